@@ -1,0 +1,58 @@
+/*
+ * The whole core as a state machine for one thread. It sleeps only in the transport, so tests
+ * can step it against a made-up fabric and clock. Front ends use it through monitor.h.
+ */
+#ifndef IBC_COLLECTOR_H
+#define IBC_COLLECTOR_H
+
+#include "core/base/log.h"
+#include "core/events/events.h"
+#include "core/host/host.h"
+#include "core/mad/transport.h"
+#include "core/options/options.h"
+#include "core/snapshot/snapshot.h"
+
+struct ibc_setup {
+	const struct ibc_options *options; /* must outlive the core */
+	struct ibc_log log;
+	bool self_timed; /* sweep every Interval; else only the first time and when asked */
+	bool read_only;	 /* write to neither hardware nor ledger, and keep no place in it */
+	/* May be NULL. Called from the core's thread after each new snapshot and its events. */
+	void (*published)(void *context);
+	void *context;
+
+	/* Seams. A monitor puts the real thing in place of NULL; a collector needs all three. */
+	const struct ibc_clock *clock;
+	struct ibc_transport *transport;
+	struct ibc_host *host;
+};
+
+struct ibc_collector;
+
+/* Returns 0 or -ENOMEM. */
+int ibc_collector_open(struct ibc_collector **collector, const struct ibc_setup *setup);
+/* Writes a last checkpoint. Closing without it leaves the ledger as a crash would. */
+void ibc_collector_save(struct ibc_collector *collector);
+void ibc_collector_close(struct ibc_collector *collector);
+
+/*
+ * Does what is due, and waits a few milliseconds at most if a MAD is in flight. Returns the
+ * time of the next step, unless the host wakes us or something is asked for before.
+ */
+ibc_usec ibc_collector_step(struct ibc_collector *collector);
+
+void ibc_collector_sweep(struct ibc_collector *collector);
+/* The newest snapshot, never NULL. Hold it to keep it past the next step. */
+const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector);
+struct ibc_events *ibc_collector_events(struct ibc_collector *collector);
+
+/*
+ * Starts @resets, which must stay in place until ibc_collector_resetting() is false: by
+ * @deadline at the latest. One batch runs at a time.
+ */
+void ibc_collector_reset(struct ibc_collector *collector, struct ibc_reset *resets, size_t count,
+			 ibc_usec deadline);
+bool ibc_collector_resetting(const struct ibc_collector *collector);
+int ibc_collector_start_job(struct ibc_collector *collector, const struct ibc_job_request *request);
+
+#endif

@@ -1,0 +1,54 @@
+/* Turns changes between sweeps into events, which both front ends send as notifications. */
+#ifndef IBC_EVENTS_EVENTS_H
+#define IBC_EVENTS_EVENTS_H
+
+#include "core/options/options.h"
+#include "core/snapshot/snapshot.h"
+
+enum ibc_event_kind {
+	IBC_EVENT_LINK_DOWN,
+	IBC_EVENT_LINK_UP,
+	IBC_EVENT_LINK_FLAPPED,
+	IBC_EVENT_LINK_DEGRADED,
+	IBC_EVENT_ERROR_RATE_HIGH,
+	IBC_EVENT_COUNTER_SATURATED,
+	IBC_EVENT_COUNTERS_RESET,
+	IBC_EVENT_OUTSIDE_RESET,
+	IBC_EVENT_NODE_LOST,
+	IBC_EVENT_NODE_BACK,
+	IBC_EVENT_CONDITION_CLEARED,
+	IBC_EVENT_EVENTS_SUPPRESSED,
+	IBC_EVENT_KIND_COUNT
+};
+
+struct ibc_event {
+	enum ibc_event_kind kind;
+	/* For IBC_EVENT_CONDITION_CLEARED: LINK_DEGRADED, ERROR_RATE_HIGH or COUNTER_SATURATED. */
+	enum ibc_event_kind condition;
+	ibc_usec at;
+	struct ibc_node_view node; /* zeroed in a summary that spans nodes */
+	uint8_t port;		   /* IBC_SEVERAL_PORTS if it is about the node */
+	struct ibc_port_status status;
+	ibc_counter_set counters; /* saturated, reset, or with errors */
+	uint64_t amount; /* flaps, errors an hour, the former rate in Mb/s, or events suppressed */
+	enum ibc_reset_cause cause;
+	enum ibc_reset_outcome outcome;
+	char text[IBC_MESSAGE_SIZE]; /* one printable sentence that says it all */
+};
+
+struct ibc_events;
+
+/* NULL if out of memory. */
+struct ibc_events *ibc_events_create(const struct ibc_options *options);
+void ibc_events_destroy(struct ibc_events *events);
+
+/* Called by the collector's thread: after each sweep, and for each reset that this process sees. */
+void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *snapshot,
+			ibc_usec now);
+void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_view *node,
+			     const struct ibc_history_row *row);
+
+/* Takes the oldest event, on any thread. False if there is none. */
+bool ibc_events_take(struct ibc_events *events, struct ibc_event *event);
+
+#endif

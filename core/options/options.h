@@ -1,0 +1,93 @@
+/* The one option table, for both front ends. */
+#ifndef IBC_OPTIONS_OPTIONS_H
+#define IBC_OPTIONS_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/clock.h"
+#include "core/counters/sample.h"
+
+/* Room for an error that names a file, a line, a key and a value. */
+#define IBC_OPTION_ERROR_SIZE 1024
+
+enum ibc_front_end {
+	IBC_PLUGIN,
+	IBC_SUBAGENT
+};
+
+enum ibc_source_choice {
+	IBC_USE_AUTO,
+	IBC_USE_PMA,
+	IBC_USE_SYSFS
+};
+
+enum ibc_fabric_choice {
+	IBC_FABRIC_NONE,
+	IBC_FABRIC_SWITCHES,
+	IBC_FABRIC_ALL
+};
+
+/* Each scope includes the one before it. */
+enum ibc_scope {
+	IBC_SCOPE_NONE,
+	IBC_SCOPE_LOCAL,
+	IBC_SCOPE_FABRIC
+};
+
+struct ibc_port_name {
+	char device[IBC_KEY_SIZE];
+	uint8_t port;
+};
+
+struct ibc_selection;
+struct ibc_node_names;
+
+/* Read-only, and so safe to share between threads, once ibc_options_finish() has passed. */
+struct ibc_options {
+	enum ibc_front_end front_end;
+	struct ibc_selection *selection;
+	bool ignore_selected;
+	enum ibc_source_choice source;
+	char *sysfs_root;
+	char *state_dir;
+	enum ibc_fabric_choice fabric;
+	struct ibc_port_name *fabric_ports;
+	size_t fabric_port_count;
+	ibc_usec discovery_interval;
+	struct ibc_node_names *node_names;
+	unsigned int shard; /* from 1 */
+	unsigned int shards;
+	unsigned int max_in_flight; /* at most 1024 */
+	unsigned int max_in_flight_per_node;
+	uint64_t mkey;		     /* never logged */
+	int pkey;		     /* -1: the default partition */
+	int service_level;	     /* -1: the port's */
+	double error_rate_threshold; /* errors an hour; 0: never */
+	enum ibc_scope auto_clear;
+	ibc_usec reset_gap;
+	enum ibc_scope allow_reset;
+	ibc_usec interval; /* the plugin stores collectd's here */
+	char *plugin_name;
+};
+
+/*
+ * Those of these functions that return an int give 0 or a negative errno, and then leave a
+ * printable message in @error, which holds IBC_OPTION_ERROR_SIZE bytes.
+ */
+int ibc_options_init(struct ibc_options *options, enum ibc_front_end front_end);
+int ibc_options_set(struct ibc_options *options, const char *key, const char *value, char *error);
+int ibc_options_read_file(struct ibc_options *options, const char *path, char *error);
+/* Checks what only the options together can show. */
+int ibc_options_finish(struct ibc_options *options, char *error);
+void ibc_options_free(struct ibc_options *options);
+
+/* Applies Port and IgnoreSelected to "<key>:<port>". */
+bool ibc_options_select_port(const struct ibc_options *options, const char *key, unsigned int port);
+/* True if the remote node @guid is in this host's shard. */
+bool ibc_options_select_node(const struct ibc_options *options, uint64_t guid);
+/* The printable name from NodeNameMap, shorter than IBC_NAME_SIZE, or NULL. */
+const char *ibc_options_node_name(const struct ibc_options *options, uint64_t guid);
+
+#endif

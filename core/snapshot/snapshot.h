@@ -1,0 +1,169 @@
+/*
+ * An immutable picture of everything that the core knows, for any thread to read.
+ * Keys and names sort as SNMP indexes do: shorter first, then by byte.
+ * All text is printable UTF-8. All times are steady, and IBC_NEVER where there is none.
+ */
+#ifndef IBC_SNAPSHOT_SNAPSHOT_H
+#define IBC_SNAPSHOT_SNAPSHOT_H
+
+#include <stdatomic.h>
+
+#include "core/counters/sample.h"
+#include "core/mad/engine.h"
+#include "core/reset/request.h"
+
+/* In the history and in events: more than one port of the node. */
+#define IBC_SEVERAL_PORTS 255
+/* The rows of history that are kept. */
+#define IBC_HISTORY_ROWS 1000
+
+struct ibc_node_view {
+	char key[IBC_KEY_SIZE];
+	char description[IBC_NAME_SIZE]; /* chosen by whoever runs that node */
+	const char *mapped_name; /* from NodeNameMap, or NULL; lives as long as the options */
+	uint64_t guid;
+	enum ibc_node_type type;
+	bool is_local;
+	bool lost; /* a remote node none of whose ports answers */
+};
+
+/* What only a local port has. */
+struct ibc_local_view {
+	char driver[32];
+	char missing[2 * IBC_MESSAGE_SIZE]; /* why the PMA is not used, or values are absent */
+};
+
+struct ibc_port_view {
+	const struct ibc_node_view *node;
+	const struct ibc_local_view *local; /* NULL for a remote port */
+	struct ibc_port_status status;	    /* known is 0 once it is too old to serve */
+	uint64_t peer_guid;		    /* 0 if unknown */
+	uint8_t peer_port;
+	uint8_t number;
+	uint8_t source;	       /* enum ibc_source */
+	uint8_t reset_outcome; /* enum ibc_reset_outcome of the last reset asked for */
+	bool reachable;	       /* the last sweep got an answer */
+	bool status_fresh;     /* the last sweep read it, or reached the remote port */
+	bool has_pma;
+
+	ibc_counter_set fresh;	/* read by the last sweep */
+	ibc_counter_set recent; /* see ibc_port_served() */
+	ibc_counter_set saturated;
+	ibc_counter_set not_cleared; /* by the last reset asked for */
+	uint32_t outside_resets;
+	ibc_usec sampled_at;
+	ibc_usec discontinuity_at; /* a Total began or fell */
+	ibc_usec current_discontinuity_at;
+	ibc_usec outside_reset_at;
+	ibc_usec reset_at;
+	uint64_t total[IBC_COUNTER_COUNT]; /* octets are true octets */
+	uint64_t current[IBC_COUNTER_COUNT];
+};
+
+/* One value of hw_counters. Only those read in the last three sweeps are listed. */
+struct ibc_driver_view {
+	const struct ibc_node_view *node;
+	char name[IBC_DRIVER_NAME_SIZE];
+	uint8_t port; /* 0 for the device's own */
+	bool is_gauge;
+	bool fresh;
+	ibc_usec sampled_at;
+	uint64_t total; /* for a gauge, both hold its value */
+	uint64_t current;
+};
+
+struct ibc_ipoib_view {
+	struct ibc_ipoib_link link;
+	uint32_t fresh; /* bits of enum ibc_ipoib_counter, as for a port */
+	uint32_t recent;
+	ibc_usec sampled_at;
+	ibc_usec discontinuity_at;
+	ibc_usec current_discontinuity_at;
+	uint64_t total[IBC_IPOIB_COUNTER_COUNT];
+	uint64_t current[IBC_IPOIB_COUNTER_COUNT];
+};
+
+struct ibc_history_row {
+	int64_t id; /* from 1, rising */
+	ibc_usec at;
+	char key[IBC_KEY_SIZE]; /* for an IPoIB baseline, the interface's name and port 0 */
+	uint8_t port;		/* or IBC_SEVERAL_PORTS, and then the values are sums */
+	enum ibc_reset_cause cause;
+	enum ibc_reset_outcome outcome;
+	ibc_counter_set counters;
+	uint64_t cleared[IBC_COUNTER_COUNT]; /* what each held; for an outside clear, when last read
+					      */
+};
+
+enum ibc_job_state {
+	IBC_JOB_IDLE,
+	IBC_JOB_ACTIVE,
+	IBC_JOB_DONE,
+	IBC_JOB_FAILED /* ended, with at least one port that failed */
+};
+
+/* The running job, or else the last one. */
+struct ibc_job_view {
+	enum ibc_job_state state;
+	struct ibc_job_request request;
+	uint32_t ports;
+	uint32_t ports_done; /* failed ones included */
+	uint32_t ports_failed;
+	ibc_usec started_at;
+	ibc_usec ended_at;
+	char last_failure[IBC_MESSAGE_SIZE];
+};
+
+struct ibc_snapshot {
+	struct ibc_node_view *nodes; /* by key */
+	size_t node_count;
+	struct ibc_port_view *ports; /* by key, then number */
+	size_t port_count;
+	size_t unreachable_ports;
+	struct ibc_driver_view *driver_values; /* by key, port, then name */
+	size_t driver_value_count;
+	struct ibc_ipoib_view *interfaces; /* by ifindex */
+	size_t interface_count;
+	struct ibc_history_row *history; /* by id */
+	size_t history_count;
+	struct ibc_job_view job;
+
+	uint64_t sweeps;	 /* finished so far; a reset publishes a snapshot without one */
+	ibc_usec sweep_duration; /* first request to published snapshot */
+	uint64_t discoveries;
+	ibc_usec discovery_duration;
+	bool discovering; /* the first discovery, so the fabric's ports are still to come */
+	struct ibc_mad_stats mads;
+	ibc_usec max_age;     /* three intervals: older values are left out */
+	ibc_usec wall_offset; /* add to a time here to get microseconds since 1970 */
+
+	struct ibc_local_view *locals;
+	atomic_uint references;
+};
+
+/* Frees the snapshot with its last reference. */
+const struct ibc_snapshot *ibc_snapshot_hold(const struct ibc_snapshot *snapshot);
+void ibc_snapshot_release(const struct ibc_snapshot *snapshot);
+
+int ibc_key_compare(const char *a, const char *b);
+/* Binary searches. NULL if there is no such row. */
+const struct ibc_node_view *ibc_snapshot_node(const struct ibc_snapshot *snapshot, const char *key);
+const struct ibc_port_view *ibc_snapshot_port(const struct ibc_snapshot *snapshot, const char *key,
+					      unsigned int number);
+const struct ibc_ipoib_view *ibc_snapshot_interface(const struct ibc_snapshot *snapshot,
+						    uint32_t ifindex);
+
+/* The counters that are young enough to serve at @now. */
+static inline ibc_counter_set ibc_port_served(const struct ibc_snapshot *snapshot,
+					      const struct ibc_port_view *port, ibc_usec now)
+{
+	return now - port->sampled_at <= snapshot->max_age ? port->recent : 0;
+}
+
+/* The name to show for a node: from the map, else its description. */
+static inline const char *ibc_node_name(const struct ibc_node_view *node)
+{
+	return node->mapped_name ? node->mapped_name : node->description;
+}
+
+#endif
