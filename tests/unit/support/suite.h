@@ -1,0 +1,19 @@
+/* What each tests/unit/test_NAME.c gives to the shared main(). */
+#ifndef TESTS_SUPPORT_SUITE_H
+#define TESTS_SUPPORT_SUITE_H
+
+#include <check.h>
+
+Suite *test_suite(void);
+
+/* Adds a case to @suite, with a time limit that holds on a loaded machine under a sanitizer. */
+static inline TCase *suite_add_case(Suite *suite, const char *name)
+{
+	TCase *tcase = tcase_create(name);
+
+	tcase_set_timeout(tcase, 60);
+	suite_add_tcase(suite, tcase);
+	return tcase;
+}
+
+#endif
