@@ -29,7 +29,7 @@ struct ibc_mad_arrival {
 
 /* Used from one thread. Failures are negative errno values. */
 struct ibc_transport {
-	/* Returns a channel number, 0 or more. */
+	/* Returns a channel number, 0 or more, and never one that it gave before. */
 	int (*open)(struct ibc_transport *transport, const char *device, unsigned int port);
 	void (*close)(struct ibc_transport *transport, int channel);
 	/* Sends once and never repeats. -EOPNOTSUPP if the port lacks the datagram's class. */

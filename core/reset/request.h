@@ -17,6 +17,11 @@ enum ibc_reset_kind {
 	IBC_RESET_IPOIB_BASELINE, /* mask: IBC_ALL_, IBC_ERROR_ or IBC_TRAFFIC_COUNTERS */
 };
 
+static inline bool ibc_reset_has_select_bits(enum ibc_reset_kind kind)
+{
+	return kind == IBC_RESET_SELECT || kind == IBC_RESET_EXT_SELECT;
+}
+
 /* The numbers are stored in the ledger, and are those of the MIB. */
 enum ibc_reset_outcome {
 	IBC_OUTCOME_NONE = 1,

@@ -1,0 +1,228 @@
+/* The transport over libibumad: one descriptor a port, with an agent for each class in use. */
+#include <errno.h>
+#include <fcntl.h>
+#include <infiniband/umad.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/base/util.h"
+#include "core/mad/wire.h"
+
+enum {
+	UNREGISTERED = -1,
+	UNSUPPORTED = -2
+};
+
+static const uint8_t classes[] = { UMAD_CLASS_PERF_MGMT, UMAD_CLASS_SUBN_LID_ROUTED,
+				   UMAD_CLASS_SUBN_DIRECTED_ROUTE };
+
+struct channel {
+	int number;
+	int fd;
+	int agents[IBC_ARRAY_SIZE(classes)];
+};
+
+struct umad_transport {
+	struct ibc_transport transport;
+	struct channel *channels;
+	struct pollfd *polls; /* beside channels; the descriptor of a dead one is -1 */
+	size_t count;
+	size_t turn; /* where to look first, so that a busy port can't starve the others */
+	int next_number;
+	void *buffer; /* umad_size() changes at the first open, so this holds the larger form */
+};
+
+static struct umad_transport *from(struct ibc_transport *transport)
+{
+	return IBC_CONTAINER_OF(transport, struct umad_transport, transport);
+}
+
+static struct channel *find(struct umad_transport *umad, int number)
+{
+	for (size_t i = 0; i < umad->count; i++)
+		if (umad->channels[i].number == number)
+			return &umad->channels[i];
+	return NULL;
+}
+
+static int make_room(struct umad_transport *umad)
+{
+	struct channel *channels = reallocarray(umad->channels, umad->count + 1, sizeof(*channels));
+
+	if (!channels)
+		return -ENOMEM;
+	umad->channels = channels;
+
+	struct pollfd *polls = reallocarray(umad->polls, umad->count + 1, sizeof(*polls));
+
+	if (!polls)
+		return -ENOMEM;
+	umad->polls = polls;
+	return 0;
+}
+
+static int open_channel(struct ibc_transport *transport, const char *device, unsigned int port)
+{
+	struct umad_transport *umad = from(transport);
+
+	/* libibumad remembers a failed look at this file for the life of the process. */
+	int fd = open(IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	close(fd);
+	if (make_room(umad))
+		return -ENOMEM;
+
+	errno = 0;
+	fd = umad_open_port(device, (int)port);
+	if (fd == -EIO && errno)
+		return -errno;
+	if (fd < 0)
+		return fd == -EINVAL ? -ENODEV : fd;
+	(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+
+	umad->polls[umad->count] = (struct pollfd){ .fd = fd, .events = POLLIN };
+	umad->channels[umad->count++] = (struct channel){
+		.number = umad->next_number,
+		.fd = fd,
+		.agents = { UNREGISTERED, UNREGISTERED, UNREGISTERED },
+	};
+	return umad->next_number++;
+}
+
+static void close_channel(struct ibc_transport *transport, int number)
+{
+	struct umad_transport *umad = from(transport);
+	struct channel *channel = find(umad, number);
+
+	if (!channel)
+		return;
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++)
+		if (channel->agents[i] >= 0)
+			umad_unregister(channel->fd, channel->agents[i]);
+	umad_close_port(channel->fd);
+	umad->count--;
+	umad->polls[channel - umad->channels] = umad->polls[umad->count];
+	*channel = umad->channels[umad->count];
+}
+
+/* Registered at first use: many ports have only some of the classes. */
+static int agent_for(struct channel *channel, uint8_t class)
+{
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++) {
+		if (classes[i] != class || channel->agents[i] == UNSUPPORTED)
+			continue;
+		if (channel->agents[i] >= 0)
+			return channel->agents[i];
+
+		/* With no method mask the agent gets replies only, and clashes with nobody. */
+		int agent = umad_register(channel->fd, class, 1, 0, NULL);
+
+		if (agent >= 0)
+			return channel->agents[i] = agent;
+		if (errno == EPIPE) /* the device is gone */
+			return -ENODEV;
+		if (errno == ENOMEM)
+			return -ENOMEM;
+		channel->agents[i] = UNSUPPORTED;
+	}
+	return -EOPNOTSUPP;
+}
+
+static int send_mad(struct ibc_transport *transport, int number, const struct ibc_mad_address *to,
+		    const uint8_t *mad, ibc_usec timeout)
+{
+	struct umad_transport *umad = from(transport);
+	struct channel *channel = find(umad, number);
+	int agent = channel ? agent_for(channel, mad[IBC_HEADER(mgmt_class)]) : -ENODEV;
+
+	if (agent < 0)
+		return agent;
+	memset(umad->buffer, 0, sizeof(struct ib_user_mad));
+	memcpy(umad_get_mad(umad->buffer), mad, IBC_MAD_SIZE);
+	umad_set_addr(umad->buffer, to->lid, (int)to->qp, to->service_level,
+		      to->qp ? (int)UMAD_QKEY : 0);
+	umad_set_pkey(umad->buffer, to->pkey_index);
+
+	/* The kernel drops the reply to a request with no timeout, and must not repeat a Set. */
+	if (umad_send(channel->fd, agent, umad->buffer, IBC_MAD_SIZE,
+		      (int)(timeout / IBC_MILLISECOND) + 1, 0))
+		return -errno;
+	return 0;
+}
+
+static int read_mad(struct umad_transport *umad, size_t index, struct ibc_mad_arrival *arrival)
+{
+	int length = IBC_MAD_SIZE;
+	int result = umad_recv(umad->channels[index].fd, umad->buffer, &length, 0);
+
+	if (result == -EAGAIN || result == -EINTR)
+		return -EAGAIN;
+	arrival->channel = umad->channels[index].number;
+	if (result < 0) {
+		umad->polls[index].fd = -1;
+		arrival->status = -result;
+		arrival->length = 0;
+		return 0;
+	}
+	arrival->status = umad_status(umad->buffer) ? ETIMEDOUT : 0;
+	arrival->length = (size_t)length;
+	memcpy(arrival->mad, umad_get_mad(umad->buffer), arrival->length);
+	return 0;
+}
+
+static int receive_mad(struct ibc_transport *transport, struct ibc_mad_arrival *arrival,
+		       ibc_usec timeout)
+{
+	struct umad_transport *umad = from(transport);
+
+	/* With one port and no wait, the poll would only double the system calls. */
+	if (timeout == 0 && umad->count == 1 && umad->polls[0].fd >= 0)
+		return read_mad(umad, 0, arrival);
+	if (poll(umad->polls, umad->count, (int)((timeout + 999) / IBC_MILLISECOND)) <= 0)
+		return -EAGAIN;
+	for (size_t i = 0; i < umad->count; i++) {
+		umad->turn = (umad->turn + 1) % umad->count;
+		if (umad->polls[umad->turn].revents && read_mad(umad, umad->turn, arrival) == 0)
+			return 0;
+	}
+	return -EAGAIN;
+}
+
+struct ibc_transport *ibc_umad_create(void)
+{
+	struct umad_transport *umad = calloc(1, sizeof(*umad));
+	void *buffer = calloc(1, sizeof(struct ib_user_mad) + IBC_MAD_SIZE);
+
+	if (!umad || !buffer) {
+		free(umad);
+		free(buffer);
+		return NULL;
+	}
+	umad_init();
+	umad->buffer = buffer;
+	umad->transport = (struct ibc_transport){
+		.open = open_channel,
+		.close = close_channel,
+		.send = send_mad,
+		.receive = receive_mad,
+	};
+	return &umad->transport;
+}
+
+void ibc_umad_destroy(struct ibc_transport *transport)
+{
+	if (!transport)
+		return;
+
+	struct umad_transport *umad = from(transport);
+
+	while (umad->count)
+		close_channel(transport, umad->channels[0].number);
+	free(umad->channels);
+	free(umad->polls);
+	free(umad->buffer);
+	free(umad);
+}
