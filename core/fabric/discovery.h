@@ -34,9 +34,13 @@ struct ibc_found_node {
 struct ibc_topology {
 	struct ibc_found_node *nodes; /* the local node first */
 	size_t node_count;
-	size_t unanswered; /* queries that failed; if any did, the picture is partial */
-	char problem[IBC_MESSAGE_SIZE]; /* the first of them, or why the walk was stopped */
-	bool stopped; /* by a limit, or replies that loop or contradict: don't use the nodes */
+	/*
+	 * Queries that failed, or whose replies were impossible or contradicted others. Each costs
+	 * only the port or node in question, and makes the picture partial.
+	 */
+	size_t unanswered;
+	char problem[IBC_MESSAGE_SIZE]; /* the first of the worst kind */
+	bool stopped; /* by a limit, an endless route or a silent local node: there are no nodes */
 };
 
 struct ibc_discovery_setup {
