@@ -1,0 +1,83 @@
+# Unit and integration tests: plain, and under the sanitizers.
+# Fragments add their own targets to TESTS, and programs that pytest needs to LAB_PROGRAMS.
+
+PYTHON ?= /usr/bin/python3
+## UNITS='NAME...': run only these unit tests, each from tests/unit/test_NAME.c
+UNITS ?= $(patsubst tests/unit/test_%.c,%,$(wildcard tests/unit/test_*.c))
+## PYTEST_ARGS='...': more arguments for pytest, such as -k WORD
+PYTEST_ARGS ?=
+# The tests mostly wait for daemons, so there is room for more of them than there are cores.
+PYTEST_WORKERS ?= $(shell echo $$(($$(nproc) < 6 ? $$(nproc) + 2 : 8)))
+
+# For any recipe that uses tests/lab.
+LAB_ENV = IBC_BUILD=$(abspath $(BUILD)) IBC_TOOLS=$(abspath $(TOOLS)) PYTHONPATH=$(CURDIR)/tests \
+	PYTHONDONTWRITEBYTECODE=1
+PYTEST = $(LAB_ENV) $(PYTHON) -m pytest
+LAB_PROGRAMS += $(PLUGIN) $(AGENT) $(BUILD)/ibsim-hook.so
+
+UNIT_PROGRAMS := $(UNITS:%=$(BUILD)/unit/test_%)
+UNIT_RUNS := $(UNITS:%=unit-%)
+UNIT_ARCHIVES := $(addprefix $(BUILD)/,libsupport.a libsubagent.a libibcounters.a)
+THREADED_UNITS = $(patsubst tests/unit/test_%.c,%,$(shell grep -lE \
+	'<pthread\.h>|core/monitor\.h|core/host/' $(UNITS:%=tests/unit/test_%.c) </dev/null))
+
+TESTS += unit integration test-asan test-tsan
+
+.PHONY: check test unit $(UNIT_RUNS) integration lab test-asan test-tsan demo demo-stay
+
+## check: the quick tests, for everyday use: unit tests, and the main job end to end
+check: unit lab tools-test
+	$(PYTEST) tests/integration -m smoke $(PYTEST_ARGS)
+
+## test: every test
+.SECONDEXPANSION:
+test: $$(TESTS)
+
+## unit: the unit tests
+unit: $(UNIT_RUNS)
+
+$(UNIT_RUNS): unit-%: $(BUILD)/unit/test_%
+	CK_DEFAULT_TIMEOUT=120 $<
+
+$(call objects,tests/unit/*.c tests/unit/support/*.c): | tools-unit
+$(BUILD)/libsupport.a: $(call objects,tests/unit/support/*.c)
+$(BUILD)/libsubagent.a: $(filter-out %/main.o,$(call objects,snmp-subagent/*.c))
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(UNIT_ARCHIVES)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ -Wl,--start-group $^ -Wl,--end-group \
+		-lcheck_pic -lsubunit -lm $(SNMP_LIBS) $(CORE_LIBS)
+
+## integration: the tests with real collectd, snmpd and ibsim
+integration: lab tools-test
+	$(PYTEST) tests/integration -n $(PYTEST_WORKERS) $(PYTEST_MARKS) $(PYTEST_ARGS)
+
+lab: $$(LAB_PROGRAMS) tools-demo
+
+# It runs inside ibsim, which has no sanitizer.
+$(BUILD)/ibsim-hook.so: $(wildcard tests/lab/hook/*.[ch]) | headers
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE $(filter-out $(SANITIZER_FLAGS),$(ALL_CFLAGS)) \
+		$(ALL_LDFLAGS) -shared -o $@ $(filter %.c,$^)
+
+# The sanitizers of gcc 12 cannot cope with the widest address randomisation of newer kernels.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+SANITIZED = --no-print-directory CFLAGS='-O1 -g'
+
+## test-asan: unit and integration tests under AddressSanitizer and UBSan
+test-asan:
+	$(FIXED_ADDRESSES) $(MAKE) $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined \
+		unit integration
+
+## test-tsan: the threaded tests under ThreadSanitizer
+test-tsan:
+	$(FIXED_ADDRESSES) $(MAKE) $(SANITIZED) BUILD=$(BUILD)/tsan SANITIZE=thread \
+		UNITS='$(THREADED_UNITS)' PYTEST_MARKS='-m "threaded or smoke"' unit integration
+
+## demo: show reading and resetting on a simulated fabric
+demo: lab
+	@$(LAB_ENV) $(PYTHON) -m demo
+
+## demo-stay: start the demo's fabric and daemons, and print commands to try
+demo-stay: lab
+	@$(LAB_ENV) $(PYTHON) -m demo --stay
