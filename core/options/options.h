@@ -36,6 +36,23 @@ enum ibc_scope {
 	IBC_SCOPE_FABRIC
 };
 
+/* The groups of collectd series that Series and RemoteSeries choose from. */
+enum ibc_series_group {
+	IBC_SERIES_STATE = 1 << 0,
+	IBC_SERIES_SUBNET = 1 << 1,
+	IBC_SERIES_TRAFFIC = 1 << 2,
+	IBC_SERIES_ERRORS = 1 << 3,
+	IBC_SERIES_ACCOUNTING = 1 << 4,
+	IBC_SERIES_DRIVER = 1 << 5,
+	IBC_SERIES_IPOIB = 1 << 6,
+	IBC_SERIES_ALL = (1 << 7) - 1,
+};
+
+struct ibc_series_choice {
+	unsigned int groups; /* enum ibc_series_group */
+	bool given;
+};
+
 struct ibc_port_name {
 	char device[IBC_KEY_SIZE];
 	uint8_t port;
@@ -65,11 +82,16 @@ struct ibc_options {
 	int pkey;		     /* -1: the default partition */
 	int service_level;	     /* -1: the port's */
 	double error_rate_threshold; /* errors an hour; 0: never */
+	ibc_usec error_rate_window;
 	enum ibc_scope auto_clear;
 	ibc_usec reset_gap;
 	enum ibc_scope allow_reset;
 	ibc_usec interval; /* the plugin stores collectd's here */
 	char *plugin_name;
+	struct ibc_series_choice series;
+	struct ibc_series_choice remote_series;
+	/* For the front end to log: a setting that is valid but can have no effect. Or empty. */
+	char warning[IBC_OPTION_ERROR_SIZE];
 };
 
 /*
@@ -78,10 +100,19 @@ struct ibc_options {
  */
 int ibc_options_init(struct ibc_options *options, enum ibc_front_end front_end);
 int ibc_options_set(struct ibc_options *options, const char *key, const char *value, char *error);
+/* Several values at once, which only an option that may repeat takes. */
+int ibc_options_set_list(struct ibc_options *options, const char *key, const char *const *values,
+			 size_t count, char *error);
 int ibc_options_read_file(struct ibc_options *options, const char *path, char *error);
+/* The same for a file's content, which needs no NUL at its end. Errors call it @name. */
+int ibc_options_read_text(struct ibc_options *options, const char *name, const char *text,
+			  size_t size, char *error);
 /* Checks what only the options together can show. */
 int ibc_options_finish(struct ibc_options *options, char *error);
 void ibc_options_free(struct ibc_options *options);
+
+/* The key in row @index of the option table, or NULL past its end. */
+const char *ibc_options_key(size_t index);
 
 /* Applies Port and IgnoreSelected to "<key>:<port>". */
 bool ibc_options_select_port(const struct ibc_options *options, const char *key, unsigned int port);

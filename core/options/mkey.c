@@ -1,0 +1,55 @@
+#include "core/options/mkey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_FILE_SIZE 4096
+
+struct reading {
+	uint64_t mkey;
+	bool found;
+};
+
+static int parse_line(void *context, char *line, char *error)
+{
+	struct reading *reading = context;
+
+	if (reading->found)
+		return ibc_refuse(error, "expected only one key in the file");
+	line[strcspn(line, "#")] = '\0';
+	line = ibc_input_trim(line);
+
+	/* This could be hex, octal or decimal, and each use of a wrong key raises a trap. */
+	bool is_ambiguous = line[0] == '0' && line[1] >= '0' && line[1] <= '9';
+
+	if (is_ambiguous || !ibc_input_whole(line, &reading->mkey))
+		return ibc_refuse(error, "expected a 64-bit key, as 0x and hex digits or in "
+					 "decimal without leading zeros");
+	reading->found = true;
+	return 0;
+}
+
+int ibc_mkey_parse(uint64_t *mkey, const char *text, size_t size, char *error)
+{
+	struct reading reading = { 0 };
+	int status = ibc_input_lines(text, size, parse_line, &reading, error);
+
+	if (status)
+		return status;
+	if (!reading.found)
+		return ibc_refuse(error, "the file holds no key");
+	*mkey = reading.mkey;
+	return 0;
+}
+
+int ibc_mkey_read(uint64_t *mkey, const char *path, char *error)
+{
+	char *text;
+	size_t size;
+	int status = ibc_input_load(path, MAX_FILE_SIZE, &text, &size, error);
+
+	if (!status)
+		status = ibc_mkey_parse(mkey, text, size, error);
+	free(text);
+	return status;
+}
