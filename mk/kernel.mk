@@ -1,0 +1,24 @@
+# The tests on a real kernel, in QEMU. See tests/kernel/README.md.
+
+INSTALL_kernel += $(INSTALL_test) qemu-system-x86 ethtool iproute2 ibverbs-providers ibverbs-utils \
+	rrdtool gcc-12 libelf1 libssl3
+# Installed, the first would replace the system's busybox, and the second has a boot service.
+UNPACK_kernel += $(UNPACK_test) busybox-static kmod
+
+GUEST_KERNEL := $(TOOLS)/kernel
+FAKEIB := $(BUILD)/fakeib/fakeib.ko
+
+.PHONY: guest test-kernel
+
+$(GUEST_KERNEL)/vmlinuz: | tools-build tools-kernel
+	tests/kernel/fetch-kernel.sh $(GUEST_KERNEL) $(TOOLS_ROOT)/bin/kmod
+
+# Kbuild writes beside the sources, so it gets links to them. It must see none of our variables.
+$(FAKEIB): $(wildcard tests/kernel/fakeib/*) $(GUEST_KERNEL)/vmlinuz
+	rm -rf $(@D) && mkdir -p $(@D)
+	ln -sr tests/kernel/fakeib/* $(@D)
+	env -i PATH=/usr/bin:/bin make -s -C $(GUEST_KERNEL)/headers M=$(abspath $(@D)) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
+
+## guest: fetch and build what tests/kernel/run.sh needs to run a command on a real kernel
+guest: $(FAKEIB) tools-kernel
