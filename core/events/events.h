@@ -36,6 +36,9 @@ struct ibc_event {
 	char text[IBC_MESSAGE_SIZE]; /* one printable sentence that says it all */
 };
 
+/* Such as "link_down". */
+const char *ibc_event_name(enum ibc_event_kind kind);
+
 struct ibc_events;
 
 /* NULL if out of memory. */

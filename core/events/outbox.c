@@ -1,0 +1,118 @@
+#include "core/events/outbox.h"
+
+#include <string.h>
+
+#include "core/events/describe.h"
+
+#define SWITCH_ALLOWANCE IBC_EVENT_KIND_COUNT
+/* All-clears can wait and alarms can't, so all-clears leave half of the queue free. */
+#define ALL_CLEAR_ROOM (IBC_OUTBOX_SIZE / 2)
+
+void ibc_outbox_init(struct ibc_outbox *outbox)
+{
+	memset(outbox, 0, sizeof(*outbox));
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(outbox->replenished_at); i++)
+		outbox->replenished_at[i] = IBC_NEVER;
+	outbox->summary_at = IBC_NEVER;
+	pthread_mutex_init(&outbox->lock, NULL);
+}
+
+void ibc_outbox_destroy(struct ibc_outbox *outbox)
+{
+	pthread_mutex_destroy(&outbox->lock);
+}
+
+/* Leaves the words until an event is sure to go out: a storm suppresses thousands. */
+static bool push(struct ibc_outbox *outbox, struct ibc_event *event, size_t room)
+{
+	pthread_mutex_lock(&outbox->lock);
+
+	bool fits = outbox->count < room;
+
+	if (fits) {
+		if (!event->text[0])
+			ibc_event_describe(event);
+		outbox->queue[(outbox->first + outbox->count++) % IBC_OUTBOX_SIZE] = *event;
+	}
+	pthread_mutex_unlock(&outbox->lock);
+	return fits;
+}
+
+bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event)
+{
+	pthread_mutex_lock(&outbox->lock);
+
+	bool found = outbox->count > 0;
+
+	if (found) {
+		*event = outbox->queue[outbox->first];
+		outbox->first = (outbox->first + 1) % IBC_OUTBOX_SIZE;
+		outbox->count--;
+	}
+	pthread_mutex_unlock(&outbox->lock);
+	return found;
+}
+
+/* A lost switch is the cause of a storm: the hosts behind it must not crowd it out. */
+static size_t allowance_of(const struct ibc_event *event)
+{
+	bool about_node = event->kind == IBC_EVENT_NODE_LOST || event->kind == IBC_EVENT_NODE_BACK;
+
+	return about_node && event->node.type == IBC_NODE_SWITCH ? SWITCH_ALLOWANCE : event->kind;
+}
+
+bool ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now)
+{
+	ibc_usec *replenished_at = &outbox->replenished_at[allowance_of(event)];
+	ibc_usec after_this = IBC_MAX(*replenished_at, now) + IBC_SECOND;
+
+	if (after_this - now > IBC_EVENT_BURST * IBC_SECOND ||
+	    !push(outbox, event, IBC_OUTBOX_SIZE)) {
+		ibc_outbox_suppress(outbox, event);
+		return false;
+	}
+	*replenished_at = after_this;
+	return true;
+}
+
+bool ibc_outbox_insist(struct ibc_outbox *outbox, struct ibc_event *event)
+{
+	return push(outbox, event, ALL_CLEAR_ROOM);
+}
+
+static uint64_t count_suppressed(const struct ibc_outbox *outbox)
+{
+	uint64_t count = 0;
+
+	for (size_t kind = 0; kind < IBC_EVENT_KIND_COUNT; kind++)
+		count += outbox->suppressed[kind];
+	return count;
+}
+
+void ibc_outbox_suppress(struct ibc_outbox *outbox, const struct ibc_event *event)
+{
+	if (!count_suppressed(outbox))
+		outbox->suppressed_node = event->node;
+	else if (strcmp(outbox->suppressed_node.key, event->node.key) != 0)
+		outbox->suppressed_node = (struct ibc_node_view){ 0 };
+	outbox->suppressed[event->kind]++;
+}
+
+void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
+{
+	struct ibc_event summary = {
+		.kind = IBC_EVENT_EVENTS_SUPPRESSED,
+		.at = now,
+		.node = outbox->suppressed_node,
+		.port = IBC_SEVERAL_PORTS,
+		.amount = count_suppressed(outbox),
+	};
+
+	if (!summary.amount || now - outbox->summary_at < IBC_SUMMARY_GAP)
+		return;
+	ibc_event_describe_summary(&summary, outbox->suppressed);
+	if (!push(outbox, &summary, IBC_OUTBOX_SIZE))
+		return;
+	memset(outbox->suppressed, 0, sizeof(outbox->suppressed));
+	outbox->summary_at = now;
+}

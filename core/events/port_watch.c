@@ -1,0 +1,199 @@
+#include "core/events/port_watch.h"
+
+#define HOUR (3600 * IBC_SECOND)
+/* Some devices count a down only once the link is back, and we may read that a sweep late. */
+#define DOWN_CREDIT_SWEEPS 3
+/* How long a remote port's rise in LinkDowned waits for a discovery to explain it. */
+#define DISCOVERY_PATIENCE (60 * IBC_SECOND)
+
+_Static_assert(__builtin_popcount(IBC_ERROR_COUNTERS) == IBC_WATCHED_COUNTERS,
+	       "each error counter needs a slot");
+
+/* How the error counters rose since the last sample. */
+struct rise {
+	ibc_counter_set counters;
+	uint64_t errors;
+	uint32_t downs;
+};
+
+static struct rise take_totals(struct ibc_port_watch *watch, const struct ibc_port_view *port)
+{
+	/* A total that began anew, as on other hardware, has not risen. */
+	ibc_counter_set comparable = port->discontinuity_at > watch->sampled_at ? 0 : watch->seen;
+	struct rise rise = { 0 };
+	uint32_t *slot = watch->total;
+
+	ibc_for_each_counter(counter, IBC_ERROR_COUNTERS) {
+		uint32_t *total = slot++;
+		uint32_t step = (uint32_t)port->total[counter] - *total;
+
+		if (!step || !(port->fresh & IBC_BIT(counter)))
+			continue;
+		*total += step;
+		if (!(comparable & IBC_BIT(counter)) || step > INT32_MAX)
+			continue;
+		rise.counters |= IBC_BIT(counter);
+		rise.errors += step;
+		if (counter == IBC_LINK_DOWNED)
+			rise.downs = step;
+	}
+	return rise;
+}
+
+static bool has_state(const struct ibc_port_view *port)
+{
+	return port->status_fresh && (port->status.known & IBC_HAS_STATE);
+}
+
+static bool is_up(const struct ibc_port_view *port)
+{
+	return port->status.state > IBC_STATE_DOWN;
+}
+
+static void watch_state(struct ibc_port_watch *watch, const struct ibc_subject *subject)
+{
+	if (is_up(subject->port)) {
+		ibc_alarm_clear(subject, &watch->down, IBC_EVENT_LINK_DOWN, 0);
+	} else if (!watch->down) {
+		watch->down_credit = DOWN_CREDIT_SWEEPS;
+		if (watch->state_seen)
+			ibc_alarm_raise(subject, &watch->down, IBC_EVENT_LINK_DOWN, 0, 0);
+		else
+			watch->down = IBC_ALARM_INHERITED;
+	}
+	watch->state_seen = true;
+}
+
+static void watch_rate(struct ibc_port_watch *watch, const struct ibc_subject *subject)
+{
+	const struct ibc_port_status *status = &subject->port->status;
+
+	/* A link that is down reports whatever it would train from. */
+	if (!is_up(subject->port) || !(status->known & IBC_HAS_RATE) || !status->rate_mbps)
+		return;
+
+	bool narrower = status->lanes && status->lanes < watch->best_lanes;
+
+	if (!narrower && status->rate_mbps >= watch->best_mbps) {
+		watch->best_mbps = status->rate_mbps;
+		watch->best_lanes = status->lanes;
+		ibc_alarm_clear(subject, &watch->degraded, IBC_EVENT_LINK_DEGRADED, 0);
+	} else if (!watch->degraded || status->rate_mbps < watch->last_mbps) {
+		ibc_alarm_raise(subject, &watch->degraded, IBC_EVENT_LINK_DEGRADED, 0,
+				watch->best_mbps);
+	}
+	watch->last_mbps = status->rate_mbps;
+}
+
+/* True if the port's state was read after LinkDowned was seen to rise. */
+static bool state_is_newer(const struct ibc_port_watch *watch, const struct ibc_subject *subject)
+{
+	if (!has_state(subject->port) || subject->now <= watch->downed_at)
+		return false;
+	return subject->node->is_local || subject->discovery_began_at >= watch->downed_at ||
+	       subject->now - watch->downed_at >= DISCOVERY_PATIENCE;
+}
+
+/* A flap is a rise in LinkDowned that no reported down accounts for, whichever shows first. */
+static void watch_flaps(struct ibc_port_watch *watch, const struct ibc_subject *subject,
+			uint32_t downs)
+{
+	const struct ibc_port_view *port = subject->port;
+	bool settled = watch->downs && state_is_newer(watch, subject);
+	uint32_t flaps = settled ? watch->downs : 0;
+	uint32_t waiting = watch->downs - flaps + downs;
+
+	if (watch->down_credit && (waiting || flaps)) {
+		*(waiting ? &waiting : &flaps) -= 1;
+		watch->down_credit = 0;
+	}
+	if (waiting && (settled || !watch->downs))
+		watch->downed_at = port->sampled_at;
+	watch->downs = (uint16_t)IBC_MIN(waiting, UINT16_MAX);
+	if (flaps)
+		ibc_announce(subject, IBC_EVENT_LINK_FLAPPED, IBC_BIT(IBC_LINK_DOWNED), flaps);
+
+	/* A down that is never counted, as on a stuck counter, must not hide a later flap. */
+	if (watch->down_credit && !watch->down && (port->fresh & IBC_BIT(IBC_LINK_DOWNED)))
+		watch->down_credit--;
+}
+
+/*
+ * A window opens with the first error. The alarm goes on as soon as it holds more errors than the
+ * threshold allows in a whole window, and off after a whole window with at most half as many.
+ */
+static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject *subject,
+			 const struct rise *rise)
+{
+	const struct ibc_options *options = subject->options;
+
+	if (!watch->errors && !watch->error_rate) {
+		if (!rise->errors)
+			return;
+		watch->window_began_at = watch->sampled_at;
+	}
+	watch->errors = (uint32_t)IBC_MIN(watch->errors + rise->errors, UINT32_MAX);
+	watch->erring |= rise->counters;
+
+	ibc_usec elapsed = subject->port->sampled_at - watch->window_began_at;
+	double hours = (double)IBC_MAX(elapsed, options->error_rate_window) / HOUR;
+	double allowed = options->error_rate_threshold * hours;
+
+	if (!watch->error_rate && watch->errors > IBC_MAX(allowed, 1))
+		ibc_alarm_raise(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH,
+				watch->erring, (uint64_t)(watch->errors / hours + 1e-6));
+	if (elapsed < options->error_rate_window)
+		return;
+	if (watch->errors <= allowed / 2) {
+		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
+		if (watch->error_rate)
+			return; /* the queue is full: the window stays open for another try */
+	}
+	watch->window_began_at = subject->port->sampled_at;
+	watch->errors = 0;
+	watch->erring = 0;
+}
+
+static void watch_saturation(struct ibc_port_watch *watch, const struct ibc_subject *subject)
+{
+	const struct ibc_port_view *port = subject->port;
+	ibc_counter_set stuck = (port->saturated & port->fresh) | (watch->saturated & ~port->fresh);
+	ibc_counter_set newly = stuck & ~watch->saturated & watch->seen;
+
+	if (newly)
+		ibc_alarm_raise(subject, &watch->saturation, IBC_EVENT_COUNTER_SATURATED, stuck, 0);
+	else if (!stuck)
+		ibc_alarm_clear(subject, &watch->saturation, IBC_EVENT_COUNTER_SATURATED,
+				watch->saturated);
+	else if (!watch->saturation)
+		watch->saturation = IBC_ALARM_INHERITED;
+	watch->saturated = stuck;
+}
+
+void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subject *subject)
+{
+	const struct ibc_port_view *port = subject->port;
+	struct rise rise = take_totals(watch, port);
+
+	/* The loss of a node is the report that its links went down. */
+	if (subject->node->lost)
+		watch->down_credit = DOWN_CREDIT_SWEEPS;
+	if (has_state(port)) {
+		watch_state(watch, subject);
+		watch_rate(watch, subject);
+	}
+	watch_flaps(watch, subject, rise.downs);
+	if (!port->fresh)
+		return;
+	if (subject->options->error_rate_threshold > 0)
+		watch_errors(watch, subject, &rise);
+	watch_saturation(watch, subject);
+	watch->seen |= port->fresh;
+	watch->sampled_at = port->sampled_at;
+}
+
+bool ibc_port_watch_owes_all_clear(const struct ibc_port_watch *watch)
+{
+	return watch->down == IBC_ALARM_SENT || watch->degraded == IBC_ALARM_SENT ||
+	       watch->error_rate == IBC_ALARM_SENT || watch->saturation == IBC_ALARM_SENT;
+}
