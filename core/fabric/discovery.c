@@ -170,14 +170,13 @@ static const struct step_info {
 	const char *name;
 	uint16_t attribute;
 	bool names_port;
-	bool optional;
 } steps[STEP_COUNT] = {
-	[PROBE] = { after_probe, "NodeInfo", UMAD_SM_ATTR_NODE_INFO },
-	[DESCRIPTION] = { after_description, "NodeDescription", UMAD_SM_ATTR_NODE_DESC },
-	[SWITCH_INFO] = { after_switch_info, "SwitchInfo", UMAD_SM_ATTR_SWITCH_INFO },
+	[PROBE] = { after_probe, "NodeInfo", UMAD_SM_ATTR_NODE_INFO, false },
+	[DESCRIPTION] = { after_description, "NodeDescription", UMAD_SM_ATTR_NODE_DESC, false },
+	[SWITCH_INFO] = { after_switch_info, "SwitchInfo", UMAD_SM_ATTR_SWITCH_INFO, false },
 	[PORT0_INFO] = { after_port0_info, "PortInfo", UMAD_SM_ATTR_PORT_INFO, true },
 	[PORT_INFO] = { after_port_info, "PortInfo", UMAD_SM_ATTR_PORT_INFO, true },
-	[FDR10_INFO] = { after_fdr10_info, NULL, UMAD_SM_ATTR_MLNX_EXT_PORT_INFO, true, true },
+	[FDR10_INFO] = { after_fdr10_info, "ExtPortInfo", UMAD_SM_ATTR_MLNX_EXT_PORT_INFO, true },
 };
 
 static void take_step(struct walker *walker, enum step step)
@@ -208,8 +207,8 @@ static void report_failure(struct walker *walker, const char *cause)
 		ibc_text_format(subject, sizeof(subject), "0x%016" PRIx64 ":%u",
 				at.node->found.guid, at.port);
 	ibc_graph_report(&walker->discovery->graph,
-			 at.node ? IBC_GRAPH_UNANSWERED : IBC_GRAPH_STOPPED, "no %s from %s: %s",
-			 steps[walker->step].name, subject, cause);
+			 at.node ? IBC_GRAPH_UNANSWERED : IBC_GRAPH_STOPPED,
+			 "the %s query to %s %s", steps[walker->step].name, subject, cause);
 }
 
 /* Returns @reply if it can be used, and else reports why not. */
@@ -219,7 +218,8 @@ static const uint8_t *check_reply(struct walker *walker, enum ibc_mad_result res
 	const struct step_info *step = &steps[walker->step];
 	char cause[IBC_MESSAGE_SIZE];
 
-	if (step->optional)
+	/* Not every device knows this attribute, and the picture is whole without it. */
+	if (walker->step == FDR10_INFO)
 		return reply;
 	if (walker->step != PROBE && result != IBC_MAD_REFUSED)
 		walker->at.node->misses = reply ? 0 : walker->at.node->misses + 1;
@@ -231,7 +231,7 @@ static const uint8_t *check_reply(struct walker *walker, enum ibc_mad_result res
 	/* PortInfo has no GUID: this is its one sign that the route now ends somewhere else. */
 	if (step->attribute == UMAD_SM_ATTR_PORT_INFO &&
 	    ibc_smp_decode_arrival_port(reply) != walker->arrival_port) {
-		report_failure(walker, "the reply came by another port, so a cable was moved");
+		report_failure(walker, "arrived by another port, so a cable was moved");
 		return NULL;
 	}
 	return reply;

@@ -9,6 +9,8 @@
 /* A subnet has 49,151 unicast LIDs, so no real one reaches these. */
 #define IBC_MAX_NODES 65536
 #define IBC_MAX_PORTS 1048576
+/* Each silence takes time, so this bounds a walk among made-up links that never answer. */
+#define IBC_MAX_UNANSWERED 8192
 
 struct ibc_found_port {
 	/* On a switch the GUID, LID, capability mask and SM fields are those of port 0. */

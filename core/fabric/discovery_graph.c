@@ -27,7 +27,13 @@ void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_problem problem, c
 	struct ibc_topology *topology = &graph->topology;
 	va_list arguments;
 
-	topology->unanswered++;
+	if (++topology->unanswered > IBC_MAX_UNANSWERED && !topology->stopped) {
+		graph->worst = IBC_GRAPH_STOPPED;
+		topology->stopped = true;
+		ibc_text_append(topology->problem, sizeof(topology->problem),
+				", and %d more queries failed, which is over the limit",
+				IBC_MAX_UNANSWERED);
+	}
 	if (problem <= graph->worst)
 		return;
 	graph->worst = problem;
@@ -66,7 +72,7 @@ static int compare_guids(const void *a, const void *b)
 {
 	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
 
-	return (left > right) - (left < right);
+	return IBC_COMPARE(left, right);
 }
 
 _Static_assert(offsetof(struct ibc_graph_node, found.guid) == 0, "nodes are their own keys");
@@ -230,4 +236,6 @@ void ibc_graph_finish(struct ibc_graph *graph)
 		gather_ports(graph, node);
 		topology->nodes[topology->node_count++] = node->found;
 	}
+	if (topology->stopped)
+		topology->node_count = 0;
 }
