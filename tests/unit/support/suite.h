@@ -16,4 +16,8 @@ static inline TCase *suite_add_case(Suite *suite, const char *name)
 	return tcase;
 }
 
+/* Runs @test once for each row of the array @rows, with its index in _i. */
+#define suite_add_rows(tcase, test, rows)                                                          \
+	tcase_add_loop_test(tcase, test, 0, (int)(sizeof(rows) / sizeof((rows)[0])))
+
 #endif
