@@ -7,7 +7,7 @@ INSTALL_build += gcc libc6-dev libibumad-dev libsqlite3-dev libmnl-dev libsnmp-d
 UNPACK_build += collectd-dev
 
 INSTALL_demo += python3 ibsim-utils infiniband-diags snmp libcap2 libopensm9 libosmcomp5 \
-	libosmvendor5 libwrap0
+	libosmvendor5 libwrap0 libyajl2
 # Debian's main archive has the base MIBs only in erlang-snmp.
 UNPACK_demo += opensm snmpd collectd-core erlang-snmp
 
