@@ -23,7 +23,10 @@ enum ibc_event_kind {
 
 struct ibc_event {
 	enum ibc_event_kind kind;
-	/* For IBC_EVENT_CONDITION_CLEARED: LINK_DEGRADED, ERROR_RATE_HIGH or COUNTER_SATURATED. */
+	/*
+	 * The alarm that an all-clear ends; else the same as kind. For IBC_EVENT_CONDITION_CLEARED
+	 * it is LINK_DEGRADED, ERROR_RATE_HIGH or COUNTER_SATURATED.
+	 */
 	enum ibc_event_kind condition;
 	ibc_usec at;
 	struct ibc_node_view node; /* zeroed in a summary that spans nodes */

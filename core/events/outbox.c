@@ -102,6 +102,7 @@ void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
 {
 	struct ibc_event summary = {
 		.kind = IBC_EVENT_EVENTS_SUPPRESSED,
+		.condition = IBC_EVENT_EVENTS_SUPPRESSED,
 		.at = now,
 		.node = outbox->suppressed_node,
 		.port = IBC_SEVERAL_PORTS,

@@ -1,0 +1,250 @@
+#include "collectd-plugin/courier.h"
+
+#include "collectd-plugin/daemon.h"
+#include "collectd-plugin/notify.h"
+#include "collectd-plugin/values.h"
+#include "core/monitor.h"
+
+/*
+ * collectd queues values without limit, at about a kilobyte each, and does not tell how long its
+ * queue is. So a large sweep is handed over in batches, within half an interval.
+ */
+#define PORTS_PER_BATCH 64
+#define TIME_PER_PORT IBC_MILLISECOND
+
+#define ONCE_READ_PATIENCE (60 * IBC_SECOND)
+#define ONCE_WRITE_PATIENCE (10 * IBC_SECOND)
+#define ONCE_POLL (10 * IBC_MILLISECOND)
+
+struct courier {
+	const struct ibc_options *options;
+	struct ibc_monitor *monitor;
+	plugin_ctx_t context;
+	pthread_t thread;
+
+	pthread_mutex_t lock; /* of what follows */
+	pthread_cond_t changed;
+	ibc_usec published_at;
+	bool published;
+	bool stopping;
+};
+
+static ibc_usec now(void)
+{
+	return ibc_now(&ibc_system_clock);
+}
+
+static struct timespec to_timespec(ibc_usec time)
+{
+	return (struct timespec){ time / IBC_SECOND, time % IBC_SECOND * 1000 };
+}
+
+static void write_log(void *context, enum ibc_log_level level, const char *line)
+{
+	static const int levels[] = {
+		[IBC_LOG_ERROR] = LOG_ERR,
+		[IBC_LOG_WARNING] = LOG_WARNING,
+		[IBC_LOG_NOTICE] = LOG_NOTICE,
+		[IBC_LOG_INFO] = LOG_INFO,
+	};
+
+	plugin_log(levels[level], PLUGIN_NAME " plugin: %s", line);
+}
+
+static void on_published(void *context)
+{
+	struct courier *courier = context;
+
+	pthread_mutex_lock(&courier->lock);
+	courier->published = true;
+	courier->published_at = now();
+	pthread_cond_signal(&courier->changed);
+	pthread_mutex_unlock(&courier->lock);
+}
+
+/* These two give false when it is time to stop. */
+static bool wait_for_news(struct courier *courier, ibc_usec *published_at)
+{
+	pthread_mutex_lock(&courier->lock);
+	while (!courier->published && !courier->stopping)
+		pthread_cond_wait(&courier->changed, &courier->lock);
+	courier->published = false;
+	*published_at = courier->published_at;
+
+	bool go_on = !courier->stopping;
+
+	pthread_mutex_unlock(&courier->lock);
+	return go_on;
+}
+
+static bool wait_until(struct courier *courier, ibc_usec time)
+{
+	const struct timespec deadline = to_timespec(time);
+
+	pthread_mutex_lock(&courier->lock);
+	while (!courier->stopping && now() < time)
+		pthread_cond_timedwait(&courier->changed, &courier->lock, &deadline);
+
+	bool go_on = !courier->stopping;
+
+	pthread_mutex_unlock(&courier->lock);
+	return go_on;
+}
+
+static void send_events(struct ibc_monitor *monitor, const struct ibc_options *options)
+{
+	struct ibc_event event;
+
+	while (ibc_monitor_take_event(monitor, &event))
+		notify_send(options, &event);
+}
+
+static void send_paced(struct courier *courier, const struct sweep *sweep)
+{
+	ibc_usec count = (ibc_usec)sweep->snapshot->port_count;
+	ibc_usec span = IBC_MIN(count * TIME_PER_PORT, sweep->options->interval / 2);
+
+	for (ibc_usec i = 0; i < count; i++) {
+		bool starts_batch = i && i % PORTS_PER_BATCH == 0;
+
+		if (starts_batch && !wait_until(courier, sweep->ended_at + span * i / count))
+			return;
+		values_send_port(sweep, &sweep->snapshot->ports[i]);
+	}
+	values_send_host(sweep);
+}
+
+static void *carry(void *context)
+{
+	struct courier *courier = context;
+	struct sweep sweep = { .options = courier->options };
+	uint64_t sweeps_sent = 0;
+
+	plugin_set_ctx(courier->context);
+	while (wait_for_news(courier, &sweep.ended_at)) {
+		sweep.snapshot = ibc_monitor_snapshot(courier->monitor);
+		/* A reset also publishes, with nothing newly read. */
+		bool is_new = sweep.snapshot->sweeps > sweeps_sent;
+
+		send_events(courier->monitor, courier->options);
+		if (is_new)
+			send_paced(courier, &sweep);
+		sweeps_sent = sweep.snapshot->sweeps;
+		ibc_snapshot_release(sweep.snapshot);
+	}
+	return NULL;
+}
+
+static struct courier *create(const struct ibc_options *options)
+{
+	struct courier *courier = calloc(1, sizeof(*courier));
+	pthread_condattr_t steady;
+
+	if (!courier)
+		return NULL;
+	courier->options = options;
+	courier->context = plugin_get_ctx();
+	pthread_mutex_init(&courier->lock, NULL);
+	pthread_condattr_init(&steady);
+	pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+	pthread_cond_init(&courier->changed, &steady);
+	pthread_condattr_destroy(&steady);
+	return courier;
+}
+
+static void destroy(struct courier *courier)
+{
+	if (courier->monitor)
+		ibc_monitor_stop(courier->monitor);
+	pthread_cond_destroy(&courier->changed);
+	pthread_mutex_destroy(&courier->lock);
+	free(courier);
+}
+
+int courier_start(struct courier **started, const struct ibc_options *options)
+{
+	struct courier *courier = create(options);
+
+	if (!courier)
+		return -ENOMEM;
+
+	const struct ibc_setup setup = {
+		.options = options,
+		.log.write = write_log,
+		.published = on_published,
+		.context = courier,
+	};
+	int status = ibc_monitor_start(&courier->monitor, &setup);
+
+	if (!status)
+		status = -pthread_create(&courier->thread, NULL, carry, courier);
+	if (status) {
+		destroy(courier);
+		return status;
+	}
+	pthread_setname_np(courier->thread, "ibc-courier");
+	*started = courier;
+	return 0;
+}
+
+void courier_stop(struct courier *courier)
+{
+	pthread_mutex_lock(&courier->lock);
+	courier->stopping = true;
+	pthread_cond_signal(&courier->changed);
+	pthread_mutex_unlock(&courier->lock);
+	pthread_join(courier->thread, NULL);
+	destroy(courier);
+}
+
+void courier_sweep(struct courier *courier)
+{
+	ibc_monitor_sweep(courier->monitor);
+}
+
+/* The first sweep or, with a fabric, one that began after its discovery. */
+static const struct ibc_snapshot *read_everything(struct ibc_monitor *monitor,
+						  const struct ibc_options *options)
+{
+	ibc_usec deadline = now() + ONCE_READ_PATIENCE;
+	const struct ibc_snapshot *snapshot = ibc_monitor_wait(monitor, 0, ONCE_READ_PATIENCE);
+
+	if (options->fabric == IBC_FABRIC_NONE)
+		return snapshot;
+	while (snapshot->discovering && now() < deadline) {
+		ibc_snapshot_release(snapshot);
+		snapshot = ibc_monitor_wait(monitor, UINT64_MAX, ONCE_POLL);
+	}
+
+	uint64_t sweeps = snapshot->sweeps;
+
+	ibc_snapshot_release(snapshot);
+	ibc_monitor_sweep(monitor);
+	return ibc_monitor_wait(monitor, sweeps, ONCE_READ_PATIENCE);
+}
+
+int courier_run_once(const struct ibc_options *options)
+{
+	const struct ibc_setup setup = { .options = options, .log.write = write_log };
+	const struct timespec poll = to_timespec(ONCE_POLL);
+	struct ibc_monitor *monitor;
+	int status = ibc_monitor_start(&monitor, &setup);
+
+	if (status)
+		return status;
+
+	struct sweep sweep = { .options = options, .snapshot = read_everything(monitor, options) };
+
+	sweep.ended_at = now();
+	send_events(monitor, options);
+	for (size_t i = 0; i < sweep.snapshot->port_count; i++)
+		values_send_port(&sweep, &sweep.snapshot->ports[i]);
+	values_send_host(&sweep);
+	ibc_snapshot_release(sweep.snapshot);
+	ibc_monitor_stop(monitor);
+
+	/* collectd drops what is still queued when it exits. */
+	for (ibc_usec end = now() + ONCE_WRITE_PATIENCE; !values_arrived(options) && now() < end;)
+		nanosleep(&poll, NULL);
+	return 0;
+}

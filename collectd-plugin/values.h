@@ -1,0 +1,20 @@
+/* Turns a snapshot's fresh values into collectd's value lists. */
+#ifndef IBC_PLUGIN_VALUES_H
+#define IBC_PLUGIN_VALUES_H
+
+#include "core/options/options.h"
+#include "core/snapshot/snapshot.h"
+
+struct sweep {
+	const struct ibc_options *options;
+	const struct ibc_snapshot *snapshot;
+	ibc_usec ended_at; /* dates what has no time of its own */
+};
+
+void values_send_port(const struct sweep *sweep, const struct ibc_port_view *port);
+/* Driver values, IPoIB interfaces, and last of all the plugin's health. */
+void values_send_host(const struct sweep *sweep);
+/* True once collectd has taken the last value of a first sweep off its queue. */
+bool values_arrived(const struct ibc_options *options);
+
+#endif
