@@ -10,11 +10,12 @@
 
 #define MAX_SIZE 1000
 #define MAX_DEPTH 16
-#define MAX_EMPTY_PATHS 16
+#define MAX_SKIPS 12
 
 struct cost {
-	size_t size;	    /* elements, with repeats written out */
-	size_t empty_paths; /* ways to match the empty string; 0 if it needs a character */
+	size_t size;  /* elements, with repeats written out */
+	size_t skips; /* the most anchors and optional parts that one match can pass */
+	bool may_be_empty;
 };
 
 /* An open parenthesis, or the pattern as a whole. */
@@ -24,19 +25,22 @@ struct group {
 	struct cost piece;    /* what a repeat would apply to */
 };
 
-static const struct cost nothing = { 0, 1 };
+static const struct cost nothing = { .may_be_empty = true };
 
 static struct cost one_after_other(struct cost a, struct cost b)
 {
-	return (struct cost){ a.size + b.size, a.empty_paths * b.empty_paths };
+	return (struct cost){ a.size + b.size, a.skips + b.skips,
+			      a.may_be_empty && b.may_be_empty };
 }
 
 static struct cost whole_group(const struct group *group)
 {
 	struct cost last = one_after_other(group->branch, group->piece);
+	size_t skips = IBC_MAX(group->branches.skips, last.skips);
+	bool may_be_empty = group->branches.may_be_empty || last.may_be_empty;
 
-	return (struct cost){ group->branches.size + last.size + 1,
-			      group->branches.empty_paths + last.empty_paths };
+	return (struct cost){ group->branches.size + last.size + 1, IBC_MAX(skips, may_be_empty),
+			      may_be_empty };
 }
 
 static void add_piece(struct group *group, struct cost piece)
@@ -88,10 +92,11 @@ static int apply_repeat(struct cost *piece, const char **at, char *error)
 	bool at_most_once = **at == '?';
 	struct repeat repeat = read_repeat(at);
 
-	if (piece->size && piece->empty_paths && !at_most_once)
+	if (piece->size && piece->may_be_empty && !at_most_once)
 		return ibc_refuse(error, "the expression repeats a part that may match nothing");
 	piece->size = (piece->size + 1) * repeat.copies;
-	piece->empty_paths += repeat.optional;
+	piece->skips = piece->skips * repeat.copies + repeat.optional;
+	piece->may_be_empty |= repeat.optional;
 	return 0;
 }
 
@@ -101,7 +106,20 @@ static int add_escape(struct group *group, char escaped, char *error)
 		return ibc_refuse(error, "back-references are not supported");
 	if (strchr("bB<>`'", escaped))
 		return ibc_refuse(error, "\\%c is not supported; anchor with ^ and $", escaped);
-	add_piece(group, (struct cost){ 1, 0 });
+	add_piece(group, (struct cost){ .size = 1 });
+	return 0;
+}
+
+static int check_cost(struct cost cost, char *error)
+{
+	if (cost.size > MAX_SIZE)
+		return ibc_refuse(error,
+				  "more than the limit of %d elements, with repeats written out",
+				  MAX_SIZE);
+	if (cost.skips > MAX_SKIPS)
+		return ibc_refuse(error,
+				  "more than the limit of %d anchors and optional parts in a row",
+				  MAX_SKIPS);
 	return 0;
 }
 
@@ -128,17 +146,13 @@ static int measure(const char *pattern, char *error)
 		} else if (*at == '\\' && at[1]) {
 			status = add_escape(group, *++at, error);
 		} else {
-			add_piece(group, (struct cost){ 1, *at == '^' || *at == '$' });
+			bool is_anchor = *at == '^' || *at == '$';
+
+			add_piece(group, (struct cost){ 1, is_anchor, is_anchor });
 			at = *at == '[' ? skip_bracket(at) : at;
 		}
-
-		struct cost cost = whole_group(group);
-
-		if (!status && (cost.size > MAX_SIZE || cost.empty_paths > MAX_EMPTY_PATHS))
-			return ibc_refuse(error,
-					  "the expression is too complex: the limit is %d "
-					  "elements, with repeats written out",
-					  MAX_SIZE);
+		if (!status)
+			status = check_cost(whole_group(group), error);
 	}
 	return status;
 }

@@ -65,7 +65,8 @@ int ibc_set_series(struct ibc_options *options, const struct ibc_option *option,
 	int status = find_word(option->words, value, &groups, error);
 
 	if (!status)
-		*choice = (struct ibc_series_choice){ choice->groups | groups, true };
+		*choice = (struct ibc_series_choice){ groups | (choice->given ? choice->groups : 0),
+						      true };
 	return status;
 }
 
