@@ -1,0 +1,86 @@
+/* Reading an RDMA device, on its lane of the pool. */
+#ifndef IBC_HOST_DEVICE_H
+#define IBC_HOST_DEVICE_H
+
+#include "core/host/drivers.h"
+#include "core/host/netlink.h"
+#include "core/host/reader.h"
+
+/* Where a counter is read. Sources need not agree, so the first one found is kept. */
+enum ibc_origin {
+	IBC_ORIGIN_UNDECIDED,
+	IBC_ORIGIN_HW_COUNTERS,
+	IBC_ORIGIN_COUNTERS_EXT,
+	IBC_ORIGIN_COUNTERS,
+};
+
+/* What is remembered of a port until its device is made anew. */
+struct ibc_local_port {
+	uint8_t number;
+
+	/* identity.c */
+	const struct ibc_driver *driver;
+	bool is_identified;
+	char parent_driver[32];
+	uint8_t link_layer;
+	uint64_t node_guid;
+	bool is_switch;
+	bool is_plane;
+	struct ibc_port_name smi;
+	uint64_t tree_signature;
+	ibc_usec identify_at;
+
+	/* status.c */
+	struct ibc_port_status last_status;
+	int pkey_index;
+	bool has_pkey_index;
+	ibc_usec addresses_at;
+
+	/* port_counters.c */
+	uint8_t origin[IBC_COUNTER_COUNT];
+	ibc_counter_set wide;
+	uint64_t last_value[IBC_COUNTER_COUNT];
+
+	/* hw_counters.c */
+	struct ibc_netlink_device netlink;
+	struct ibc_fault netlink_fault;
+	bool netlink_has_worked;
+
+	struct ibc_local_port *next;
+};
+
+struct ibc_local_device {
+	struct ibc_folder folder;
+	struct ibc_file_faults faults;
+	struct ibc_local_port *ports;
+};
+
+/* One request's view of one port. */
+struct ibc_visit {
+	struct ibc_reader *reader;
+	const struct ibc_local_device *device;
+	struct ibc_local_port *port;
+	/* The port's hw counters: see ibc_hw_list(). */
+	struct ibc_hw_set hw;
+	bool is_hw_listed;
+	bool is_hw_from_netlink; /* and so complete with its values */
+	int hw_error;
+};
+
+/* Answers the reader's request. */
+void ibc_device_read(struct ibc_reader *reader, struct ibc_local_device *device);
+void ibc_device_clear(struct ibc_local_device *device);
+
+/* The steps of ibc_device_read(). Each of the others needs the first. */
+void ibc_identify_port(struct ibc_visit *visit);
+void ibc_read_status(struct ibc_visit *visit);
+void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted);
+int ibc_read_port_values(struct ibc_visit *visit);
+int ibc_read_device_values(struct ibc_visit *visit);
+
+/* Puts the names of the port's hw counters in visit->hw, once. Returns as a read does. */
+int ibc_hw_list(struct ibc_visit *visit);
+/* Reads those of @names, or all if it is NULL, that visit->hw has no value for yet. */
+void ibc_hw_read(struct ibc_visit *visit, const char *const *names, size_t count);
+
+#endif

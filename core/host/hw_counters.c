@@ -1,0 +1,193 @@
+/* The driver's own counters, over netlink where that works and else from hw_counters/. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/host/device.h"
+
+/* The kernel's cache time, which sits among the counters. */
+#define LIFESPAN "lifespan"
+#define FOLDER_SIZE 32
+
+static void name_port_folder(const struct ibc_visit *visit, char folder[FOLDER_SIZE])
+{
+	ibc_text_format(folder, FOLDER_SIZE, "ports/%u/hw_counters", visit->port->number);
+}
+
+static int list_files(struct ibc_reader *reader, const char *folder, struct ibc_hw_set *set)
+{
+	struct ibc_listing files;
+	int error = ibc_read_listing(reader, &files, "%s", folder);
+
+	for (size_t i = 0; !error && i < files.count; i++) {
+		const char *name = files.entries[i]->d_name;
+
+		if (strcmp(name, LIFESPAN) != 0 && !ibc_hw_set_add(set, name))
+			error = -ENOMEM;
+	}
+	ibc_listing_free(&files);
+	if (error)
+		ibc_hw_set_clear(set);
+	return error;
+}
+
+static void read_file(struct ibc_reader *reader, const char *folder, struct ibc_hw_counter *counter)
+{
+	if (counter && !counter->is_read)
+		counter->is_read = !ibc_read_number(reader, ibc_parse_decimal, &counter->value,
+						    "%s/%s", folder, counter->name);
+}
+
+static void read_all_files(struct ibc_visit *visit, const char *folder, struct ibc_hw_set *set)
+{
+	const char *first_name = visit->port->driver->read_first;
+	struct ibc_hw_counter *first = first_name ? ibc_hw_set_find(set, first_name) : NULL;
+
+	read_file(visit->reader, folder, first);
+	for (size_t i = 0; i < set->count; i++)
+		if (&set->counters[i] != first)
+			read_file(visit->reader, folder, &set->counters[i]);
+}
+
+struct netlink_query {
+	struct ibc_visit *visit;
+	struct ibc_hw_set set;
+	bool is_only_way;
+};
+
+/* A failure is a fault only where it costs values. Elsewhere the files stand in, quietly. */
+static int query_netlink(const char *path, void *context)
+{
+	struct netlink_query *query = context;
+	const struct ibc_reader *reader = query->visit->reader;
+	struct ibc_local_port *port = query->visit->port;
+
+	port->netlink.name = reader->result.device;
+	port->netlink.node_guid = port->node_guid;
+
+	int error = ibc_netlink_read_port(&port->netlink, port->number, &query->set);
+
+	if (!error) {
+		port->netlink_has_worked = true;
+		ibc_fault_end(&port->netlink_fault);
+	}
+	if (!error || (query->is_only_way && port->netlink_has_worked))
+		return error;
+	ibc_fault_begin(&port->netlink_fault, reader->now, reader->tree->interval);
+	if (error == -EMSGSIZE)
+		port->netlink_fault.retry_at = IBC_FOREVER;
+	return -ENOENT;
+}
+
+/* On success, replaces visit->hw. A tree that is not the kernel's has no netlink to match it. */
+static int read_netlink(struct ibc_visit *visit, bool is_only_way)
+{
+	struct netlink_query query = { .visit = visit, .is_only_way = is_only_way };
+
+	if (!visit->device->folder.in_sysfs ||
+	    !ibc_fault_due(&visit->port->netlink_fault, visit->reader->now))
+		return -ENOENT;
+
+	int error = ibc_read_with(visit->reader, query_netlink, &query,
+				  "port %u's hw counters over netlink", visit->port->number);
+
+	if (!error) {
+		ibc_hw_set_clear(&visit->hw);
+		visit->hw = query.set;
+		visit->is_hw_from_netlink = true;
+	}
+	return error;
+}
+
+int ibc_hw_list(struct ibc_visit *visit)
+{
+	char folder[FOLDER_SIZE];
+
+	if (visit->is_hw_listed)
+		return visit->hw_error;
+	name_port_folder(visit, folder);
+	visit->is_hw_listed = true;
+	visit->hw_error = list_files(visit->reader, folder, &visit->hw);
+	if (visit->hw_error == -ENOENT)
+		visit->hw_error = read_netlink(visit, true);
+	return visit->hw_error;
+}
+
+void ibc_hw_read(struct ibc_visit *visit, const char *const *names, size_t count)
+{
+	char folder[FOLDER_SIZE];
+
+	if (ibc_hw_list(visit) || visit->is_hw_from_netlink || !read_netlink(visit, false))
+		return;
+	name_port_folder(visit, folder);
+	if (!names)
+		read_all_files(visit, folder, &visit->hw);
+	for (size_t i = 0; names && i < count; i++)
+		read_file(visit->reader, folder, ibc_hw_set_find(&visit->hw, names[i]));
+}
+
+static int add_values(struct ibc_visit *visit, const struct ibc_hw_set *set, bool of_device)
+{
+	const struct ibc_driver *driver = visit->port->driver;
+	struct ibc_host_request *result = &visit->reader->result;
+
+	if (!set->count)
+		return 0;
+
+	struct ibc_driver_value *values =
+		reallocarray(result->values, result->value_count + set->count, sizeof(*values));
+
+	if (!values)
+		return -ENOMEM;
+	result->values = values;
+	for (size_t i = 0; i < set->count; i++) {
+		const struct ibc_hw_counter *counter = &set->counters[i];
+		struct ibc_driver_value *value = &values[result->value_count];
+
+		if (!counter->is_read)
+			continue;
+		*value = (struct ibc_driver_value){
+			.value = counter->value,
+			.is_gauge = ibc_list_matches(driver->gauges, counter->name),
+			.of_device = of_device,
+		};
+		if (ibc_list_matches(driver->wraps_at_32_bits, counter->name))
+			value->wrap_bits = 32;
+		ibc_hw_set_name(set, i, value->name);
+		result->value_count++;
+	}
+	return 0;
+}
+
+int ibc_read_port_values(struct ibc_visit *visit)
+{
+	ibc_hw_read(visit, NULL, 0);
+	return add_values(visit, &visit->hw, false);
+}
+
+/* True for the copy of a device that the kernel shows in other network namespaces. */
+static bool is_namespace_copy(struct ibc_visit *visit)
+{
+	const struct ibc_local_port *port = visit->port;
+	struct ibc_reader *reader = visit->reader;
+	struct ibc_folder folder;
+
+	if (!visit->device->folder.in_sysfs ||
+	    !ibc_read_folder(reader, &folder, "ports/%u/hw_counters", port->number) ||
+	    !ibc_read_folder(reader, &folder, "ports/%u/counters", port->number))
+		return false;
+	return port->driver->name || port->netlink_has_worked;
+}
+
+int ibc_read_device_values(struct ibc_visit *visit)
+{
+	struct ibc_hw_set set = { 0 };
+	int error = 0;
+
+	/* Some kernels leave the device's hw_counters/ in such a copy, and crash when it is read. */
+	if (!list_files(visit->reader, "hw_counters", &set) && !is_namespace_copy(visit)) {
+		read_all_files(visit, "hw_counters", &set);
+		error = add_values(visit, &set, true);
+	}
+	ibc_hw_set_clear(&set);
+	return error;
+}

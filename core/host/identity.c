@@ -1,0 +1,138 @@
+/* What a port is: its driver, its link layer, its node, and its place in a multi-plane adapter. */
+#include <string.h>
+#include <unistd.h>
+
+#include "core/host/device.h"
+
+#define KERNEL_NODE_SWITCH 2
+
+static int read_parent_driver(const char *path, void *context)
+{
+	struct ibc_local_port *port = context;
+	char target[PATH_MAX];
+	ssize_t length = readlink(path, target, sizeof(target) - 1);
+
+	if (length < 0)
+		return errno == EINVAL ? -ENOENT : -errno;
+	target[length] = '\0';
+
+	const char *slash = strrchr(target, '/');
+
+	ibc_text_printable(port->parent_driver, sizeof(port->parent_driver),
+			   slash ? slash + 1 : target, sizeof(port->parent_driver));
+	return 0;
+}
+
+/* Each of these returns false if a fault leaves its answer in doubt. */
+static bool read_node(struct ibc_reader *reader, struct ibc_local_port *port)
+{
+	uint64_t type = 0;
+	int type_error = ibc_read_number(reader, ibc_parse_labelled, &type, "node_type");
+	int guid_error = ibc_read_number(reader, ibc_parse_guid, &port->node_guid, "node_guid");
+
+	if (!type_error)
+		port->is_switch = type == KERNEL_NODE_SWITCH;
+	return !ibc_read_failed(type_error) && !ibc_read_failed(guid_error);
+}
+
+static bool read_link_layer(struct ibc_reader *reader, struct ibc_local_port *port)
+{
+	/* The file is younger than InfiniBand and no younger than the other link layers. */
+	uint64_t layer = IBC_LINK_INFINIBAND;
+
+	if (ibc_read_failed(ibc_read_number(reader, ibc_parse_link_layer, &layer,
+					    "ports/%u/link_layer", port->number)))
+		return false;
+	port->link_layer = layer;
+	return true;
+}
+
+static bool read_traits(struct ibc_reader *reader, const struct ibc_local_port *port,
+			unsigned int *traits)
+{
+	struct ibc_folder folder;
+	uint64_t pci_device = 0;
+	int counters = ibc_read_folder(reader, &folder, "ports/%u/counters", port->number);
+	int physical = ibc_read_folder(reader, &folder, "device/physfn");
+
+	/* Only on a PCI bus is this file sure to be there and to hold a number. */
+	if (port->parent_driver[0])
+		ibc_read_number(reader, ibc_parse_number, &pci_device, "device/device");
+	*traits = 0;
+	if (port->link_layer == IBC_LINK_ETHERNET)
+		*traits |= IBC_TRAIT_ETHERNET;
+	if (!physical || ibc_driver_is_virtual_id(port->parent_driver, pci_device))
+		*traits |= IBC_TRAIT_VIRTUAL;
+	if (counters == -ENOENT)
+		*traits |= IBC_TRAIT_NO_COUNTERS_FOLDER;
+	return !ibc_read_failed(counters) && !ibc_read_failed(physical);
+}
+
+static bool find_driver(struct ibc_visit *visit)
+{
+	struct ibc_local_port *port = visit->port;
+	int error = ibc_read_with(visit->reader, read_parent_driver, port, "device/driver");
+	unsigned int traits;
+	bool is_sure = read_traits(visit->reader, port, &traits) && !ibc_read_failed(error);
+	const struct ibc_driver *driver = ibc_driver_find(port->parent_driver, NULL, traits);
+
+	if (!driver) {
+		is_sure &= !ibc_read_failed(ibc_hw_list(visit));
+		driver = ibc_driver_find(port->parent_driver, &visit->hw, traits);
+	}
+	port->driver = driver ? driver : &ibc_generic_driver;
+	return is_sure;
+}
+
+/*
+ * The two devices of a multi-plane adapter share a PCI function, and the one with the SMI has a
+ * port for each plane of each of the other's. That tells them apart without opening a file of a
+ * device that may not be selected.
+ */
+static bool find_planes(struct ibc_reader *reader, struct ibc_local_port *port)
+{
+	size_t own_ports = ibc_tree_count_ports(reader->tree, reader->result.device);
+	struct ibc_listing devices;
+
+	if (!port->driver->has_planes || port->link_layer != IBC_LINK_INFINIBAND || !own_ports)
+		return true;
+	if (ibc_read_failed(ibc_read_listing(reader, &devices, "device/infiniband")))
+		return false;
+	port->smi = (struct ibc_port_name){ 0 };
+	for (size_t i = 0; i < devices.count; i++) {
+		const char *other = devices.entries[i]->d_name;
+		size_t other_ports = ibc_tree_count_ports(reader->tree, other);
+
+		if (other_ports && other_ports < own_ports)
+			port->is_plane = true;
+		if (other_ports <= own_ports)
+			continue;
+		ibc_text_copy(port->smi.device, sizeof(port->smi.device), other);
+		port->smi.port = (port->number - 1) * (other_ports / own_ports) + 1;
+	}
+	ibc_listing_free(&devices);
+	return true;
+}
+
+void ibc_identify_port(struct ibc_visit *visit)
+{
+	struct ibc_reader *reader = visit->reader;
+	struct ibc_local_port *port = visit->port;
+
+	if (reader->now < port->identify_at && port->tree_signature == reader->tree->signature)
+		return;
+	port->tree_signature = reader->tree->signature;
+
+	bool is_sure = read_node(reader, port);
+	bool has_link_layer = read_link_layer(reader, port);
+
+	/* A driver is kept once it is known. An unknown one may still be making its folders. */
+	if (!port->is_identified) {
+		bool has_driver = find_driver(visit) && has_link_layer;
+
+		port->is_identified = has_driver && port->driver != &ibc_generic_driver;
+		is_sure &= has_driver;
+	}
+	is_sure &= find_planes(reader, port) && has_link_layer;
+	port->identify_at = is_sure ? ibc_reader_refresh_time(reader) : IBC_NEVER;
+}

@@ -1,0 +1,212 @@
+#include "core/host/parse.h"
+
+#include <string.h>
+
+#define IPOIB_ADDRESS_BYTES 20
+#define MOST_GBPS 1000000
+#define MOST_LANES 12
+
+/* Each take_...() moves *@text past what it recognises. */
+static bool take(const char **text, const char *word)
+{
+	size_t length = strlen(word);
+
+	if (strncmp(*text, word, length) != 0)
+		return false;
+	*text += length;
+	return true;
+}
+
+static bool at_end(const char *text)
+{
+	take(&text, "\n");
+	return *text == '\0';
+}
+
+/* Not isxdigit(), whose answer depends on the locale of the daemon that we live in. */
+static unsigned int digit_value(char digit)
+{
+	if (digit >= '0' && digit <= '9')
+		return digit - '0';
+	if (digit >= 'a' && digit <= 'f')
+		return digit - 'a' + 10;
+	if (digit >= 'A' && digit <= 'F')
+		return digit - 'A' + 10;
+	return UINT8_MAX;
+}
+
+static bool take_digits(const char **text, unsigned int base, uint64_t *value)
+{
+	const char *start = *text;
+
+	for (*value = 0; digit_value(**text) < base; ++*text)
+		if (__builtin_mul_overflow(*value, base, value) ||
+		    __builtin_add_overflow(*value, digit_value(**text), value))
+			return false;
+	return *text != start;
+}
+
+static bool parse_digits(const char *text, unsigned int base, uint64_t *value)
+{
+	uint64_t number;
+
+	if (!take_digits(&text, base, &number) || !at_end(text))
+		return false;
+	*value = number;
+	return true;
+}
+
+bool ibc_parse_decimal(const char *text, uint64_t *value)
+{
+	return parse_digits(text, 10, value);
+}
+
+bool ibc_parse_number(const char *text, uint64_t *value)
+{
+	unsigned int base = take(&text, "0x") ? 16 : 10;
+
+	return parse_digits(text, base, value);
+}
+
+bool ibc_parse_labelled(const char *text, uint64_t *value)
+{
+	uint64_t number;
+
+	if (!take_digits(&text, 10, &number) || !take(&text, ":"))
+		return false;
+	*value = number;
+	return true;
+}
+
+/* Groups of hexadecimal digits between colons, of which those from @first to @last are kept. */
+struct groups {
+	unsigned int count;
+	unsigned int digits;
+	unsigned int first;
+	unsigned int last;
+};
+
+static bool parse_groups(const char *text, struct groups groups, uint64_t *value)
+{
+	uint64_t kept = 0;
+
+	for (unsigned int i = 0; i < groups.count; i++) {
+		if (i && !take(&text, ":"))
+			return false;
+
+		const char *start = text;
+		uint64_t group;
+
+		if (!take_digits(&text, 16, &group) || text - start != groups.digits)
+			return false;
+		if (i >= groups.first && i <= groups.last)
+			kept = kept << (4 * groups.digits) | group;
+	}
+	if (!at_end(text))
+		return false;
+	*value = kept;
+	return true;
+}
+
+bool ibc_parse_guid(const char *text, uint64_t *value)
+{
+	return parse_groups(text, (struct groups){ 4, 4, 0, 3 }, value);
+}
+
+bool ibc_parse_gid_guid(const char *text, uint64_t *value)
+{
+	return parse_groups(text, (struct groups){ 8, 4, 4, 7 }, value);
+}
+
+bool ibc_parse_ipoib_guid(const char *text, uint64_t *value)
+{
+	return parse_groups(text, (struct groups){ IPOIB_ADDRESS_BYTES, 2, 12, 19 }, value);
+}
+
+bool ibc_parse_ipoib_pkey(const char *text, uint64_t *value)
+{
+	return parse_groups(text, (struct groups){ IPOIB_ADDRESS_BYTES, 2, 8, 9 }, value);
+}
+
+struct word {
+	const char *text;
+	unsigned int value;
+};
+
+static bool parse_word(const char *text, const struct word *words, uint64_t *value)
+{
+	for (; words->text; words++) {
+		const char *rest = text;
+
+		if (take(&rest, words->text) && at_end(rest)) {
+			*value = words->value;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool ibc_parse_ipoib_mode(const char *text, uint64_t *value)
+{
+	static const struct word modes[] = {
+		{ "datagram", IBC_IPOIB_DATAGRAM },
+		{ "connected", IBC_IPOIB_CONNECTED },
+		{ 0 },
+	};
+
+	return parse_word(text, modes, value);
+}
+
+bool ibc_parse_link_layer(const char *text, uint64_t *value)
+{
+	static const struct word layers[] = {
+		{ "InfiniBand", IBC_LINK_INFINIBAND },
+		{ "IB", IBC_LINK_INFINIBAND },
+		{ "Ethernet", IBC_LINK_ETHERNET },
+		{ "Unknown", IBC_LINK_UNKNOWN },
+		{ 0 },
+	};
+
+	return parse_word(text, layers, value);
+}
+
+/* Older kernels name no speed for SDR, and newer ones may name one that we don't know. */
+static bool take_speed(const char **text, uint8_t *speed)
+{
+	*speed = IBC_SPEED_SDR;
+	if (!take(text, " "))
+		return true;
+
+	size_t length = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+
+	*speed = IBC_SPEED_UNKNOWN;
+	for (unsigned int i = 0; i < IBC_SPEED_COUNT; i++)
+		if (strlen(ibc_speeds[i].name) == length &&
+		    strncmp(*text, ibc_speeds[i].name, length) == 0)
+			*speed = i;
+	*text += length;
+	return length > 0;
+}
+
+bool ibc_parse_rate(const char *text, struct ibc_port_status *status)
+{
+	uint64_t gbps;
+	uint64_t lanes;
+	uint8_t speed;
+
+	if (!take_digits(&text, 10, &gbps) || gbps > MOST_GBPS)
+		return false;
+
+	uint32_t mbps = gbps * 1000;
+
+	if (take(&text, "."))
+		for (unsigned int place = 100; place && digit_value(*text) < 10; place /= 10)
+			mbps += place * digit_value(*text++);
+	if (!take(&text, " Gb/sec (") || !take_digits(&text, 10, &lanes) || lanes > MOST_LANES ||
+	    !take(&text, "X") || !take_speed(&text, &speed) || !take(&text, ")") || !at_end(text))
+		return false;
+	status->rate_mbps = mbps;
+	status->lanes = lanes;
+	status->speed = speed;
+	return true;
+}

@@ -1,0 +1,62 @@
+/*
+ * Threads for reads that can hang. Each task belongs to a lane, such as a device. A lane runs
+ * one task at a time, and one that hangs holds up no other.
+ * All but ibc_task_step() is for the one thread that owns the pool.
+ */
+#ifndef IBC_HOST_POOL_H
+#define IBC_HOST_POOL_H
+
+#include <sys/queue.h>
+
+#include "core/host/host.h"
+
+struct ibc_pool;
+struct ibc_lane;
+
+/* The pool's own, but for what is marked. Starts zeroed. */
+struct ibc_task {
+	bool urgent; /* set by the caller: goes first */
+	/*
+	 * After ibc_pool_collect(): why the task did not run to its end. Unless this is 0, its
+	 * thread may still be writing to it.
+	 */
+	int error;
+	char cause[IBC_MESSAGE_SIZE];
+
+	struct ibc_pool *pool;
+	struct ibc_lane *lane;
+	unsigned int references;
+	TAILQ_ENTRY(ibc_task) link;
+};
+
+struct ibc_pool_ops {
+	size_t state_size; /* each lane has this much, zeroed at first, for its tasks alone */
+	void (*run)(struct ibc_task *task, void *state);
+	void (*free_task)(struct ibc_task *task);
+	void (*clear_state)(void *state);
+};
+
+/* NULL if out of memory. Threads start when there is work. */
+struct ibc_pool *ibc_pool_create(const struct ibc_pool_ops *ops,
+				 const struct ibc_sysfs_setup *setup);
+/* Ends every task, so that ibc_pool_collect() gives them all. The setup is not used again. */
+void ibc_pool_close(struct ibc_pool *pool);
+/* For a closed pool whose tasks have been released. A thread that hangs frees the rest. */
+void ibc_pool_destroy(struct ibc_pool *pool);
+
+void ibc_pool_submit(struct ibc_pool *pool, const char *lane, struct ibc_task *task);
+/* A task that has ended or been given up, or NULL. It also watches for hangs: call it often. */
+struct ibc_task *ibc_pool_collect(struct ibc_pool *pool);
+void ibc_task_release(struct ibc_task *task);
+
+/* Drops the idle lanes, with their state, for which @keep returns false. */
+void ibc_pool_prune(struct ibc_pool *pool, bool (*keep)(const char *lane, const void *context),
+		    const void *context);
+
+/*
+ * A task calls this before and after each call that can hang; @what names the call, and is NULL
+ * after it. A hang is logged unless @known_bad. False means that the task has been given up.
+ */
+bool ibc_task_step(struct ibc_task *task, const char *what, bool known_bad);
+
+#endif

@@ -1,0 +1,198 @@
+/* The standard counters of a port, from whichever folder its driver keeps them in. */
+#include "core/host/device.h"
+
+#define USUAL_OCTETS_PER_UNIT 4
+
+/* Older and vendor stacks keep the 64-bit forms in counters_ext/. */
+static const char *const ext_files[IBC_COUNTER_COUNT] = {
+	[IBC_XMIT_OCTETS] = "port_xmit_data_64",
+	[IBC_RCV_OCTETS] = "port_rcv_data_64",
+	[IBC_XMIT_PACKETS] = "port_xmit_packets_64",
+	[IBC_RCV_PACKETS] = "port_rcv_packets_64",
+	[IBC_UNICAST_XMIT_PACKETS] = "port_unicast_xmit_packets",
+	[IBC_UNICAST_RCV_PACKETS] = "port_unicast_rcv_packets",
+	[IBC_MULTICAST_XMIT_PACKETS] = "port_multicast_xmit_packets",
+	[IBC_MULTICAST_RCV_PACKETS] = "port_multicast_rcv_packets",
+};
+
+static size_t count_summands(const struct ibc_driver *driver, enum ibc_counter counter)
+{
+	size_t count = 0;
+
+	while (count < IBC_MOST_SUMMANDS && driver->from_hw[counter][count])
+		count++;
+	return count;
+}
+
+struct folders {
+	struct ibc_listing counters;
+	struct ibc_listing ext;
+	bool hw_failed;
+	bool ext_failed;
+};
+
+/*
+ * By what exists, never by what can be read: a failure must not move a counter to a source whose
+ * value differs, since the difference would be taken for counts.
+ */
+static enum ibc_origin choose_origin(const struct ibc_visit *visit, const struct folders *folders,
+				     enum ibc_counter counter)
+{
+	const struct ibc_driver *driver = visit->port->driver;
+	const char *hw_name = driver->from_hw[counter][0];
+	const char *file = ibc_counters[counter].sysfs_file;
+
+	if (hw_name && folders->hw_failed)
+		return IBC_ORIGIN_UNDECIDED;
+	if (hw_name && ibc_hw_set_find(&visit->hw, hw_name))
+		return IBC_ORIGIN_HW_COUNTERS;
+	if (ext_files[counter] && folders->ext_failed)
+		return IBC_ORIGIN_UNDECIDED;
+	if (ext_files[counter] && ibc_listing_has(&folders->ext, ext_files[counter]))
+		return IBC_ORIGIN_COUNTERS_EXT;
+	if (file && ibc_listing_has(&folders->counters, file))
+		return IBC_ORIGIN_COUNTERS;
+	return IBC_ORIGIN_UNDECIDED;
+}
+
+/* Returns false if the port has no counters/. */
+static bool choose_origins(struct ibc_visit *visit)
+{
+	struct ibc_local_port *port = visit->port;
+	struct folders folders = { 0 };
+	int error = ibc_read_listing(visit->reader, &folders.counters, "ports/%u/counters",
+				     port->number);
+
+	folders.ext_failed = ibc_read_failed(ibc_read_listing(
+		visit->reader, &folders.ext, "ports/%u/counters_ext", port->number));
+	if (ibc_driver_hw_counters(port->driver))
+		folders.hw_failed = ibc_read_failed(ibc_hw_list(visit));
+	ibc_for_each_counter(counter, IBC_ALL_COUNTERS) {
+		if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
+			port->origin[counter] = choose_origin(visit, &folders, counter);
+		if (port->origin[counter] == IBC_ORIGIN_HW_COUNTERS ||
+		    port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT ||
+		    !ibc_counters[counter].wire[IBC_PORT_COUNTERS].bits)
+			port->wide |= IBC_BIT(counter);
+	}
+	/* Only the 64-bit set has these files. Without them, either width is possible. */
+	if (ibc_listing_has(&folders.counters, ibc_counters[IBC_UNICAST_RCV_PACKETS].sysfs_file))
+		port->wide |= IBC_MAIN_TRAFFIC;
+	ibc_listing_free(&folders.counters);
+	ibc_listing_free(&folders.ext);
+	return error != -ENOENT;
+}
+
+static int sum_hw_counters(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *sum)
+{
+	const char *const *names = visit->port->driver->from_hw[counter];
+	size_t count = count_summands(visit->port->driver, counter);
+
+	ibc_hw_read(visit, names, count);
+	*sum = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct ibc_hw_counter *summand = ibc_hw_set_find(&visit->hw, names[i]);
+
+		if (!summand || !summand->is_read)
+			return -ENODATA;
+		*sum += summand->value;
+	}
+	return count ? 0 : -ENODATA;
+}
+
+static int read_file(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
+{
+	bool is_ext = visit->port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT;
+
+	return ibc_read_number(visit->reader, ibc_parse_decimal, value, "ports/%u/%s/%s",
+			       visit->port->number, is_ext ? "counters_ext" : "counters",
+			       is_ext ? ext_files[counter] : ibc_counters[counter].sysfs_file);
+}
+
+/* The kernel shows a PMA's "busy" as 0, so a fall is believed only when it is seen twice. */
+static int read_file_warily(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
+{
+	uint64_t *last = &visit->port->last_value[counter];
+	uint64_t again = 0;
+	int error = read_file(visit, counter, value);
+
+	if (!error && *value < *last)
+		error = read_file(visit, counter, &again);
+	if (!error)
+		*last = *value = IBC_MAX(*value, again);
+	return error;
+}
+
+static bool octets_come_from_hw(const struct ibc_local_port *port)
+{
+	return port->origin[IBC_XMIT_OCTETS] == IBC_ORIGIN_HW_COUNTERS ||
+	       port->origin[IBC_RCV_OCTETS] == IBC_ORIGIN_HW_COUNTERS;
+}
+
+static int read_counter(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
+{
+	const struct ibc_local_port *port = visit->port;
+
+	if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
+		return -ENODATA;
+	if (port->origin[counter] == IBC_ORIGIN_HW_COUNTERS)
+		return sum_hw_counters(visit, counter, value);
+	if (port->driver->always_zero & IBC_BIT(counter)) {
+		ibc_reader_explain(visit->reader, "%s does not fill all of counters/",
+				   port->driver->name);
+		return -ENODATA;
+	}
+	/* A sample has one unit for both directions. */
+	if ((IBC_OCTET_COUNTERS & IBC_BIT(counter)) && octets_come_from_hw(port))
+		return -ENODATA;
+	return read_file_warily(visit, counter, value);
+}
+
+static uint8_t octets_per_unit(const struct ibc_local_port *port)
+{
+	if (octets_come_from_hw(port))
+		return 1;
+	return port->driver->octets_per_unit ? port->driver->octets_per_unit
+					     : USUAL_OCTETS_PER_UNIT;
+}
+
+static void explain_no_folder(struct ibc_visit *visit)
+{
+	const struct ibc_local_port *port = visit->port;
+	struct ibc_folder folder;
+
+	if (!ibc_read_folder(visit->reader, &folder, "ports/%u/hw_counters", port->number))
+		ibc_reader_explain(visit->reader, "the driver has no counters/");
+	else
+		ibc_reader_explain(visit->reader,
+				   "no counters/: the driver has none, or the kernel hides it "
+				   "outside the device's network namespace");
+}
+
+void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted)
+{
+	struct ibc_sample *sample = &visit->reader->result.sample;
+	struct ibc_local_port *port = visit->port;
+	bool has_empty_file = false;
+
+	if (!choose_origins(visit))
+		explain_no_folder(visit);
+	ibc_for_each_counter(counter, wanted) {
+		uint64_t value = 0;
+		int error = read_counter(visit, counter, &value);
+
+		has_empty_file |= error == -ENOENT;
+		if (error)
+			continue;
+		sample->present |= IBC_BIT(counter);
+		sample->value[counter] = value;
+		if (value > ibc_counter_narrow_max(counter))
+			port->wide |= IBC_BIT(counter) & IBC_MAIN_TRAFFIC ? IBC_MAIN_TRAFFIC
+									  : IBC_BIT(counter);
+	}
+	if (has_empty_file)
+		ibc_reader_explain(visit->reader, "files in counters/ are gone or say N/A");
+	sample->wide = port->wide & sample->present;
+	sample->wraps = port->driver->wraps & sample->present & ~sample->wide;
+	sample->octets_per_unit = octets_per_unit(port);
+}

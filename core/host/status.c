@@ -1,0 +1,194 @@
+/* A port's state, addresses and way to its PMA. */
+#include <string.h>
+
+#include "core/host/device.h"
+
+#define PKEY_FULL_MEMBER 0x8000U
+#define PKEY_PARTITION 0x7fffU
+#define DEFAULT_PARTITION 0x7fffU
+#define MOST_PKEYS 0x10000
+
+enum {
+	STATE,
+	PHYS_STATE,
+	CAP_MASK,
+	LID,
+	LMC,
+	SM_LID,
+	SM_SL,
+	FIELD_COUNT
+};
+
+static const struct {
+	const char *file;
+	ibc_parser *parse;
+	uint32_t most; /* beyond it a value is left out: Omni-Path has LIDs of 24 bits */
+	enum ibc_status_field known;
+} fields[FIELD_COUNT] = {
+	[STATE] = { "state", ibc_parse_labelled, UINT8_MAX, IBC_HAS_STATE },
+	[PHYS_STATE] = { "phys_state", ibc_parse_labelled, UINT8_MAX, IBC_HAS_PHYS_STATE },
+	[CAP_MASK] = { "cap_mask", ibc_parse_number, UINT32_MAX, IBC_HAS_CAP_MASK },
+	[LID] = { "lid", ibc_parse_number, UINT16_MAX, IBC_HAS_LID },
+	[LMC] = { "lid_mask_count", ibc_parse_number, UINT8_MAX, IBC_HAS_LMC },
+	[SM_LID] = { "sm_lid", ibc_parse_number, UINT16_MAX, IBC_HAS_SM_LID },
+	[SM_SL] = { "sm_sl", ibc_parse_number, UINT8_MAX, IBC_HAS_SM_SL },
+};
+
+static void read_fields(struct ibc_visit *visit, struct ibc_port_status *status)
+{
+	uint64_t values[FIELD_COUNT] = { 0 };
+
+	for (size_t i = 0; i < FIELD_COUNT; i++) {
+		uint64_t value;
+
+		if (ibc_read_number(visit->reader, fields[i].parse, &value, "ports/%u/%s",
+				    visit->port->number, fields[i].file) ||
+		    value > fields[i].most)
+			continue;
+		values[i] = value;
+		status->known |= fields[i].known;
+	}
+	status->state = values[STATE];
+	status->phys_state = values[PHYS_STATE];
+	status->cap_mask = values[CAP_MASK];
+	status->lid = values[LID];
+	status->lmc = values[LMC];
+	status->sm_lid = values[SM_LID];
+	status->sm_sl = values[SM_SL];
+}
+
+static int read_rate(const char *path, void *context)
+{
+	struct ibc_port_status *status = context;
+	char text[IBC_FILE_SIZE];
+	int error = ibc_file_read(path, text);
+
+	if (error || !ibc_parse_rate(text, status))
+		return error ? error : -EBADMSG;
+	status->known |= IBC_HAS_RATE;
+	return 0;
+}
+
+static int read_description(const char *path, void *description)
+{
+	char text[IBC_FILE_SIZE];
+	int error = ibc_file_read(path, text);
+	size_t length = strlen(text);
+
+	ibc_text_printable(description, IBC_NAME_SIZE, text,
+			   length - (length && text[length - 1] == '\n'));
+	return error;
+}
+
+static int read_pkey(struct ibc_visit *visit, int index, uint64_t *pkey)
+{
+	return ibc_read_number(visit->reader, ibc_parse_number, pkey, "ports/%u/pkeys/%d",
+			       visit->port->number, index);
+}
+
+/* Each entry can cost a firmware command, so the table is searched only if ours has changed. */
+static bool find_pkey_index(struct ibc_visit *visit)
+{
+	struct ibc_local_port *port = visit->port;
+	int wanted = visit->reader->tree->pkey;
+	unsigned int partition = wanted < 0 ? DEFAULT_PARTITION : wanted & PKEY_PARTITION;
+	int found = -1;
+	uint64_t pkey;
+
+	if (port->has_pkey_index && port->pkey_index >= 0 &&
+	    !read_pkey(visit, port->pkey_index, &pkey) && (pkey & PKEY_PARTITION) == partition)
+		return true;
+	for (int index = 0; index < MOST_PKEYS; index++) {
+		int error = read_pkey(visit, index, &pkey);
+
+		if (ibc_read_failed(error) && found < 0)
+			return false;
+		/* Without a table, trust the rule that the default partition comes first. */
+		if (error && index == 0 && partition == DEFAULT_PARTITION)
+			found = 0;
+		if (error)
+			break;
+		if ((pkey & PKEY_PARTITION) != partition)
+			continue;
+		if (found < 0 || (pkey & PKEY_FULL_MEMBER))
+			found = index;
+		if (pkey & PKEY_FULL_MEMBER)
+			break;
+	}
+	port->pkey_index = found;
+	port->has_pkey_index = true;
+	return true;
+}
+
+static enum ibc_pma_path find_pma_path(const struct ibc_visit *visit)
+{
+	const struct ibc_local_port *port = visit->port;
+	const struct ibc_tree_port *listed =
+		ibc_tree_find(visit->reader->tree, visit->reader->result.device, port->number);
+
+	if (port->link_layer != IBC_LINK_INFINIBAND || port->driver->no_pma || port->is_plane)
+		return IBC_PMA_NONE;
+	return listed && listed->has_umad ? IBC_PMA_UMAD : IBC_PMA_NO_UMAD;
+}
+
+static void refresh_addresses(struct ibc_visit *visit, bool needs_pkey)
+{
+	struct ibc_reader *reader = visit->reader;
+	struct ibc_local_port *port = visit->port;
+	uint64_t guid = 0;
+
+	if (reader->now < port->addresses_at && (!needs_pkey || port->has_pkey_index))
+		return;
+
+	bool is_sure = !ibc_read_failed(ibc_read_number(reader, ibc_parse_gid_guid, &guid,
+							"ports/%u/gids/0", port->number));
+
+	/* The entry is empty while a RoCE port has no interface, but the hardware is the same. */
+	if (guid)
+		port->last_status.guid = guid;
+	if (needs_pkey)
+		is_sure &= find_pkey_index(visit);
+	port->addresses_at = is_sure ? ibc_reader_refresh_time(reader) : IBC_NEVER;
+}
+
+/* A subnet manager has been at work, or a cable plugged in. */
+static bool has_changed(const struct ibc_port_status *before, const struct ibc_port_status *now)
+{
+	unsigned int known = before->known & now->known;
+
+	return ((known & IBC_HAS_STATE) && before->state != now->state) ||
+	       ((known & IBC_HAS_LID) && before->lid != now->lid) ||
+	       ((known & IBC_HAS_SM_LID) && before->sm_lid != now->sm_lid);
+}
+
+void ibc_read_status(struct ibc_visit *visit)
+{
+	struct ibc_host_status *status = &visit->reader->result.status;
+	struct ibc_local_port *port = visit->port;
+
+	read_fields(visit, &status->port);
+	if (has_changed(&port->last_status, &status->port)) {
+		ibc_reader_retry_all(visit->reader);
+		port->addresses_at = IBC_NEVER;
+		port->identify_at = IBC_NEVER;
+		ibc_identify_port(visit);
+	}
+	ibc_read_with(visit->reader, read_rate, &status->port, "ports/%u/rate", port->number);
+	ibc_read_with(visit->reader, read_description, status->description, "node_desc");
+
+	status->pma = find_pma_path(visit);
+	refresh_addresses(visit, status->pma == IBC_PMA_UMAD);
+	status->pkey_index = port->has_pkey_index ? port->pkey_index : -1;
+	status->port.guid = port->last_status.guid;
+	port->last_status = status->port;
+
+	status->port.link_layer = port->driver->omni_path ? IBC_LINK_OMNI_PATH : port->link_layer;
+	status->node_guid = port->node_guid;
+	status->node_type = port->is_switch ? IBC_NODE_SWITCH : IBC_NODE_ADAPTER;
+	status->smi = port->smi;
+	ibc_text_copy(status->driver, sizeof(status->driver),
+		      port->driver->name ? port->driver->name : port->parent_driver);
+	/* Planes show their parent's GUIDs, under which their counts would be stored as its. */
+	if (port->is_plane)
+		status->node_guid = status->port.guid = 0;
+}
