@@ -1,0 +1,145 @@
+#include "snmp-subagent/handler.h"
+
+#include "snmp-subagent/plan.h"
+
+void handler_refresh(struct handler *handler)
+{
+	const struct ibc_snapshot *old = handler->tree.view.snapshot;
+
+	tree_show(&handler->tree, handler->core->snapshot(handler->monitor));
+	ibc_snapshot_release(old);
+}
+
+void handler_finish(struct handler *handler)
+{
+	ibc_snapshot_release(handler->tree.view.snapshot);
+	tree_show(&handler->tree, NULL);
+}
+
+static void fail(netsnmp_request_info *request, int status)
+{
+	if (status)
+		netsnmp_request_set_error(request, status);
+}
+
+static void read_all(struct handler *handler, int mode, netsnmp_request_info *requests)
+{
+	for (netsnmp_request_info *request = requests; request; request = request->next) {
+		if (request->processed)
+			continue;
+		if (mode == MODE_GET)
+			fail(request, tree_get(&handler->tree, request->requestvb));
+		else
+			fail(request, tree_get_next(&handler->tree, request->requestvb));
+	}
+}
+
+/* snmpd passes on no reason, so the log has to give it. */
+static bool accept_set(struct handler *handler, struct plan *plan, netsnmp_request_info *requests)
+{
+	int status = plan_make(plan, &handler->tree, handler->options, requests);
+
+	if (status) {
+		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s", plan->why);
+		fail(plan->culprit, status);
+	}
+	return !status;
+}
+
+static bool run_resets(struct handler *handler, struct plan *plan)
+{
+	bool succeeded = true;
+
+	if (plan->reset_count)
+		handler->core->reset(handler->monitor, plan->resets, plan->reset_count);
+	for (size_t i = 0; i < plan->reset_count; i++) {
+		const struct ibc_reset *reset = &plan->resets[i];
+
+		handler->beyond_undoing |= reset->changed;
+		if (reset->succeeded || !succeeded)
+			continue;
+		succeeded = false;
+		fail(plan->reset_requests[i], reset->outcome == IBC_OUTCOME_UNAVAILABLE
+						      ? SNMP_ERR_RESOURCEUNAVAILABLE
+						      : SNMP_ERR_COMMITFAILED);
+	}
+	return succeeded;
+}
+
+static void start_job(struct handler *handler, const struct plan *plan)
+{
+	int error = handler->core->start_job(handler->monitor, &plan->job);
+
+	if (error) {
+		ibc_log(&handler->log, IBC_LOG_WARNING, "could not start the job: %s",
+			ibc_strerror(error));
+		fail(plan->job_request, SNMP_ERR_COMMITFAILED);
+		return;
+	}
+	handler->beyond_undoing = true;
+}
+
+static void step_serial(struct handler *handler, int step)
+{
+	uint32_t *serial = &handler->tree.view.serial;
+
+	*serial = (*serial + step) & PLAN_LARGEST_SERIAL;
+}
+
+static void carry_out(struct handler *handler, struct plan *plan)
+{
+	if (plan->serial_request) {
+		step_serial(handler, 1);
+		handler->serial_advanced = true;
+	}
+	if (run_resets(handler, plan) && plan->job_request)
+		start_job(handler, plan);
+	handler_refresh(handler);
+}
+
+/*
+ * undoFailed takes the place of ACTION's own status, so it is kept for SETs that changed
+ * something. Their serial stays advanced, to stop a repeat.
+ */
+static void undo(struct handler *handler, netsnmp_request_info *requests)
+{
+	if (handler->beyond_undoing)
+		fail(requests, SNMP_ERR_UNDOFAILED);
+	else if (handler->serial_advanced)
+		step_serial(handler, -1);
+}
+
+/*
+ * Over AgentX, RESERVE1 may come twice with one clean-up, and an error in COMMIT reaches nobody.
+ * So no plan is kept between phases, and the work is done in ACTION.
+ */
+static void write_all(struct handler *handler, int mode, netsnmp_request_info *requests)
+{
+	if (mode == MODE_SET_UNDO)
+		undo(handler, requests);
+	handler->beyond_undoing = false;
+	handler->serial_advanced = false;
+	if (mode != MODE_SET_RESERVE1 && mode != MODE_SET_ACTION)
+		return;
+
+	struct plan plan;
+
+	if (accept_set(handler, &plan, requests) && mode == MODE_SET_ACTION)
+		carry_out(handler, &plan);
+	plan_free(&plan);
+}
+
+void handler_serve(struct handler *handler, int mode, netsnmp_request_info *requests)
+{
+	bool is_read = mode == MODE_GET || mode == MODE_GETNEXT;
+
+	if (!handler->tree.view.snapshot) {
+		fail(requests, is_read ? SNMP_ERR_NOERROR : SNMP_ERR_RESOURCEUNAVAILABLE);
+		return;
+	}
+	handler->tree.view.now = ibc_now(handler->clock);
+	if (is_read)
+		read_all(handler, mode, requests);
+	else
+		write_all(handler, mode, requests);
+}

@@ -1,0 +1,37 @@
+/* Answers the requests for the whole module. Only Net-SNMP's thread may use it. */
+#ifndef SUBAGENT_HANDLER_H
+#define SUBAGENT_HANDLER_H
+
+#include "core/monitor.h"
+#include "snmp-subagent/tree.h"
+
+/* What the handler needs of core/monitor.h, as a seam for tests. */
+struct handler_core {
+	const struct ibc_snapshot *(*snapshot)(struct ibc_monitor *monitor);
+	void (*reset)(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count);
+	int (*start_job)(struct ibc_monitor *monitor, const struct ibc_job_request *request);
+};
+
+struct handler {
+	/* Set by the owner. */
+	const struct handler_core *core;
+	struct ibc_monitor *monitor;
+	const struct ibc_options *options;
+	const struct ibc_clock *clock;
+	struct ibc_log log;
+
+	struct mib_tree tree; /* holds its snapshot; until it has one, nothing is served */
+	/* From a SET's ACTION to its end. snmpd runs one SET at a time. */
+	bool beyond_undoing;
+	bool serial_advanced;
+};
+
+/* Takes up the core's newest snapshot. */
+void handler_refresh(struct handler *handler);
+/* Lets go of the snapshot. */
+void handler_finish(struct handler *handler);
+
+/* Carries out one of Net-SNMP's modes, and leaves values or errors in @requests. */
+void handler_serve(struct handler *handler, int mode, netsnmp_request_info *requests);
+
+#endif

@@ -1,0 +1,119 @@
+/* IBCOUNTERS-MIB as data: which objects there are, and where in a snapshot each finds its value. */
+#ifndef SUBAGENT_MIB_H
+#define SUBAGENT_MIB_H
+
+#include "snmp-subagent/netsnmp.h"
+
+#include "core/snapshot/snapshot.h"
+
+/* The MIB's sizes of indexes leave room for this much in an OID of MAX_OID_LEN. */
+#define MIB_LONGEST_ROOT 10
+#define MIB_LONGEST_PATH 3
+#define MIB_LONGEST_DRIVER_NAME 48
+/* Room for any row's index, even one that is too long to serve. */
+#define MIB_INDEX_SIZE (IBC_KEY_SIZE + 1 + IBC_DRIVER_NAME_SIZE)
+
+/* The ibcJobTarget that stands for every port. */
+#define MIB_EVERYTHING "*"
+
+extern const oid mib_root[];
+extern const size_t mib_root_length;
+
+/* All that values are read from. */
+struct mib_view {
+	const struct ibc_snapshot *snapshot;
+	ibc_usec now;
+	ibc_usec uptime_began; /* when snmpd's sysUpTime was 0 */
+	ibc_usec started_at;
+	uint32_t serial; /* ibcResetSerial */
+};
+
+/* What a value is in C, and what it becomes in SNMP. */
+enum mib_syntax {
+	MIB_INTEGER,
+	MIB_ENUM_FROM_ZERO, /* SNMP's enumerations start at 1 */
+	MIB_TRUTH,
+	MIB_GAUGE, /* Unsigned32 too; it stops at its maximum */
+	MIB_COUNTER32,
+	MIB_COUNTER64,
+	MIB_TIMESTAMP, /* of an ibc_usec, as are the next two */
+	MIB_AGE,
+	MIB_DATE,
+	MIB_TEXT,
+	MIB_GUID,
+	MIB_COUNTER_SET,
+	MIB_SYNTAX_COUNT
+};
+
+/* The values of IbcCounterGroup. */
+enum mib_group {
+	MIB_GROUP_IDLE = 1,
+	MIB_GROUP_ALL,
+	MIB_GROUP_ERRORS,
+	MIB_GROUP_TRAFFIC
+};
+
+/* What a write to an object asks for. */
+enum mib_action {
+	MIB_READ_ONLY,
+	MIB_RESET,
+	MIB_START_JOB,
+	MIB_NAME_JOB_TARGET,
+	MIB_ADVANCE_SERIAL
+};
+
+/* One column of one row, while it is read. */
+struct mib_cell {
+	const struct mib_view *view;
+	const void *row;
+	const struct mib_column *column;
+	unsigned int element; /* of a column that is an array */
+	uint64_t number;
+	const char *text;
+	char buffer[IBC_KEY_SIZE + sizeof(":254")];
+};
+
+struct mib_column {
+	uint8_t number;
+	/* An array in the row gives this many further columns, with the numbers that follow. */
+	uint8_t more;
+	uint8_t size; /* of the field, or of an element; 0 if there is no field */
+	uint16_t offset;
+	enum mib_syntax syntax;
+	/* May be NULL. Works out what a field alone can't give; false if there is no instance. */
+	bool (*refine)(struct mib_cell *cell);
+	unsigned int argument; /* for @refine */
+	enum mib_action action;
+	enum ibc_reset_kind kind; /* of MIB_RESET and MIB_START_JOB */
+};
+
+/* Initializers of a column whose value is a member of @type. */
+#define MIB_FIELD(type, member)                                                                    \
+	.offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
+#define MIB_TEXT_FIELD(type, member) .syntax = MIB_TEXT, .offset = offsetof(type, member), .size = 1
+#define MIB_ARRAY_FIELD(type, member)                                                              \
+	.syntax = MIB_COUNTER64, .offset = offsetof(type, member), .size = sizeof(uint64_t),       \
+	.more = IBC_ARRAY_SIZE(((type *)0)->member) - 1
+
+/* An array in the snapshot, sorted by its rows' indexes. */
+struct mib_rows {
+	size_t size;
+	const void *(*first)(const struct ibc_snapshot *snapshot, size_t *count);
+	/* Returns the length of what it wrote: at most MIB_INDEX_SIZE. */
+	size_t (*index)(const void *row, oid *index);
+};
+
+/* A group of scalars is a table with one row, whose index is 0. */
+struct mib_table {
+	oid path[MIB_LONGEST_PATH]; /* from the root to the columns' parent */
+	size_t path_length;
+	const struct mib_rows *rows;
+	const struct mib_column *columns; /* by number */
+	size_t column_count;
+};
+
+#define MIB_TABLE_COUNT 11
+/* In the order of their OIDs. */
+extern const struct mib_table mib_tables[MIB_TABLE_COUNT];
+
+#endif

@@ -1,0 +1,212 @@
+#include "snmp-subagent/plan.h"
+
+#include "snmp-subagent/value.h"
+
+static int refuse(struct plan *plan, int status, const char *why)
+{
+	plan->why = why;
+	return status;
+}
+
+static int judge(struct plan *plan, enum ibc_refusal refusal)
+{
+	static const struct {
+		int status;
+		const char *why;
+	} verdicts[] = {
+		[IBC_ACCEPTED] = { SNMP_ERR_NOERROR, NULL },
+		[IBC_BAD_SELECTION] = { SNMP_ERR_WRONGVALUE,
+					"it selects no counter, or has an undefined bit" },
+		[IBC_NO_SUCH_TARGET] = { SNMP_ERR_NOCREATION,
+					 "there is no such port or interface" },
+		[IBC_NOT_ALLOWED] = { SNMP_ERR_NOACCESS,
+				      "the option AllowReset does not allow it" },
+		[IBC_NO_PMA] = { SNMP_ERR_INCONSISTENTVALUE,
+				 "the port has no PMA to take select bits; use ibcReset" },
+		[IBC_TOO_MANY] = { SNMP_ERR_RESOURCEUNAVAILABLE,
+				   "its resets do not fit in the time; split it, or start a job" },
+		[IBC_JOB_RUNNING] = { SNMP_ERR_INCONSISTENTVALUE, "a job is still active" },
+	};
+
+	return refuse(plan, verdicts[refusal].status, verdicts[refusal].why);
+}
+
+static void merge_reset(struct plan *plan, const struct ibc_reset *reset,
+			netsnmp_request_info *request)
+{
+	for (size_t i = 0; i < plan->reset_count; i++) {
+		struct ibc_reset *known = &plan->resets[i];
+
+		if (known->kind == reset->kind && known->port == reset->port &&
+		    known->ifindex == reset->ifindex && strcmp(known->key, reset->key) == 0) {
+			known->mask |= reset->mask;
+			return;
+		}
+	}
+	plan->reset_requests[plan->reset_count] = request;
+	plan->resets[plan->reset_count++] = *reset;
+}
+
+static int add_reset(struct plan *plan, const struct mib_cell *cell,
+		     const struct ibc_options *options, netsnmp_request_info *request)
+{
+	struct ibc_reset reset = {
+		.kind = cell->column->kind,
+		.mask = value_selection(cell->column->syntax, request->requestvb),
+	};
+	size_t culprit;
+
+	/* Without a row the target stays empty, and the core finds none. */
+	if (cell->row && reset.kind == IBC_RESET_IPOIB_BASELINE) {
+		reset.ifindex = ((const struct ibc_ipoib_view *)cell->row)->link.ifindex;
+	} else if (cell->row) {
+		const struct ibc_port_view *port = cell->row;
+
+		ibc_text_copy(reset.key, sizeof(reset.key), port->node->key);
+		reset.port = port->number;
+	}
+
+	/* Checked alone first, since a merge would hide an empty selection. */
+	int status =
+		judge(plan, ibc_reset_check(cell->view->snapshot, options, &reset, 1, &culprit));
+
+	if (!status)
+		merge_reset(plan, &reset, request);
+	return status;
+}
+
+static int add_job(struct plan *plan, const struct mib_cell *cell, netsnmp_request_info *request)
+{
+	ibc_counter_set counters = value_selection(cell->column->syntax, request->requestvb);
+	bool baseline = cell->column->kind == IBC_RESET_BASELINE;
+
+	if (!counters)
+		return judge(plan, IBC_BAD_SELECTION);
+	if (plan->job_request && plan->job.baseline != baseline)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
+			      "a job either clears counters or sets a baseline");
+	plan->job_request = request;
+	plan->job.counters |= counters;
+	plan->job.baseline = baseline;
+	return SNMP_ERR_NOERROR;
+}
+
+static int add_target(struct plan *plan, netsnmp_request_info *request)
+{
+	const netsnmp_variable_list *varbind = request->requestvb;
+	char key[IBC_KEY_SIZE] = "";
+
+	if (varbind->val_len >= sizeof(key))
+		return refuse(plan, SNMP_ERR_WRONGLENGTH, "ibcJobTarget is longer than any key");
+	/* To the core an empty key means everything, so none may come about by accident. */
+	if (!varbind->val_len || memchr(varbind->val.string, '\0', varbind->val_len))
+		return refuse(plan, SNMP_ERR_WRONGVALUE, "ibcJobTarget is empty or holds a NUL");
+	memcpy(key, varbind->val.string, varbind->val_len);
+	if (strcmp(key, MIB_EVERYTHING) == 0)
+		key[0] = '\0';
+	if (plan->target_request && strcmp(key, plan->job.key) != 0)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE, "a job has only one target");
+	plan->target_request = request;
+	ibc_text_copy(plan->job.key, sizeof(plan->job.key), key);
+	return SNMP_ERR_NOERROR;
+}
+
+static int add_serial(struct plan *plan, const struct mib_view *view, netsnmp_request_info *request)
+{
+	unsigned long serial = *request->requestvb->val.integer;
+
+	if (serial > PLAN_LARGEST_SERIAL)
+		return refuse(plan, SNMP_ERR_WRONGVALUE, "ibcResetSerial is never negative");
+	if (serial != view->serial)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
+			      "ibcResetSerial has another value; this may be a repeat");
+	plan->serial_request = request;
+	return SNMP_ERR_NOERROR;
+}
+
+static int add_request(struct plan *plan, const struct mib_tree *tree,
+		       const struct ibc_options *options, netsnmp_request_info *request)
+{
+	const netsnmp_variable_list *varbind = request->requestvb;
+	struct mib_cell cell = tree_find(tree, varbind->name, varbind->name_length);
+
+	if (!cell.column || cell.column->action == MIB_READ_ONLY)
+		return refuse(plan, SNMP_ERR_NOTWRITABLE,
+			      "the object can't be written; ibcReset clears counters");
+	if (varbind->type != value_type(cell.column->syntax))
+		return refuse(plan, SNMP_ERR_WRONGTYPE, "the value is not of the object's type");
+	if (cell.column->action == MIB_RESET)
+		return add_reset(plan, &cell, options, request);
+	if (!cell.row)
+		return refuse(plan, SNMP_ERR_NOCREATION, "a scalar's only instance is 0");
+	if (cell.column->action == MIB_START_JOB)
+		return add_job(plan, &cell, request);
+	if (cell.column->action == MIB_NAME_JOB_TARGET)
+		return add_target(plan, request);
+	return add_serial(plan, &tree->view, request);
+}
+
+static int check_resets(struct plan *plan, const struct ibc_snapshot *snapshot,
+			const struct ibc_options *options)
+{
+	size_t culprit;
+	enum ibc_refusal refusal =
+		ibc_reset_check(snapshot, options, plan->resets, plan->reset_count, &culprit);
+
+	if (refusal)
+		plan->culprit = plan->reset_requests[culprit];
+	return judge(plan, refusal);
+}
+
+static int check_job(struct plan *plan, const struct ibc_snapshot *snapshot,
+		     const struct ibc_options *options)
+{
+	plan->culprit = plan->target_request ? plan->target_request : plan->job_request;
+	if (!plan->culprit)
+		return SNMP_ERR_NOERROR;
+	if (!plan->target_request || !plan->job_request)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
+			      "a job needs ibcJobTarget and what to reset in the same SET");
+
+	enum ibc_refusal refusal = ibc_job_check(snapshot, options, &plan->job);
+
+	/* Here the target is a value, so noCreation would be wrong. */
+	if (refusal == IBC_NO_SUCH_TARGET)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE, "ibcJobTarget names no known node");
+	return judge(plan, refusal);
+}
+
+int plan_make(struct plan *plan, const struct mib_tree *tree, const struct ibc_options *options,
+	      netsnmp_request_info *requests)
+{
+	size_t count = 1;
+
+	for (const netsnmp_request_info *request = requests->next; request; request = request->next)
+		count++;
+	*plan = (struct plan){
+		.resets = calloc(count, sizeof(struct ibc_reset)),
+		.reset_requests = calloc(count, sizeof(netsnmp_request_info *)),
+		.culprit = requests,
+	};
+	if (!plan->resets || !plan->reset_requests)
+		return refuse(plan, SNMP_ERR_RESOURCEUNAVAILABLE, "out of memory");
+
+	int status = SNMP_ERR_NOERROR;
+
+	for (netsnmp_request_info *request = requests; request && !status;
+	     request = request->next) {
+		plan->culprit = request;
+		status = add_request(plan, tree, options, request);
+	}
+	if (!status)
+		status = check_resets(plan, tree->view.snapshot, options);
+	if (!status)
+		status = check_job(plan, tree->view.snapshot, options);
+	return status;
+}
+
+void plan_free(struct plan *plan)
+{
+	free(plan->resets);
+	free(plan->reset_requests);
+}

@@ -1,0 +1,172 @@
+#include "snmp-subagent/tree.h"
+
+#include "snmp-subagent/rows.h"
+#include "snmp-subagent/value.h"
+
+/* The part of an OID that is still to be matched. */
+struct rest {
+	const oid *name;
+	size_t length;
+};
+
+/*
+ * Takes @prefix off @rest and returns 0. Otherwise leaves @rest empty, and returns less than 0
+ * if it came before all OIDs with that prefix, and more if after.
+ */
+static int descend(struct rest *rest, const oid *prefix, size_t length)
+{
+	int order = snmp_oid_compare(rest->name, IBC_MIN(rest->length, length), prefix, length);
+
+	if (order) {
+		rest->length = 0;
+		return order;
+	}
+	rest->name += length;
+	rest->length -= length;
+	return 0;
+}
+
+void tree_show(struct mib_tree *tree, const struct ibc_snapshot *snapshot)
+{
+	tree->view.snapshot = snapshot;
+	memset(tree->gaps, 0, sizeof(tree->gaps));
+}
+
+static const struct mib_column *find_column(const struct mib_table *table, oid number)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct mib_column *column = &table->columns[i];
+
+		if (number >= column->number && number - column->number <= column->more)
+			return column;
+	}
+	return NULL;
+}
+
+static const void *find_row(const struct mib_rows *rows, const struct ibc_snapshot *snapshot,
+			    const oid *index, size_t length)
+{
+	size_t count;
+	bool exact;
+	size_t position = rows_seek(rows, snapshot, index, length, &exact);
+
+	return exact ? rows_at(rows, rows->first(snapshot, &count), position) : NULL;
+}
+
+struct mib_cell tree_find(const struct mib_tree *tree, const oid *name, size_t length)
+{
+	struct mib_cell cell = { .view = &tree->view };
+	struct rest below_root = { name, length };
+
+	if (descend(&below_root, mib_root, mib_root_length))
+		return cell;
+	for (size_t i = 0; i < MIB_TABLE_COUNT && !cell.column; i++) {
+		const struct mib_table *table = &mib_tables[i];
+		struct rest rest = below_root;
+
+		if (descend(&rest, table->path, table->path_length) || !rest.length)
+			continue;
+		cell.column = find_column(table, rest.name[0]);
+		if (!cell.column)
+			continue;
+		cell.element = rest.name[0] - cell.column->number;
+		cell.row =
+			find_row(table->rows, tree->view.snapshot, rest.name + 1, rest.length - 1);
+	}
+	return cell;
+}
+
+int tree_get(const struct mib_tree *tree, netsnmp_variable_list *varbind)
+{
+	struct mib_cell cell = tree_find(tree, varbind->name, varbind->name_length);
+
+	if (!cell.column)
+		return SNMP_NOSUCHOBJECT;
+	if (!cell.row || !value_read(&cell))
+		return SNMP_NOSUCHINSTANCE;
+	return value_encode(&cell, varbind) ? SNMP_ERR_NOERROR : SNMP_ERR_GENERR;
+}
+
+/* Reads the first instance from row @start on. Values only expire, so a gap never closes. */
+static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t start,
+		      struct tree_gap *gap)
+{
+	size_t count;
+	const void *first = rows->first(cell->view->snapshot, &count);
+	size_t position = start;
+
+	while (position < count) {
+		if (position >= gap->start && position < gap->end) {
+			start = IBC_MIN(start, gap->start);
+			position = gap->end;
+			continue;
+		}
+		cell->row = rows_at(rows, first, position);
+		if (value_read(cell))
+			break;
+		position++;
+	}
+	if (position > start)
+		*gap = (struct tree_gap){ start, position };
+	return position < count;
+}
+
+/* Reads the first instance in @table that comes after @rest: a column and an index, or less. */
+static bool read_next(struct mib_cell *cell, const struct mib_table *table, struct rest rest,
+		      struct tree_gap *gaps)
+{
+	oid asked = rest.length ? rest.name[0] : 0;
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct mib_column *column = &table->columns[i];
+		oid last = column->number + column->more;
+
+		for (oid number = IBC_MAX(asked, column->number); number <= last; number++) {
+			size_t start = 0;
+			bool exact = false;
+
+			if (number == asked)
+				start = rows_seek(table->rows, cell->view->snapshot, rest.name + 1,
+						  rest.length - 1, &exact);
+			cell->column = column;
+			cell->element = number - column->number;
+			if (read_from(cell, table->rows, start + exact, &gaps[number]))
+				return true;
+		}
+	}
+	return false;
+}
+
+static bool set_name(netsnmp_variable_list *varbind, const struct mib_table *table,
+		     const struct mib_cell *cell)
+{
+	oid name[MIB_LONGEST_ROOT + MIB_LONGEST_PATH + 1 + MIB_INDEX_SIZE];
+	size_t length = mib_root_length + table->path_length;
+
+	memcpy(name, mib_root, mib_root_length * sizeof(oid));
+	memcpy(name + mib_root_length, table->path, table->path_length * sizeof(oid));
+	name[length++] = cell->column->number + cell->element;
+	length += table->rows->index(cell->row, name + length);
+	return snmp_set_var_objid(varbind, name, length) == 0;
+}
+
+int tree_get_next(struct mib_tree *tree, netsnmp_variable_list *varbind)
+{
+	struct mib_cell cell = { .view = &tree->view };
+	struct rest below_root = { varbind->name, varbind->name_length };
+
+	if (descend(&below_root, mib_root, mib_root_length) > 0)
+		return SNMP_ERR_NOERROR;
+	for (size_t i = 0; i < MIB_TABLE_COUNT; i++) {
+		const struct mib_table *table = &mib_tables[i];
+		struct rest rest = below_root;
+
+		if (descend(&rest, table->path, table->path_length) > 0 ||
+		    !read_next(&cell, table, rest, tree->gaps[i]))
+			continue;
+		if (!set_name(varbind, table, &cell) || !value_encode(&cell, varbind))
+			return SNMP_ERR_GENERR;
+		break;
+	}
+	return SNMP_ERR_NOERROR;
+}
