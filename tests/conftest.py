@@ -7,6 +7,8 @@ import pytest
 
 from lab import Agent, Collectd, Host, Ibsim, Lab, Snmpd, topology
 
+pytest.register_assert_rewrite("integration.local_port")
+
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # Debian's pluggy has no types
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:

@@ -19,7 +19,7 @@ def _invocation(
     folder = lab.folder("agent", user)
     env: Environment = {**host.environment(program), "SNMP_PERSISTENT_DIR": folder}
     # Another user may be unable to reach the build folder.
-    command = [*host.prefix, shutil.copy(program, folder) if user else program]
+    command = [shutil.copy(program, folder) if user else program]
     for key, value in host.options(lab, options):
         command += ["-o", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]
     return command, folder, env
@@ -30,7 +30,7 @@ def run_agent(
 ) -> Result:
     """For --dump, --check and the like. The exit status is the caller's to judge."""
     command, folder, env = _invocation(lab, host, paths.AGENT, user, options)
-    return lab.run([*command, *arguments], env, user, folder, check=False)
+    return lab.run([*command, *arguments], env, user, folder, check=False, prefix=host.prefix)
 
 
 class Agent:
@@ -59,7 +59,9 @@ class Agent:
         self.start(wait)
 
     def start(self, wait: bool = True) -> None:
-        self.process = self.lab.start(self._command, self.folder, self._env, self._user)
+        self.process = self.lab.start(
+            self._command, self.folder, self._env, self._user, prefix=self.host.prefix
+        )
         self.process.must_exit_cleanly = True
         if wait:
             self.process.wait_until(self.sweeps, "a first sweep")

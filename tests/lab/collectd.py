@@ -122,8 +122,10 @@ class Collectd:
     def start(self, wait: bool = True) -> None:
         """Series and log carry on from an earlier start."""
         starts = self.log().count("entering read-loop")
-        command: Command = [*self._prefix, paths.COLLECTD, "-f", "-C", self.config]
-        self.process = self.lab.start(command, self.folder, self._env, self._user)
+        command: Command = [paths.COLLECTD, "-f", "-C", self.config]
+        self.process = self.lab.start(
+            command, self.folder, self._env, self._user, prefix=self._prefix
+        )
         self.process.must_exit_cleanly = True
         self.process.read_log = self.log
         if wait:

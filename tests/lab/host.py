@@ -45,12 +45,13 @@ class Host:
         root = self.sysfs.root if self.sysfs else None
         merged: dict[str, Option] = {"SysfsRoot": root, "StateDir": lab.state_dir, **given}
         self._guard(Path(str(merged["SysfsRoot"] or "/sys")))
-        return [
-            (key, item)
-            for key, value in merged.items()
-            for item in (value if isinstance(value, list) else [value])
-            if item is not None
-        ]
+        pairs: list[tuple[str, Option]] = []
+        for key, value in merged.items():
+            if isinstance(value, list):
+                pairs += [(key, item) for item in value]
+            elif value is not None:
+                pairs.append((key, value))
+        return pairs
 
     def environment(self, binary: Path) -> Environment:
         if not binary.is_file():

@@ -62,9 +62,11 @@ class Ibsim:
 
     def _check_preload(self) -> None:
         """A preload that fails is only a warning, and opensm would go on to a real adapter."""
+        if not paths.UMAD2SIM.is_file():
+            raise LabError(f"{paths.UMAD2SIM} is missing")
         devices = self.run(["ibstat", "--list_of_cas"], check=False).stdout.split()
         if devices != [DEVICE]:
-            raise LabError(f"{paths.UMAD2SIM} is missing or does not work: ibstat saw {devices}")
+            raise LabError(f"{paths.UMAD2SIM} does not work: ibstat saw {devices}")
 
     def console(self, command: str) -> str:
         """Gives ibsim a command, such as 'Unlink "leaf1"[2]', and returns its answer."""

@@ -34,9 +34,9 @@ def free_port(kind: socket.SocketKind = socket.SOCK_DGRAM) -> int:
         return int(probe.getsockname()[1])
 
 
-def _wrap(command: Command, env: Environment, user: str | None) -> list[str]:
-    """Both wrappers exec, so the pid is the command's, and it dies if this thread does."""
-    words = ["setpriv", "--pdeathsig=KILL"]
+def _wrap(command: Command, env: Environment, user: str | None, prefix: Command) -> list[str]:
+    """The wrappers exec, so the pid is the command's, and it dies if this thread does."""
+    words = [*map(str, prefix), "setpriv", "--pdeathsig=KILL"]
     if user:
         words += [f"--reuid={user}", f"--regid={pwd.getpwnam(user).pw_gid}", "--clear-groups"]
     return words + ["env", *(f"{key}={value}" for key, value in env.items()), *map(str, command)]
@@ -146,12 +146,13 @@ class Lab:
         user: str | None = None,
         console: bool = False,
         pass_fds: Sequence[int] = (),
+        prefix: Command = (),
     ) -> Process:
         """Starts command in folder. With console, its stdin and stdout are pipes."""
         handle, output_path = tempfile.mkstemp(dir=folder, prefix="output-")
         with open(handle, "wb"), open(output_path, "ab") as output:
             popen = subprocess.Popen(
-                _wrap(command, env, user),
+                _wrap(command, env, user, prefix),
                 cwd=folder,
                 env=BASE_ENVIRONMENT,
                 bufsize=0,
@@ -175,10 +176,11 @@ class Lab:
         folder: Path | None = None,
         check: bool = True,
         timeout: float = TIMEOUT,
+        prefix: Command = (),
     ) -> Result:
         """Runs command to its end. A sanitizer report is an error even without check."""
         result = subprocess.run(
-            _wrap(command, env, user),
+            _wrap(command, env, user, prefix),
             cwd=folder or self.path,
             env=BASE_ENVIRONMENT,
             stdin=subprocess.DEVNULL,
