@@ -89,7 +89,7 @@ static void print_port(FILE *out, const struct ibc_port_view *port)
 		fprintf(out, "  driver: %s\n", port->local->driver);
 	fprintf(out, "  source: %s\n", NAME_OF(sources, port->source));
 	if (port->local && port->local->missing[0])
-		fprintf(out, "  problem: %s\n", port->local->missing);
+		fprintf(out, "  missing: %s\n", port->local->missing);
 	print_counters(out, port);
 	fputc('\n', out);
 }
