@@ -8,13 +8,13 @@ UNPACK_kernel += $(UNPACK_test) busybox-static kmod
 GUEST_KERNEL := $(TOOLS)/kernel
 FAKEIB := $(BUILD)/fakeib/fakeib.ko
 
-.PHONY: guest test-kernel
+.PHONY: guest test-kernel test-kernel-asan
 
-$(GUEST_KERNEL)/vmlinuz: | tools-build tools-kernel
+$(GUEST_KERNEL)/vmlinux: | tools-build tools-kernel
 	tests/kernel/fetch-kernel.sh $(GUEST_KERNEL) $(TOOLS_ROOT)/bin/kmod
 
 # Kbuild writes beside the sources, so it gets links to them. It must see none of our variables.
-$(FAKEIB): $(wildcard tests/kernel/fakeib/*) $(GUEST_KERNEL)/vmlinuz
+$(FAKEIB): $(wildcard tests/kernel/fakeib/*) $(GUEST_KERNEL)/vmlinux
 	rm -rf $(@D) && mkdir -p $(@D)
 	ln -sr tests/kernel/fakeib/* $(@D)
 	env -i PATH=/usr/bin:/bin make -s -C $(GUEST_KERNEL)/headers M=$(abspath $(@D)) \
@@ -22,3 +22,12 @@ $(FAKEIB): $(wildcard tests/kernel/fakeib/*) $(GUEST_KERNEL)/vmlinuz
 
 ## guest: fetch and build what tests/kernel/run.sh needs to run a command on a real kernel
 guest: $(FAKEIB) tools-kernel
+
+## test-kernel: the tests on a real kernel, in QEMU
+test-kernel: guest $(PLUGIN) $(AGENT)
+	$(LAB_ENV) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 tests/kernel/run.sh \
+		$(PYTHON) -m pytest tests/kernel $(PYTEST_ARGS)
+
+## test-kernel-asan: the same, with the product under AddressSanitizer and UBSan
+test-kernel-asan: $(GUEST_KERNEL)/vmlinux
+	$(MAKE) $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-kernel

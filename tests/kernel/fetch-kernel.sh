@@ -3,7 +3,7 @@
 #
 # Usage: fetch-kernel.sh DIR KMOD
 #
-# DIR/vmlinuz is made last; DIR/headers and DIR/root/lib/modules are ready by then.
+# DIR/vmlinux is made last; DIR/headers and DIR/root/lib/modules are ready by then.
 set -eu
 
 dir=$1
@@ -35,5 +35,11 @@ rm "$dir/depmod"
 sed -i 's|^include /usr/src/|include ../|' "$dir/root/usr/src/$headers/Makefile"
 
 ln -s "root/usr/src/$headers" "$dir/headers"
-touch "$dir/root/boot/vmlinuz-$release"
-ln -s "root/boot/vmlinuz-$release" "$dir/vmlinuz"
+
+# Under emulation, a kernel takes as long to decompress itself as to boot.
+/usr/bin/python3 -c '
+import lzma, sys
+image = sys.stdin.buffer.read()
+sys.stdout.buffer.write(lzma.LZMADecompressor().decompress(image[image.index(b"\xfd7zXZ") :]))
+' <"$dir/root/boot/vmlinuz-$release" >"$dir/vmlinux.part"
+mv "$dir/vmlinux.part" "$dir/vmlinux"

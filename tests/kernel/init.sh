@@ -42,21 +42,21 @@ for path in "$checkout" "$build" "$tools" "$folder"; do
 done
 
 mount -o bind ".$tools/kernel/root/lib/modules" usr/lib/modules
-mkdir run/bin
-cp /bin/busybox ".$tools/root/bin/kmod" ".$build/fakeib/fakeib.ko" run/bin
+cp --remove-destination /bin/busybox ".$tools/root/bin/kmod" usr/bin
 for name in modprobe insmod rmmod lsmod; do
-	ln -s kmod "run/bin/$name"
+	ln -sf ../bin/kmod "usr/sbin/$name"
 done
-ln -s busybox run/bin/ping
-echo /run/bin/modprobe >proc/sys/kernel/modprobe
+ln -sf busybox usr/bin/ping
+cp ".$build/fakeib/fakeib.ko" run
 cat >etc/modprobe.d/fakeib.conf <<'END'
-install fakeib /run/bin/modprobe ib_core && /run/bin/insmod /run/bin/fakeib.ko $CMDLINE_OPTS
+install fakeib /sbin/modprobe ib_core && /sbin/insmod /run/fakeib.ko $CMDLINE_OPTS
 END
+hostname ibcounters-guest
 ip link set lo up
 
 # The serial ports are the kernel's console, the command's output and its exit status.
 stty -F dev/ttyS1 raw -echo
-export PATH=/run/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
+export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/run/tmp TMPDIR=/run/tmp LANG=C.UTF-8
 exec /bin/busybox switch_root /guest /bin/bash -c "
 	(cd \"\$0\" && $command) </dev/null 2>&1 | cat >/dev/ttyS1
 	echo \${PIPESTATUS[0]} >/dev/ttyS2

@@ -4,7 +4,7 @@
 # Usage: [IBC_BUILD=DIR] [IBC_TOOLS=DIR] run.sh COMMAND [ARGUMENT...]
 #
 # Output and exit status are the command's; the status is 125 if the guest crashed or hung.
-# The guest gets the variables CI, IBC_* and PYTHON*. `make guest` makes what this needs.
+# The guest gets the variables CI, IBC_*, PYTHON* and PYTEST*. `make guest` makes what this needs.
 set -eu -o pipefail
 
 here=$(dirname "$(realpath "$0")")
@@ -31,7 +31,7 @@ write_settings() {
 	setting folder "$(pwd -P)"
 	setting command "${*@Q}"
 	echo 'set -a'
-	for name in ${CI+CI} "${!IBC_@}" "${!PYTHON@}"; do
+	for name in ${CI+CI} "${!IBC_@}" "${!PYTHON@}" "${!PYTEST@}"; do
 		setting "$name" "${!name}"
 	done
 	setting IBC_BUILD "$build"
@@ -64,15 +64,19 @@ copy_modules "$work/initramfs/modules"
 write_settings "$@" >"$work/initramfs/settings"
 (cd "$work/initramfs" && find . | "$busybox" cpio -o -H newc -R 0:0 >../initrd 2>/dev/null)
 
+# At fixed addresses, what QEMU has translated for one process serves the next one too.
+for_speed='norandmaps mitigations=off cryptomgr.notests'
+
 # With -icount the guest's clock counts its instructions while it works. It then sees a machine
 # of steady speed, however slow the emulation or busy the host, and deadlines keep their meaning.
+# QEMU makes its output non-blocking, so cat keeps it off a pipe that other jobs share.
 cd "$work"
 timeout --foreground "$limit" qemu-system-x86_64 -accel tcg -icount shift=1 -m 1024 \
 	-nodefaults -no-user-config -nic none -display none -no-reboot \
 	-serial file:console -serial stdio -serial file:status \
 	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
-	-kernel "$tools/kernel/vmlinuz" -initrd initrd \
-	-append "console=ttyS0 quiet panic=-1 oops=panic mitigations=off" </dev/null ||
+	-kernel "$tools/kernel/vmlinux" -initrd initrd \
+	-append "console=ttyS0 quiet panic=-1 oops=panic $for_speed" </dev/null | cat ||
 	echo "$0: QEMU failed, or was stopped after $limit seconds" >&2
 
 if [ ! -s status ]; then

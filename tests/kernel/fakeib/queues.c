@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Completion queues, and queue pairs for datagrams. */
-#include <linux/version.h>
-
 #include "fakeib.h"
-
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
-typedef struct uverbs_attr_bundle create_cq_context;
-#else
-typedef struct ib_udata create_cq_context;
-#endif
 
 LIST_HEAD(fake_qps);
 static u32 next_qp_number = 0x100;
@@ -44,8 +36,7 @@ void fake_complete(struct ib_cq *ib, struct fake_work *work)
 	cq->armed = false;
 }
 
-static int create_cq(struct ib_cq *ib, const struct ib_cq_init_attr *attr,
-		     create_cq_context *context)
+static int create_cq(struct ib_cq *ib, const struct ib_cq_init_attr *attr, struct ib_udata *udata)
 {
 	struct fake_cq *cq = to_fake(cq, ib);
 

@@ -1,0 +1,101 @@
+"""Ports and devices that come, go and change their names under running front ends."""
+
+import pytest
+
+from kernel.adapters import SOME_COUNTS, WIDE_ERRORS
+from kernel.checks import INTERVAL, assert_never_wrong, outside_resets, settle, wait_for_truth
+from lab import Agent, Collectd, SnmpError, wait_equal
+
+DOWN, ACTIVE = 1, 4
+
+
+@pytest.mark.parametrize("capabilities", [{}, WIDE_ERRORS], ids=["narrow", "wide"])
+def test_a_link_that_drops_counts_once_and_no_total_jumps(lab, host, snmpd, adapters, capabilities):
+    [port] = adapters.load(**capabilities)
+    port.add(**SOME_COUNTS)
+    if capabilities:
+        # sysfs, which takes over while the port is down, has only the narrow forms.
+        port.perfquery("-R")
+        port.add(RcvErrors=70_000)
+    collectd = Collectd(lab, host, interval=INTERVAL)
+    agent = Agent(lab, host, snmpd)
+    wait_for_truth(port, agent, collectd)
+
+    port.write("link", False)
+    port.add(SymbolErrors=20)
+    assert port.truth()["LinkDowned"] == SOME_COUNTS["LinkDowned"] + 1
+    collectd.wait_for(f"{port.series}/ib_state", DOWN)
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "sysfs")
+    snmpd.wait_for(f"ibcTotalLinkDowned.{port.index}", port.truth()["LinkDowned"])
+    with pytest.raises(SnmpError, match="resourceUnavailable"):
+        snmpd.set(f"ibcReset.{port.index}", "all")
+
+    port.write("link", True)
+    collectd.wait_for(f"{port.series}/ib_state", ACTIVE)
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    port.add(SymbolErrors=7, RcvErrors=9)
+    wait_for_truth(port, agent, collectd)
+    settle(port, collectd)
+    assert_never_wrong(port, collectd)
+    assert (outside_resets(port, collectd), port.read("pma_sets")) == (0, 0)
+
+
+def test_totals_and_resets_follow_devices_that_swap_names(lab, host, snmpd, adapters):
+    port, other = adapters.load(devices=2)
+    port.add(**SOME_COUNTS)
+    other.add(SymbolErrors=500)
+    collectd = Collectd(lab, host, interval=INTERVAL)
+    agent = Agent(lab, host, snmpd)
+    wait_for_truth(port, agent, collectd)
+    # From here on, only the stored state knows the totals.
+    snmpd.set(f"ibcReset.{port.index}", "all")
+
+    for renamed, name in (port, "renamed"), (other, "fake0"):
+        lab.run(["rdma", "dev", "set", renamed.device, "name", name])
+        renamed.device = name
+    port.add(RcvErrors=11)
+    wait_for_truth(port, agent, collectd)
+    wait_for_truth(other, agent, collectd)
+    assert set(snmpd.walk("ibcPortLid")) == {f"ibcPortLid.{p.index}" for p in (port, other)}
+
+    snmpd.set(f"ibcReset.{other.index}", "errors")
+    assert (other.sysfs()["SymbolErrors"], port.sysfs()["RcvErrors"]) == (0, 11)
+    assert snmpd.get(f"ibcPortOutsideResets.{port.index}") == 0
+
+
+def test_a_driver_loaded_late_and_then_again_keeps_its_totals(lab, host, snmpd, adapters):
+    collectd = Collectd(lab, host, interval=INTERVAL)
+    agent = Agent(lab, host, snmpd)
+    assert snmpd.get("ibcPortCount.0") == 0
+    [port] = adapters.load()
+    port.add(**SOME_COUNTS)
+    wait_for_truth(port, agent, collectd)
+
+    adapters.unload()
+    snmpd.wait_for("ibcPortCount.0", 0)
+    collectd.wait_for("ibcounters/count-ports", 0)
+
+    [port] = adapters.load()
+    # More than before, so that only the reload itself tells that they began anew.
+    port.add(**{name: count + 4 for name, count in SOME_COUNTS.items()})
+    wanted = {name: 2 * count + 4 for name, count in SOME_COUNTS.items()}
+    wait_equal(lambda: agent.totals(port.index), wanted, "the subagent's totals")
+    wait_equal(lambda: collectd.totals(port.series), wanted, "collectd's totals")
+    snmpd.set(f"ibcReset.{port.index}", "all")
+    assert not any(port.hardware().values())
+
+
+def test_umad_loaded_late_is_taken_up(lab, host, snmpd, port, undo):
+    lab.run(["rmmod", "ib_umad"])
+    undo.callback(lab.run, ["modprobe", "ib_umad"])
+    agent = Agent(lab, host, snmpd)
+    wait_for_truth(port, agent)
+    assert snmpd.get(f"ibcPortSource.{port.index}") == "sysfs"
+    assert "umad" in snmpd.get(f"ibcPortProblem.{port.index}")
+
+    port.add(SymbolErrors=4)
+    lab.run(["modprobe", "ib_umad"])
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    snmpd.set(f"ibcReset.{port.index}", "all")
+    assert not any(port.hardware().values())
+    assert agent.totals(port.index) == port.truth()

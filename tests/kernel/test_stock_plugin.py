@@ -1,0 +1,99 @@
+"""Ours beside collectd's own infiniband plugin, which reads the kernel's sysfs."""
+
+import re
+import time
+
+import pytest
+
+from kernel.adapters import SOME_COUNTS, WIDE_ERRORS
+from kernel.checks import INTERVAL
+from lab import Collectd, wait_equal, wait_until
+
+STOCK = "LoadPlugin infiniband\n"
+PORT = "infiniband-fake0:1"
+RRDTOOL = """\
+LoadPlugin rrdtool
+<Plugin rrdtool>
+  DataDir "{}"
+  HeartBeat 600
+  RRARows 600
+  RRATimespan 600
+</Plugin>
+"""
+
+
+def values_of(collectd):
+    return {name: tuple(sent.values) for name, sent in collectd.latest().items()}
+
+
+@pytest.mark.parametrize(
+    "stock, capabilities, queries",
+    [(False, {}, 2), (False, WIDE_ERRORS, 1), (True, {}, 21)],
+    ids=["ours", "ours-wide", "stock"],
+)
+def test_pma_queries_of_a_steady_read(lab, host, adapters, stock, capabilities, queries):
+    [port] = adapters.load(**capabilities)
+    if stock:
+        collectd = Collectd(lab, None, config=STOCK)
+    else:
+        collectd = Collectd(lab, host, PluginName="infiniband")
+
+    def progress_after(reads):
+        wait_until(lambda: len(collectd.history(f"{PORT}/ib_octets")) >= reads, f"read {reads}")
+        return port.read("pma_gets"), len(collectd.history(f"{PORT}/ib_octets"))
+
+    first_gets, first_reads = progress_after(3)
+    gets, reads = progress_after(first_reads + 20)
+    # A read may be under way at either end.
+    assert (gets - first_gets) / queries == pytest.approx(reads - first_reads, abs=1)
+    assert port.read("pma_sets") == 0
+
+
+def test_each_stock_series_is_in_ours_with_the_same_value(lab, host, port):
+    port.add(XmitOctets=2**42, RcvPackets=2**33)
+    stock = Collectd(lab, None, interval=INTERVAL, config=STOCK)
+    stock.settle(f"{PORT}/ib_octets")
+    stock.stop()
+    wanted = values_of(stock)
+    assert len(wanted) == 24
+    assert wanted[f"lab/{PORT}/ib_octets"][1] == 2**42 + SOME_COUNTS["XmitOctets"]
+
+    for source in "pma", "sysfs":
+        state = lab.folder("state")
+        ours = Collectd(
+            lab, host, interval=INTERVAL, PluginName="infiniband", Source=source, StateDir=state
+        )
+        wait_equal(lambda: {name: values_of(ours).get(name) for name in wanted}, wanted, source)
+        ours.stop()
+
+
+def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
+    folder = lab.folder("rrd")
+    writer = RRDTOOL.format(folder)
+    errors = folder / "lab" / PORT / "ib_errors-symbol_errors.rrd"
+
+    def record(collectd):
+        """Lets the counter move once, with a whole step of the file on each side."""
+        series = f"{PORT}/ib_errors-symbol_errors"
+        collectd.wait_for(series, port.truth()["SymbolErrors"])
+        port.add(SymbolErrors=100)
+        goal = len(collectd.history(series)) + 2
+        wait_until(lambda: len(collectd.history(series)) >= goal, "two more reads")
+        collectd.stop()
+        assert not re.search(r"\[(error|warning)\]", collectd.log())
+        return collectd.history(series)
+
+    earlier = record(Collectd(lab, None, interval=1, config=writer + STOCK))
+    begun = {path: (path.stat().st_ino, path.read_bytes()) for path in folder.glob("*/*/*.rrd")}
+    assert len(begun) == 24
+    # An RRD file takes one value a second.
+    wait_until(lambda: time.time() > earlier[-1].time + 1, "the next second")
+    later = record(Collectd(lab, host, interval=1, config=writer, PluginName="infiniband"))
+
+    for path, (inode, content) in begun.items():
+        assert path.stat().st_ino == inode and path.read_bytes() != content, path.name
+    start, end = int(earlier[0].time), int(later[-1].time)
+    rows = lab.run(["rrdtool", "fetch", errors, "AVERAGE", "-s", start, "-e", end]).stdout
+    rates = [float(rate) for at, rate in re.findall(r"(\d+): (\S+)", rows) if start < int(at) < end]
+    # A gap would make this NaN, and a step would add to it.
+    assert sum(rates) == pytest.approx(200)
