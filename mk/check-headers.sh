@@ -2,12 +2,8 @@
 # Names the packages that a build lacks. Usage: check-headers.sh COMPILER [FLAG...]
 set -eu
 
-if ! command -v "$1" >/dev/null; then
-	echo "Cannot build: there is no compiler '$1'. On Debian, install gcc." >&2
-	exit 1
-fi
-
 missing=
+command -v "$1" >/dev/null || missing=" gcc"
 while read -r header package; do
 	echo "#include <$header>" | "$@" -E -x c - >/dev/null 2>&1 || missing="$missing $package"
 done <<LIST
@@ -21,7 +17,7 @@ LIST
 [ -n "$missing" ] || exit 0
 
 cat >&2 <<MESSAGE
-Cannot build: headers are missing. On Debian:
+Cannot build with '$1': it or some headers are missing. On Debian:
     sudo apt-get install --no-install-recommends$missing
 MESSAGE
 case $missing in

@@ -35,8 +35,10 @@ apt_as_root() {
 
 # A new system has no package lists, and old lists name files that the mirror has dropped.
 with_fresh_lists() {
-	"$@" && return
-	say "updating apt's package lists, then trying again"
+	if [ -n "$(apt-get indextargets 'Identifier: Packages')" ] && "$@"; then
+		return
+	fi
+	say "updating apt's package lists"
 	apt_as_root update || say "some lists were not updated"
 	"$@"
 }
