@@ -45,9 +45,10 @@ static bool has_state(const struct ibc_port_view *port)
 	return port->status_fresh && (port->status.known & IBC_HAS_STATE);
 }
 
+/* A link that waits for a subnet manager carries no more traffic than a dead one. */
 static bool is_up(const struct ibc_port_view *port)
 {
-	return port->status.state > IBC_STATE_DOWN;
+	return port->status.state >= IBC_STATE_ACTIVE;
 }
 
 static void watch_state(struct ibc_port_watch *watch, const struct ibc_subject *subject)
