@@ -16,25 +16,26 @@ enum ibc_origin {
 
 /* What is remembered of a port until its device is made anew. */
 struct ibc_local_port {
+	struct ibc_local_port *next;
 	uint8_t number;
 
 	/* identity.c */
-	const struct ibc_driver *driver;
 	bool is_identified;
-	char parent_driver[32];
-	uint8_t link_layer;
-	uint64_t node_guid;
 	bool is_switch;
 	bool is_plane;
+	uint8_t link_layer;
 	struct ibc_port_name smi;
+	char parent_driver[32];
+	const struct ibc_driver *driver;
+	uint64_t node_guid;
 	uint64_t tree_signature;
 	ibc_usec identify_at;
 
 	/* status.c */
 	struct ibc_port_status last_status;
+	ibc_usec addresses_at;
 	int pkey_index;
 	bool has_pkey_index;
-	ibc_usec addresses_at;
 
 	/* port_counters.c */
 	uint8_t origin[IBC_COUNTER_COUNT];
@@ -45,8 +46,6 @@ struct ibc_local_port {
 	struct ibc_netlink_device netlink;
 	struct ibc_fault netlink_fault;
 	bool netlink_has_worked;
-
-	struct ibc_local_port *next;
 };
 
 struct ibc_local_device {

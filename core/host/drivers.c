@@ -32,7 +32,7 @@ static const struct ibc_driver drivers[] = {
 	{ MLX4, .traits = IBC_TRAIT_VIRTUAL, .always_zero = ALL_BUT(IBC_MAIN_TRAFFIC), .no_pma = true },
 	{ MLX4 },
 	{
-		.name = "hfi1", .parents = "hfi1", .marker = "TxFlit",
+		.name = "hfi1", .parents = "hfi1", .marker = "RxWords",
 		.no_pma = true, .omni_path = true,
 		.octets_per_unit = 8, /* flits */
 		.always_zero = IBC_BIT(IBC_SYMBOL_ERRORS) | IBC_BIT(IBC_VL15_DROPPED) |

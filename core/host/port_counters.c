@@ -2,6 +2,7 @@
 #include "core/host/device.h"
 
 #define USUAL_OCTETS_PER_UNIT 4
+#define MOST_PASSES 3
 
 /* Older and vendor stacks keep the 64-bit forms in counters_ext/. */
 static const char *const ext_files[IBC_COUNTER_COUNT] = {
@@ -109,20 +110,6 @@ static int read_file(struct ibc_visit *visit, enum ibc_counter counter, uint64_t
 			       is_ext ? ext_files[counter] : ibc_counters[counter].sysfs_file);
 }
 
-/* The kernel shows a PMA's "busy" as 0, so a fall is believed only when it is seen twice. */
-static int read_file_warily(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
-{
-	uint64_t *last = &visit->port->last_value[counter];
-	uint64_t again = 0;
-	int error = read_file(visit, counter, value);
-
-	if (!error && *value < *last)
-		error = read_file(visit, counter, &again);
-	if (!error)
-		*last = *value = IBC_MAX(*value, again);
-	return error;
-}
-
 static bool octets_come_from_hw(const struct ibc_local_port *port)
 {
 	return port->origin[IBC_XMIT_OCTETS] == IBC_ORIGIN_HW_COUNTERS ||
@@ -145,7 +132,7 @@ static int read_counter(struct ibc_visit *visit, enum ibc_counter counter, uint6
 	/* A sample has one unit for both directions. */
 	if ((IBC_OCTET_COUNTERS & IBC_BIT(counter)) && octets_come_from_hw(port))
 		return -ENODATA;
-	return read_file_warily(visit, counter, value);
+	return read_file(visit, counter, value);
 }
 
 static uint8_t octets_per_unit(const struct ibc_local_port *port)
@@ -169,29 +156,65 @@ static void explain_no_folder(struct ibc_visit *visit)
 				   "outside the device's network namespace");
 }
 
-void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted)
+/* Fills in the sample's values, and returns the counters whose files show less than last time. */
+static ibc_counter_set read_pass(struct ibc_visit *visit, ibc_counter_set wanted)
 {
 	struct ibc_sample *sample = &visit->reader->result.sample;
-	struct ibc_local_port *port = visit->port;
-	bool has_empty_file = false;
+	const struct ibc_local_port *port = visit->port;
+	ibc_counter_set fallen = 0;
 
-	if (!choose_origins(visit))
-		explain_no_folder(visit);
+	sample->present = 0;
 	ibc_for_each_counter(counter, wanted) {
 		uint64_t value = 0;
 		int error = read_counter(visit, counter, &value);
 
-		has_empty_file |= error == -ENOENT;
+		sample->value[counter] = error ? 0 : value;
+		if (error == -ENOENT)
+			ibc_reader_explain(visit->reader, "files in counters/ are gone or say N/A");
 		if (error)
 			continue;
 		sample->present |= IBC_BIT(counter);
-		sample->value[counter] = value;
-		if (value > ibc_counter_narrow_max(counter))
-			port->wide |= IBC_BIT(counter) & IBC_MAIN_TRAFFIC ? IBC_MAIN_TRAFFIC
-									  : IBC_BIT(counter);
+		if (value < port->last_value[counter] &&
+		    port->origin[counter] != IBC_ORIGIN_HW_COUNTERS)
+			fallen |= IBC_BIT(counter);
 	}
-	if (has_empty_file)
-		ibc_reader_explain(visit->reader, "files in counters/ are gone or say N/A");
+	return fallen;
+}
+
+/*
+ * The kernel shows a PMA's "busy" as 0, and a clear can come between two files. So a fall is
+ * believed only when two whole passes in a row agree on which counters fell.
+ */
+static void read_until_steady(struct ibc_visit *visit, ibc_counter_set wanted)
+{
+	ibc_counter_set fallen = 0;
+
+	for (int pass = 0; pass < MOST_PASSES; pass++) {
+		ibc_counter_set before = fallen;
+
+		fallen = read_pass(visit, wanted);
+		if (!fallen || fallen == before)
+			return;
+	}
+	visit->reader->result.sample.present &= ~fallen;
+	ibc_reader_explain(visit->reader, "files in counters/ fall and rise from read to read");
+}
+
+void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted)
+{
+	struct ibc_sample *sample = &visit->reader->result.sample;
+	struct ibc_local_port *port = visit->port;
+
+	if (!choose_origins(visit))
+		explain_no_folder(visit);
+	read_until_steady(visit, wanted);
+	ibc_for_each_counter(counter, sample->present) {
+		bool is_traffic = IBC_BIT(counter) & IBC_MAIN_TRAFFIC;
+
+		port->last_value[counter] = sample->value[counter];
+		if (sample->value[counter] > ibc_counter_narrow_max(counter))
+			port->wide |= is_traffic ? IBC_MAIN_TRAFFIC : IBC_BIT(counter);
+	}
 	sample->wide = port->wide & sample->present;
 	sample->wraps = port->driver->wraps & sample->present & ~sample->wide;
 	sample->octets_per_unit = octets_per_unit(port);

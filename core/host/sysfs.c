@@ -267,15 +267,15 @@ static struct ibc_host_request *collect_from(struct sysfs_host *sysfs, struct ib
 static struct ibc_host_request *collect(struct ibc_host *host)
 {
 	struct sysfs_host *sysfs = to_sysfs(host);
-	struct ibc_host_request *request = sysfs->answered;
+	struct ibc_host_request *request = collect_from(sysfs, sysfs->devices);
 
-	if (request) {
+	if (!request)
+		request = collect_from(sysfs, sysfs->interfaces);
+	if (!request && sysfs->answered) {
+		request = sysfs->answered;
 		sysfs->answered = request->next;
-		request->next = NULL;
-		return request;
 	}
-	request = collect_from(sysfs, sysfs->devices);
-	return request ? request : collect_from(sysfs, sysfs->interfaces);
+	return request;
 }
 
 struct ibc_host *ibc_sysfs_create(const struct ibc_sysfs_setup *setup)
