@@ -28,7 +28,7 @@ const char arguments_help[] =
 struct flags {
 	const char *file;
 	const char *address;
-	const char **settings;
+	const char **settings; /* ends with NULL */
 	size_t setting_count;
 };
 
@@ -156,8 +156,8 @@ static bool read_options(struct arguments *arguments, const struct flags *flags,
 		return false;
 	if (flags->file && ibc_options_read_file(options, flags->file, error) != 0)
 		return false;
-	for (size_t i = 0; i < flags->setting_count; i++)
-		if (!apply_setting(options, flags->settings[i], error))
+	for (const char **setting = flags->settings; *setting; setting++)
+		if (!apply_setting(options, *setting, error))
 			return false;
 	return ibc_options_finish(options, error) == 0;
 }

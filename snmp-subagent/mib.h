@@ -80,11 +80,11 @@ struct mib_column {
 	uint8_t size; /* of the field, or of an element; 0 if there is no field */
 	uint16_t offset;
 	enum mib_syntax syntax;
-	/* May be NULL. Works out what a field alone can't give; false if there is no instance. */
-	bool (*refine)(struct mib_cell *cell);
-	unsigned int argument; /* for @refine */
 	enum mib_action action;
 	enum ibc_reset_kind kind; /* of MIB_RESET and MIB_START_JOB */
+	unsigned int argument;	  /* for @refine */
+	/* May be NULL. Works out what a field alone can't give; false if there is no instance. */
+	bool (*refine)(struct mib_cell *cell);
 };
 
 /* Initializers of a column whose value is a member of @type. */

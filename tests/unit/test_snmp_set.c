@@ -145,9 +145,10 @@ static const struct {
 START_TEST(a_refusal_names_its_varbind_and_does_nothing)
 {
 	const char *const *lines = refused[_i].lines;
+	const char *valid = RESET_ALL;
 
 	snmp_rig.options.allow_reset = IBC_SCOPE_LOCAL;
-	ck_assert_int_eq(SET(RESET_ALL, lines[0], lines[1], lines[2]), refused[_i].status);
+	ck_assert_int_eq(SET(valid, lines[0], lines[1], lines[2]), refused[_i].status);
 	ck_assert_ptr_null(lines[culprit]);
 	ck_assert_ptr_nonnull(lines[culprit - 1]);
 	ck_assert_uint_eq(snmp_rig.batches + snmp_rig.jobs, 0);

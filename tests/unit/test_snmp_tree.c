@@ -184,9 +184,12 @@ START_TEST(get_tells_a_missing_instance_from_a_missing_object)
 		"ibcResetLogRcvErrors.41",
 	};
 	static const char *const objects[] = {
-		"ibcountersMIB",	"ibcPortEntry",
-		"ibcPortNumber." LOCAL, "ibcTotalEntry.23.1.97.1",
-		"ibcEventText.0",	"ibcControl.5.0",
+		"ibcountersMIB",
+		"ibcPortEntry",
+		"ibcPortNumber.\"mlx5_0\".1",
+		"ibcTotalEntry.23.1.97.1",
+		"ibcEventText.0",
+		"ibcControl.5.0",
 		"sysDescr.0",
 	};
 
