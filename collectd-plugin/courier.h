@@ -10,7 +10,7 @@
 struct courier;
 
 /* Call it from a callback of the plugin. The first sweep starts at once. 0 or a negative errno. */
-int courier_start(struct courier **courier, const struct ibc_options *options);
+int courier_start(struct courier **started, const struct ibc_options *options);
 void courier_stop(struct courier *courier);
 /* Asks for a sweep and returns at once. */
 void courier_sweep(struct courier *courier);

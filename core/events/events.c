@@ -68,18 +68,14 @@ static bool owes_all_clear(const struct node_watch *node)
 	return node->lost == IBC_ALARM_SENT;
 }
 
-/* Passes the nodes that sort before @key, or with NULL all that are left. They are absent. */
-static struct node_watch **pass_absent(struct ibc_events *events, struct node_watch **link,
-				       const char *key)
+/* Moves past a node that the snapshot lacks. */
+static struct node_watch **pass_absent(struct ibc_events *events, struct node_watch **link)
 {
-	while (*link && (!key || ibc_key_compare((*link)->key, key) < 0)) {
-		if (events->absent_nodes < MAX_ABSENT_NODES && owes_all_clear(*link)) {
-			events->absent_nodes++;
-			link = &(*link)->next;
-		} else {
-			forget_node(link);
-		}
+	if (events->absent_nodes < MAX_ABSENT_NODES && owes_all_clear(*link)) {
+		events->absent_nodes++;
+		return &(*link)->next;
 	}
+	forget_node(link);
 	return link;
 }
 
@@ -168,11 +164,13 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 	};
 	struct node_watch **link = &events->nodes;
 
-	for (size_t first = 0, end = 0; first < snapshot->port_count; first = end) {
+	for (size_t first = 0, end; first < snapshot->port_count; first = end) {
 		subject.node = snapshot->ports[first].node;
+		end = first + 1;
 		while (end < snapshot->port_count && snapshot->ports[end].node == subject.node)
 			end++;
-		link = pass_absent(events, link, subject.node->key);
+		while (*link && ibc_key_compare((*link)->key, subject.node->key) < 0)
+			link = pass_absent(events, link);
 
 		struct node_watch *watch = node_at(link, subject.node->key);
 
@@ -181,7 +179,8 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 		watch_node(watch, &subject, &snapshot->ports[first], end - first);
 		link = &watch->next;
 	}
-	pass_absent(events, link, NULL);
+	while (*link)
+		link = pass_absent(events, link);
 	ibc_outbox_summarize(&events->outbox, now);
 }
 

@@ -95,26 +95,29 @@ static int compare_guids(const void *left, const void *right)
 	return IBC_COMPARE(a->guid, b->guid);
 }
 
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return a->guid == b->guid ? IBC_COMPARE(a->position, b->position) : compare_guids(a, b);
+}
+
 /* The first line for a GUID wins, as in infiniband-diags. */
 static void sort_and_drop_repeats(struct ibc_node_names *names)
 {
 	struct entry *entries = names->entries;
-	size_t last = 0;
+	size_t kept = 1;
 
 	if (!names->count)
 		return;
-	qsort(entries, names->count, sizeof(*entries), compare_guids);
+	qsort(entries, names->count, sizeof(*entries), compare_entries);
 	for (size_t i = 1; i < names->count; i++) {
-		if (entries[i].guid != entries[last].guid) {
-			entries[++last] = entries[i];
-		} else if (entries[i].position < entries[last].position) {
-			free(entries[last].name);
-			entries[last] = entries[i];
-		} else {
+		if (entries[i].guid == entries[kept - 1].guid)
 			free(entries[i].name);
-		}
+		else
+			entries[kept++] = entries[i];
 	}
-	names->count = last + 1;
+	names->count = kept;
 }
 
 int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t size, char *error)
