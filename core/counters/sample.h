@@ -11,13 +11,16 @@
 /* Room for a node's description or its name from the map. */
 #define IBC_NAME_SIZE 65
 /* Room for a driver counter's name. It has to fit in an OID beside the key. */
-#define IBC_DRIVER_NAME_SIZE 64
+#define IBC_DRIVER_NAME_SIZE 49
 
 enum ibc_source {
 	IBC_SOURCE_PMA,
 	IBC_SOURCE_SYSFS,
 	IBC_SOURCE_NONE
 };
+
+/* The PMA counts data in words of this size. */
+#define IBC_PMA_OCTETS_PER_UNIT 4
 
 struct ibc_sample {
 	ibc_counter_set present;

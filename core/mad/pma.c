@@ -87,5 +87,5 @@ void ibc_pma_decode_counters(const uint8_t *reply, enum ibc_attribute attribute,
 	sample->present |= counters;
 	if (attribute == IBC_PORT_COUNTERS_EXT)
 		sample->wide |= counters;
-	sample->octets_per_unit = 4;
+	sample->octets_per_unit = IBC_PMA_OCTETS_PER_UNIT;
 }

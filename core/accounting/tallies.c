@@ -1,0 +1,209 @@
+/* The accounts of drivers' own counters and of IPoIB interfaces, which only a baseline resets. */
+#include <string.h>
+
+#include "core/accounting/books.h"
+#include "core/base/array.h"
+
+#define IPOIB_ERRORS                                                                               \
+	(IBC_BIT(IBC_IPOIB_RX_ERRORS) | IBC_BIT(IBC_IPOIB_TX_ERRORS) |                             \
+	 IBC_BIT(IBC_IPOIB_RX_DROPPED) | IBC_BIT(IBC_IPOIB_TX_DROPPED))
+#define IPOIB_ALL (IBC_BIT(IBC_IPOIB_COUNTER_COUNT) - 1)
+
+static void mark_driver_counters_unsaved(struct ibc_books *books, struct ibc_node *node)
+{
+	books->has_unsaved = node->unsaved = node->driver_counters_unsaved = true;
+}
+
+static int compare_driver_counters(const void *a, const void *b)
+{
+	const struct ibc_driver_counter *first = a;
+	const struct ibc_driver_counter *second = b;
+
+	return first->port != second->port ? IBC_COMPARE(first->port, second->port)
+					   : ibc_key_compare(first->name, second->name);
+}
+
+static struct ibc_driver_counter *driver_counter(struct ibc_books *books, struct ibc_node *node,
+						 uint8_t port, const char *name)
+{
+	struct ibc_driver_counter wanted = { .port = port };
+
+	ibc_text_copy(wanted.name, sizeof(wanted.name), name);
+
+	struct ibc_driver_counter *counters = node->driver_counters;
+	size_t index = ibc_array_seek(counters, node->driver_counter_count, sizeof(wanted), &wanted,
+				      compare_driver_counters);
+
+	if (index < node->driver_counter_count &&
+	    compare_driver_counters(&wanted, &counters[index]) == 0)
+		return &counters[index];
+	counters = ibc_array_insert(counters, &node->driver_counter_count, sizeof(wanted), index);
+	if (!counters)
+		return NULL;
+	ibc_ledger_load_tally(books->ledger, node->identity, port, wanted.name, &wanted.tally);
+	node->driver_counters = counters;
+	counters[index] = wanted;
+	return &counters[index];
+}
+
+void ibc_books_take_driver_values(struct ibc_books *books, struct ibc_port *port,
+				  const struct ibc_host_request *request)
+{
+	ibc_usec now = ibc_now(books->context->clock);
+
+	for (size_t i = 0; i < request->value_count; i++) {
+		const struct ibc_driver_value *value = &request->values[i];
+		struct ibc_driver_counter *counter = driver_counter(
+			books, port->node, value->of_device ? 0 : port->number, value->name);
+
+		if (!counter)
+			continue;
+		counter->is_gauge = value->is_gauge;
+		counter->sampled_at = now;
+		counter->freshness.since_sweep = true;
+		if (value->is_gauge)
+			counter->tally = (struct ibc_tally){ .total = value->value,
+							     .current = value->value };
+		else if (ibc_tally_update(&counter->tally, value->value, value->wrap_bits,
+					  request->instance, now))
+			mark_driver_counters_unsaved(books, port->node);
+	}
+}
+
+void ibc_books_baseline_driver_values(struct ibc_books *books, struct ibc_port *port)
+{
+	struct ibc_node *node = port->node;
+
+	for (size_t i = 0; i < node->driver_counter_count; i++) {
+		struct ibc_driver_counter *counter = &node->driver_counters[i];
+
+		if (counter->port == port->number && !counter->is_gauge)
+			ibc_tally_baseline(&counter->tally, ibc_now(books->context->clock));
+	}
+	mark_driver_counters_unsaved(books, node);
+}
+
+void ibc_interface_owner(char *out, const struct ibc_ipoib_link *link)
+{
+	ibc_text_format(out, IBC_KEY_SIZE, "net/%s", link->name);
+}
+
+static int compare_ifindex_to_interface(const void *ifindex, const void *interface)
+{
+	return IBC_COMPARE(*(const uint32_t *)ifindex,
+			   ((const struct ibc_interface *)interface)->link.ifindex);
+}
+
+/* NULL if there is none, and *@index is then its place. */
+static struct ibc_interface *find_interface(const struct ibc_inventory *inventory, uint32_t ifindex,
+					    size_t *index)
+{
+	*index = ibc_array_seek(inventory->interfaces, inventory->interface_count,
+				sizeof(struct ibc_interface), &ifindex,
+				compare_ifindex_to_interface);
+	if (*index < inventory->interface_count &&
+	    inventory->interfaces[*index].link.ifindex == ifindex)
+		return &inventory->interfaces[*index];
+	return NULL;
+}
+
+static struct ibc_interface *interface_of(struct ibc_books *books,
+					  const struct ibc_ipoib_link *link)
+{
+	struct ibc_inventory *inventory = &books->context->inventory;
+	char owner[IBC_KEY_SIZE];
+	size_t index;
+	struct ibc_interface *interface = find_interface(inventory, link->ifindex, &index);
+
+	if (interface)
+		return interface;
+	interface = ibc_array_insert(inventory->interfaces, &inventory->interface_count,
+				     sizeof(*interface), index);
+	if (!interface)
+		return NULL;
+	inventory->interfaces = interface;
+	interface += index;
+	ibc_interface_owner(owner, link);
+	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++)
+		ibc_ledger_load_tally(books->ledger, owner, 0, ibc_ipoib_counter_names[i],
+				      &interface->tallies[i]);
+	return interface;
+}
+
+static void save_now(struct ibc_books *books, struct ibc_interface *interface)
+{
+	ibc_ledger_begin(books->ledger, false);
+	ibc_books_save_interface(books, interface);
+	ibc_books_commit(books);
+}
+
+/* They are saved first, so that one that is made anew under the same name carries on. */
+static void drop_vanished_interfaces(struct ibc_books *books,
+				     const struct ibc_host_request *request)
+{
+	struct ibc_inventory *inventory = &books->context->inventory;
+
+	for (size_t i = inventory->interface_count; i-- > 0;) {
+		size_t found = 0;
+
+		while (found < request->interface_count &&
+		       request->interfaces[found].link.ifindex !=
+			       inventory->interfaces[i].link.ifindex)
+			found++;
+		if (found < request->interface_count)
+			continue;
+		save_now(books, &inventory->interfaces[i]);
+		ibc_array_remove(inventory->interfaces, &inventory->interface_count,
+				 sizeof(struct ibc_interface), i);
+	}
+}
+
+void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_request *request)
+{
+	ibc_usec now = ibc_now(books->context->clock);
+
+	if (request->error)
+		return;
+	drop_vanished_interfaces(books, request);
+	for (size_t i = 0; i < request->interface_count; i++) {
+		const struct ibc_ipoib_sample *sample = &request->interfaces[i];
+		struct ibc_interface *interface = interface_of(books, &sample->link);
+
+		if (!interface)
+			continue;
+		interface->unsaved |= strcmp(interface->link.name, sample->link.name) != 0;
+		interface->link = sample->link;
+		interface->freshness.since_sweep |= sample->present;
+		if (sample->present)
+			interface->sampled_at = now;
+		ibc_for_each_counter(counter, sample->present & IPOIB_ALL)
+			interface->unsaved |=
+				ibc_tally_update(&interface->tallies[counter],
+						 sample->value[counter], 0, sample->instance, now);
+		books->has_unsaved |= interface->unsaved;
+	}
+}
+
+bool ibc_books_baseline_interface(struct ibc_books *books, uint32_t ifindex, ibc_counter_set group)
+{
+	size_t index;
+	struct ibc_interface *interface =
+		find_interface(&books->context->inventory, ifindex, &index);
+	struct ibc_history_row row = {
+		.at = ibc_now(books->context->clock),
+		.cause = IBC_CAUSE_BASELINE,
+		.outcome = IBC_OUTCOME_BASELINE_ONLY,
+		.counters = group,
+	};
+
+	if (!interface)
+		return false;
+	ibc_for_each_counter(counter, IPOIB_ALL)
+		if (group &
+		    (IBC_BIT(counter) & IPOIB_ERRORS ? IBC_ERROR_COUNTERS : IBC_TRAFFIC_COUNTERS))
+			ibc_tally_baseline(&interface->tallies[counter], row.at);
+	save_now(books, interface);
+	ibc_text_copy(row.key, sizeof(row.key), interface->link.name);
+	ibc_books_report(books, NULL, &row, NULL);
+	return true;
+}

@@ -1,0 +1,47 @@
+/* The arithmetic of one counter, and the totals of those that no reset can reach. */
+#ifndef IBC_ACCOUNTING_TALLY_H
+#define IBC_ACCOUNTING_TALLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/base/clock.h"
+
+struct ibc_step {
+	uint64_t counts; /* the fewest that can have been counted */
+	bool cleared;
+	bool wrapped;
+};
+
+/* From one reading to the next. @wrap_bits is 0 for a counter that can't have wrapped. */
+static inline struct ibc_step ibc_step(uint64_t last, uint64_t value, unsigned int wrap_bits)
+{
+	if (value >= last)
+		return (struct ibc_step){ .counts = value - last };
+	/* A wrap that would need more than half the range is more likely a clear. */
+	if (wrap_bits && wrap_bits < 64) {
+		uint64_t counts = (value - last) & ((UINT64_C(1) << wrap_bits) - 1);
+
+		if (counts <= UINT64_C(1) << (wrap_bits - 1))
+			return (struct ibc_step){ .counts = counts, .wrapped = true };
+	}
+	return (struct ibc_step){ .counts = value, .cleared = true };
+}
+
+/* A driver's or an interface's counter. Starts zeroed. */
+struct ibc_tally {
+	bool started;
+	uint64_t total;
+	uint64_t current;
+	uint64_t last;
+	uint64_t instance;
+	ibc_usec began_at;
+	ibc_usec current_began_at;
+};
+
+/* True if it did something that the ledger should hear of before the next checkpoint. */
+bool ibc_tally_update(struct ibc_tally *tally, uint64_t value, unsigned int wrap_bits,
+		      uint64_t instance, ibc_usec now);
+void ibc_tally_baseline(struct ibc_tally *tally, ibc_usec now);
+
+#endif

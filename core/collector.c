@@ -1,0 +1,322 @@
+#include "core/collector.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "core/accounting/books.h"
+#include "core/fabric/fabric.h"
+#include "core/reset/batch.h"
+#include "core/reset/campaign.h"
+#include "core/snapshot/build.h"
+#include "core/sweep/prober.h"
+#include "core/sweep/sweep.h"
+
+/* Nothing can wake us from a wait for replies, so it is short. */
+#define LONGEST_MAD_WAIT (2 * IBC_MILLISECOND)
+#define HOST_POLL (20 * IBC_MILLISECOND)
+#define LISTING_INTERVAL (5 * IBC_SECOND)
+/* Between the snapshots that show the progress of background resets. */
+#define SHORTEST_REFRESH (100 * IBC_MILLISECOND)
+/* Totals wait this long in memory for their hardware to return; after that, in the ledger. */
+#define HIDDEN_LIFE (3600 * IBC_SECOND)
+/* With a short Interval, one timeout must not age out the values of every other port. */
+#define LEAST_MAX_AGE (3 * IBC_SECOND)
+
+struct ibc_collector {
+	struct ibc_setup setup;
+	struct ibc_context context;
+	struct ibc_locals locals;
+	struct ibc_sweep sweep;
+	struct ibc_prober *prober;
+	struct ibc_fabric fabric;
+	struct ibc_operations operations;
+	struct ibc_batch batch;
+	struct ibc_job job;
+	struct ibc_campaign auto_clear;
+
+	const struct ibc_snapshot *snapshot;
+	ibc_usec refresh_at;
+	uint64_t sweeps;
+	ibc_usec sweep_duration;
+	uint64_t discoveries_swept; /* those that had ended when the last whole sweep began */
+	bool sweep_wanted;
+	ibc_usec sweep_at;
+	ibc_usec list_at;
+	ibc_usec purge_at;
+};
+
+static void publish(struct ibc_collector *collector, bool ends_sweep)
+{
+	struct ibc_context *context = &collector->context;
+	ibc_usec began = ibc_now(context->clock);
+	struct ibc_snapshot *snapshot = ibc_snapshot_build(context);
+	ibc_usec now = ibc_now(context->clock);
+
+	/* Copying may take a twentieth of our time. */
+	collector->refresh_at = now + IBC_MAX(SHORTEST_REFRESH, 20 * (now - began));
+	if (!snapshot)
+		return;
+	if (ends_sweep)
+		collector->sweep_duration = now - collector->sweep.started_at;
+	snapshot->job = collector->job.view;
+	snapshot->sweeps = collector->sweeps;
+	snapshot->sweep_duration = collector->sweep_duration;
+	snapshot->discoveries = collector->fabric.rounds;
+	snapshot->discovery_duration = collector->fabric.round_duration;
+	snapshot->discovering =
+		context->options->fabric != IBC_FABRIC_NONE && !collector->discoveries_swept;
+	snapshot->mads = *ibc_engine_stats(context->engine);
+	snapshot->max_age =
+		IBC_MAX(LEAST_MAX_AGE, IBC_SWEEPS_SERVED * IBC_MAX(context->options->interval,
+								   collector->sweep_duration));
+	snapshot->wall_offset = ibc_wall_offset(context->clock);
+	if (ends_sweep)
+		ibc_events_observe(context->events, snapshot, now);
+
+	ibc_snapshot_release(collector->snapshot);
+	collector->snapshot = snapshot;
+	context->books->changed = false;
+	if (collector->setup.published)
+		collector->setup.published(collector->setup.context);
+}
+
+int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *setup)
+{
+	const struct ibc_options *options = setup->options;
+	struct ibc_collector *collector = calloc(1, sizeof(*collector));
+
+	if (!collector)
+		return -ENOMEM;
+
+	struct ibc_context *context = &collector->context;
+
+	*context = (struct ibc_context){
+		.options = options,
+		.log = setup->log,
+		.clock = setup->clock,
+		.engine = ibc_engine_create(setup->transport, setup->clock, options->max_in_flight,
+					    options->max_in_flight_per_node),
+		.host = setup->host,
+		.events = ibc_events_create(options),
+	};
+	context->books = ibc_books_create(context, setup->read_only);
+	collector->locals.context = context;
+	collector->prober = ibc_prober_create(context);
+	ibc_fabric_init(&collector->fabric, context, &collector->locals);
+	ibc_operations_init(&collector->operations, context);
+	collector->batch.list = &collector->operations;
+	ibc_job_init(&collector->job, &collector->operations);
+	ibc_auto_clear_init(&collector->auto_clear, &collector->operations);
+	collector->sweep_wanted = true;
+	collector->sweep_at = collector->list_at = IBC_FOREVER;
+
+	if (ibc_sweep_init(&collector->sweep, context, &collector->locals) && context->engine &&
+	    context->events && context->books && collector->prober)
+		publish(collector, false);
+	if (!collector->snapshot) {
+		ibc_collector_close(collector);
+		return -ENOMEM;
+	}
+	collector->setup = *setup;
+	*result = collector;
+	return 0;
+}
+
+void ibc_collector_save(struct ibc_collector *collector)
+{
+	ibc_books_save_all(collector->context.books);
+}
+
+void ibc_collector_close(struct ibc_collector *collector)
+{
+	struct ibc_context *context = &collector->context;
+
+	ibc_operations_abort(&collector->operations);
+	ibc_batch_end(&collector->batch);
+	ibc_campaign_free(&collector->job.campaign);
+	ibc_campaign_free(&collector->auto_clear);
+	ibc_fabric_free(&collector->fabric);
+	ibc_prober_destroy(collector->prober);
+	ibc_sweep_free(&collector->sweep);
+	/* A Set that is still on its way must land before the node's lock is let go. */
+	while (context->engine && !ibc_engine_idle(context->engine))
+		ibc_engine_run(context->engine, LONGEST_MAD_WAIT);
+	ibc_locals_free(&collector->locals);
+	ibc_books_destroy(context->books);
+	ibc_inventory_free(&context->inventory);
+	if (context->events)
+		ibc_events_destroy(context->events);
+	ibc_engine_destroy(context->engine);
+	ibc_snapshot_release(collector->snapshot);
+	free(collector);
+}
+
+static void purge(struct ibc_collector *collector, ibc_usec now)
+{
+	if (now < collector->purge_at || !TAILQ_EMPTY(&collector->operations.all))
+		return;
+	collector->purge_at = now + HIDDEN_LIFE;
+	ibc_prober_cancel(collector->prober);
+	ibc_inventory_purge(&collector->context.inventory, now - HIDDEN_LIFE);
+}
+
+static void start_sweep(struct ibc_collector *collector, ibc_usec now)
+{
+	ibc_usec interval = collector->context.options->interval;
+
+	purge(collector, now);
+	collector->sweep_wanted = collector->fabric.wants_sweep = false;
+	if (collector->setup.self_timed) {
+		/* Keep the beat, unless it is lost or has not begun. */
+		if (collector->sweep_at == IBC_FOREVER || now >= collector->sweep_at + interval)
+			collector->sweep_at = now;
+		if (now >= collector->sweep_at)
+			collector->sweep_at += interval;
+		collector->list_at = now + LISTING_INTERVAL;
+	}
+	ibc_sweep_start(&collector->sweep, collector->fabric.doubt_lids);
+}
+
+static void end_sweep(struct ibc_collector *collector)
+{
+	collector->sweeps++;
+	collector->discoveries_swept = collector->fabric.rounds;
+	/* What is new or eventful reaches the ledger before anyone has seen it. */
+	collector->context.books->write_at = IBC_NEVER;
+	ibc_books_step(collector->context.books);
+	publish(collector, true);
+
+	ibc_fabric_review(&collector->fabric, &collector->sweep.findings);
+	ibc_prober_review(collector->prober);
+	if (collector->context.options->auto_clear != IBC_SCOPE_NONE &&
+	    !collector->setup.read_only && !collector->auto_clear.ports)
+		ibc_campaign_start(&collector->auto_clear);
+}
+
+static ibc_usec step_sweeps(struct ibc_collector *collector)
+{
+	ibc_usec now = ibc_now(collector->context.clock);
+	ibc_usec next;
+
+	if (collector->sweep.stage == IBC_SWEEP_IDLE) {
+		next = ibc_fabric_step(&collector->fabric);
+		if (now >= collector->list_at) {
+			collector->list_at = now + LISTING_INTERVAL;
+			collector->sweep_wanted |= ibc_locals_changed(&collector->locals);
+		}
+		if (!collector->sweep_wanted && !collector->fabric.wants_sweep &&
+		    now < collector->sweep_at)
+			return IBC_MIN(next, IBC_MIN(collector->sweep_at, collector->list_at));
+		start_sweep(collector, now);
+	}
+	next = ibc_sweep_step(&collector->sweep);
+	if (collector->sweep.stage != IBC_SWEEP_IDLE)
+		return next;
+	end_sweep(collector);
+	return now;
+}
+
+static ibc_usec step_resets(struct ibc_collector *collector)
+{
+	ibc_usec for_operations = ibc_operations_step(&collector->operations);
+	ibc_usec for_batch = ibc_batch_step(&collector->batch);
+
+	ibc_job_step(&collector->job);
+	ibc_campaign_step(&collector->auto_clear);
+	if (collector->batch.resets && !collector->batch.running) {
+		publish(collector, false);
+		ibc_batch_end(&collector->batch);
+	}
+	return IBC_MIN(for_operations, for_batch);
+}
+
+static ibc_usec step_ledger(struct ibc_collector *collector)
+{
+	return ibc_books_step(collector->context.books);
+}
+
+static ibc_usec step_probes(struct ibc_collector *collector)
+{
+	return ibc_prober_step(collector->prober);
+}
+
+static ibc_usec step_snapshot(struct ibc_collector *collector)
+{
+	if (!collector->context.books->changed || !collector->sweeps)
+		return IBC_FOREVER;
+	if (ibc_now(collector->context.clock) < collector->refresh_at)
+		return collector->refresh_at;
+	publish(collector, false);
+	return IBC_FOREVER;
+}
+
+ibc_usec ibc_collector_step(struct ibc_collector *collector)
+{
+	static ibc_usec (*const steps[])(struct ibc_collector *) = {
+		step_resets, step_sweeps, step_probes, step_ledger, step_snapshot,
+	};
+	struct ibc_context *context = &collector->context;
+	ibc_usec next = IBC_FOREVER;
+
+	ibc_errands_collect(context);
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(steps); i++) {
+		ibc_usec due = steps[i](collector);
+
+		next = IBC_MIN(next, due);
+	}
+
+	ibc_usec now = ibc_now(context->clock);
+
+	if (context->host_requests)
+		next = IBC_MIN(next, now + HOST_POLL);
+	if (ibc_engine_idle(context->engine))
+		return IBC_MAX(next, now);
+	ibc_engine_run(context->engine, IBC_MIN(next - now, LONGEST_MAD_WAIT));
+	return now;
+}
+
+void ibc_collector_sweep(struct ibc_collector *collector)
+{
+	collector->sweep_wanted = true;
+}
+
+const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector)
+{
+	return collector->snapshot;
+}
+
+struct ibc_events *ibc_collector_events(struct ibc_collector *collector)
+{
+	return collector->context.events;
+}
+
+void ibc_collector_reset(struct ibc_collector *collector, struct ibc_reset *resets, size_t count,
+			 ibc_usec deadline)
+{
+	if (collector->setup.read_only || collector->batch.resets)
+		ibc_resets_turn_down(resets, count, "no reset can be made now");
+	else
+		ibc_batch_start(&collector->batch, collector->snapshot, resets, count, deadline);
+}
+
+bool ibc_collector_resetting(const struct ibc_collector *collector)
+{
+	return collector->batch.resets != NULL;
+}
+
+int ibc_collector_start_job(struct ibc_collector *collector, const struct ibc_job_request *request)
+{
+	enum ibc_refusal refusal =
+		ibc_job_check(collector->snapshot, collector->context.options, request);
+
+	if (collector->job.view.state == IBC_JOB_ACTIVE)
+		return -EBUSY;
+	if (collector->setup.read_only || (refusal && refusal != IBC_JOB_RUNNING))
+		return -EINVAL;
+
+	int error = ibc_job_start(&collector->job, request);
+
+	if (!error)
+		publish(collector, false);
+	return error;
+}

@@ -1,0 +1,193 @@
+#include "core/fabric/fabric.h"
+
+/* A link that flaps all day must not keep discovery running all day. */
+#define SHORTEST_PAUSE IBC_SECOND
+#define LONGEST_PAUSE (30 * IBC_SECOND)
+
+void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
+		     struct ibc_locals *locals)
+{
+	*fabric = (struct ibc_fabric){
+		.context = context,
+		.locals = locals,
+		.round_started_at = IBC_NEVER,
+		.next_round_at = IBC_FOREVER,
+		.pause = SHORTEST_PAUSE,
+	};
+}
+
+void ibc_fabric_free(struct ibc_fabric *fabric)
+{
+	if (fabric->walk)
+		ibc_discovery_free(fabric->walk);
+	fabric->walk = NULL;
+}
+
+static void hurry(struct ibc_fabric *fabric)
+{
+	ibc_usec at = fabric->round_started_at + fabric->pause;
+
+	if (at >= fabric->next_round_at)
+		return;
+	fabric->next_round_at = at;
+	if (ibc_now(fabric->context->clock) > at + fabric->pause)
+		fabric->pause = SHORTEST_PAUSE;
+	else
+		fabric->pause = IBC_MIN(2 * fabric->pause, LONGEST_PAUSE);
+}
+
+void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *findings)
+{
+	struct ibc_locals *locals = fabric->locals;
+	bool changed = findings->fabric_changed || findings->lids_moved || locals->lost_a_path ||
+		       fabric->round_started_at == IBC_NEVER;
+
+	if (fabric->context->options->fabric == IBC_FABRIC_NONE)
+		return;
+	locals->lost_a_path = false;
+	for (size_t i = 0; i < locals->count; i++) {
+		struct ibc_local_port *local = &locals->slots[i]->local;
+
+		changed |= local->serves_fabric && local->path_changed;
+		local->path_changed = false;
+	}
+	fabric->doubt_lids |= findings->lids_moved;
+	fabric->newly_doubted |= findings->lids_moved;
+	if (changed)
+		hurry(fabric);
+}
+
+static void begin_round(struct ibc_fabric *fabric, ibc_usec now)
+{
+	fabric->in_round = true;
+	fabric->round_started_at = now;
+	fabric->next_round_at = now + fabric->context->options->discovery_interval;
+	fabric->newly_doubted = fabric->was_stopped = false;
+	fabric->walks = 0;
+	fabric->problem[0] = '\0';
+	for (size_t i = 0; i < fabric->locals->count; i++)
+		fabric->locals->slots[i]->local.walked = false;
+}
+
+static bool start_walk(struct ibc_fabric *fabric)
+{
+	const struct ibc_context *context = fabric->context;
+
+	for (size_t i = 0; i < fabric->locals->count; i++) {
+		struct ibc_local_port *local = &fabric->locals->slots[i]->local;
+		struct ibc_discovery_setup setup = {
+			.engine = context->engine,
+			.channel = ibc_local_port_smp_channel(local),
+			.mkey = context->options->mkey,
+			.window = context->options->max_in_flight,
+			.per_node = context->options->max_in_flight_per_node,
+			.max_nodes = IBC_MAX_NODES,
+			.max_ports = IBC_MAX_PORTS,
+		};
+
+		if (!local->serves_fabric || !local->can_send || local->walked)
+			continue;
+		local->walked = true;
+		fabric->walk_channel = local->channel;
+		fabric->walk = ibc_discovery_start(&setup);
+		if (fabric->walk)
+			return true;
+	}
+	return false;
+}
+
+static void take_walk(struct ibc_fabric *fabric, const struct ibc_topology *topology)
+{
+	struct ibc_local_port *via = NULL;
+
+	/* The port may have gone, or been opened anew, while we walked. */
+	for (size_t i = 0; i < fabric->locals->count; i++)
+		if (fabric->locals->slots[i]->local.channel == fabric->walk_channel)
+			via = &fabric->locals->slots[i]->local;
+	if (!via)
+		return;
+	fabric->walks++;
+	if ((topology->stopped || topology->unanswered) && !fabric->problem[0]) {
+		ibc_text_format(fabric->problem, sizeof(fabric->problem),
+				"discovery through %s:%u %s: %s; known ports are kept",
+				via->name.device, via->name.port,
+				topology->stopped ? "was stopped" : "is partial",
+				topology->problem);
+		fabric->was_stopped = topology->stopped;
+	}
+	if (!topology->stopped && ibc_fabric_merge(fabric, topology, via))
+		hurry(fabric);
+}
+
+static void check_named_ports(struct ibc_fabric *fabric)
+{
+	const struct ibc_options *options = fabric->context->options;
+
+	for (size_t i = 0; i < options->fabric_port_count && !fabric->problem[0]; i++) {
+		const struct ibc_port_name *name = &options->fabric_ports[i];
+		const char *obstacle = "this host has no such port";
+
+		for (size_t n = 0; n < fabric->locals->count; n++) {
+			const struct ibc_local_port *local = &fabric->locals->slots[n]->local;
+
+			if (local->name.port != name->port ||
+			    ibc_key_compare(local->name.device, name->device) != 0)
+				continue;
+			obstacle = local->status.pma == IBC_PMA_NONE
+					   ? "it is not an InfiniBand port"
+					   : local->obstacle;
+		}
+		if (obstacle[0])
+			ibc_text_format(fabric->problem, sizeof(fabric->problem),
+					"FabricPort %s:%u cannot be used: %s", name->device,
+					name->port, obstacle);
+	}
+}
+
+static void end_round(struct ibc_fabric *fabric)
+{
+	const struct ibc_log *log = &fabric->context->log;
+	bool is_partial = fabric->problem[0] && !fabric->was_stopped;
+
+	check_named_ports(fabric);
+	if (!fabric->walks && !fabric->problem[0])
+		ibc_text_copy(fabric->problem, sizeof(fabric->problem),
+			      "Fabric is on, but no local InfiniBand port is active with a umad "
+			      "device that we may open");
+	if (fabric->problem[0] && !fabric->had_problem)
+		ibc_log(log, IBC_LOG_WARNING, "%s", fabric->problem);
+	else if (!fabric->problem[0] && fabric->had_problem)
+		ibc_log(log, IBC_LOG_NOTICE, "discovery is whole again");
+	/* A lost SMP deserves one early try; a node that stays mute does not. */
+	if (is_partial && !fabric->had_problem)
+		hurry(fabric);
+	fabric->had_problem = fabric->problem[0];
+
+	ibc_fabric_age(fabric);
+	fabric->doubt_lids &= fabric->newly_doubted || fabric->was_stopped;
+	fabric->wants_sweep |= fabric->rounds == 0;
+	fabric->in_round = false;
+	fabric->rounds++;
+	fabric->round_duration = ibc_now(fabric->context->clock) - fabric->round_started_at;
+}
+
+ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
+{
+	ibc_usec now = ibc_now(fabric->context->clock);
+
+	if (!fabric->in_round) {
+		if (now < fabric->next_round_at)
+			return fabric->next_round_at;
+		begin_round(fabric, now);
+	}
+	while (fabric->walk || start_walk(fabric)) {
+		const struct ibc_topology *topology = ibc_discovery_result(fabric->walk);
+
+		if (!topology)
+			return IBC_FOREVER;
+		take_walk(fabric, topology);
+		ibc_fabric_free(fabric);
+	}
+	end_round(fabric);
+	return fabric->next_round_at;
+}

@@ -1,0 +1,51 @@
+/* Decides when to walk which subnet, and keeps the inventory's remote ports up to date. */
+#ifndef IBC_FABRIC_FABRIC_H
+#define IBC_FABRIC_FABRIC_H
+
+#include "core/fabric/discovery.h"
+#include "core/sweep/locals.h"
+#include "core/sweep/poller.h"
+
+struct ibc_fabric {
+	struct ibc_context *context;
+	struct ibc_locals *locals;
+
+	/* A round walks each subnet once. */
+	uint64_t rounds;
+	ibc_usec round_duration;
+	bool in_round;
+	ibc_usec round_started_at;
+	ibc_usec next_round_at;
+	ibc_usec pause;	  /* the least time between rounds that were hurried */
+	bool wants_sweep; /* it has found ports, or LIDs, that no sweep has read */
+
+	struct ibc_discovery *walk;
+	int walk_channel;
+	size_t walks;			    /* in this round */
+	char problem[2 * IBC_MESSAGE_SIZE]; /* the first of this round */
+	bool was_stopped;
+	bool had_problem;
+
+	bool doubt_lids; /* until a round that began after the doubt has ended */
+	bool newly_doubted;
+};
+
+void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
+		     struct ibc_locals *locals);
+void ibc_fabric_free(struct ibc_fabric *fabric);
+
+/* Call after each sweep. */
+void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *findings);
+/* Call only between sweeps; walks go on during them. Returns when to call it again. */
+ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
+
+/* merge.c */
+
+/* What a walk through @via found. True if a link is still coming up, so that it is worth another.
+ */
+bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
+		      struct ibc_local_port *via);
+/* Ends a round for the ports that no walk found. */
+void ibc_fabric_age(struct ibc_fabric *fabric);
+
+#endif

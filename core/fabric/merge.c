@@ -1,0 +1,167 @@
+/* Brings what a walk found into the inventory, and lets go of what stays away. */
+#include "core/accounting/books.h"
+#include "core/fabric/fabric.h"
+
+/* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
+#define LIFE_WHEN_VANISHED 12
+#define LIFE_WHEN_UNSEEN 288
+
+/* Notes the links of our own ports. True if the port is, or is an adapter's beside, one of them. */
+static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
+		     const struct ibc_found_port *found)
+{
+	bool is_ours = false;
+
+	for (size_t i = 0; i < fabric->locals->count; i++) {
+		struct ibc_local_port *local = &fabric->locals->slots[i]->local;
+
+		if (local->status.node_guid != node->guid)
+			continue;
+		is_ours |= node->type != IBC_NODE_SWITCH;
+		if (local->name.port != found->number)
+			continue;
+		local->walked = is_ours = true;
+		if (local->port) {
+			local->port->peer_guid = found->peer_guid;
+			local->port->peer_port = found->peer_port;
+			local->port->seen_this_round = true;
+		}
+	}
+	return is_ours;
+}
+
+static bool is_wanted(const struct ibc_options *options, const struct ibc_found_node *node)
+{
+	return (options->fabric == IBC_FABRIC_ALL || node->type == IBC_NODE_SWITCH) &&
+	       ibc_options_select_node(options, node->guid);
+}
+
+static struct ibc_node *update_node(struct ibc_context *context, const char *key,
+				    const struct ibc_found_node *found)
+{
+	struct ibc_node *node = ibc_inventory_find_or_add(&context->inventory, key, false);
+
+	if (!node)
+		return NULL;
+	if (!node->port_count) {
+		ibc_inventory_set_key(&context->inventory, node, key);
+		node->view.guid = found->guid;
+		node->view.type = found->type;
+		node->view.mapped_name = ibc_options_node_name(context->options, found->guid);
+	}
+	if (found->description[0])
+		ibc_text_copy(node->view.description, sizeof(node->view.description),
+			      found->description);
+	node->route = found->route;
+	return node;
+}
+
+/* True if its link has just been caught between down and active. */
+static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
+			const struct ibc_found_port *found, struct ibc_local_port *via)
+{
+	uint8_t state = found->status.state;
+	bool is_coming_up = state != port->status.state &&
+			    (state == IBC_STATE_INIT || state == IBC_STATE_ARMED);
+
+	fabric->wants_sweep |= !port->visible || port->agent->lid != found->status.lid;
+	if (port->unseen_since != IBC_NEVER)
+		port->agent->asleep = false;
+	port->visible = port->seen_this_round = true;
+	port->vanished = false;
+	port->unseen_since = IBC_NEVER;
+	port->status = found->status;
+	port->peer_guid = found->peer_guid;
+	port->peer_port = found->peer_port;
+	ibc_agent_move(port->agent, via, found->status.lid);
+	return is_coming_up;
+}
+
+static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *found,
+		       struct ibc_local_port *via)
+{
+	struct ibc_context *context = fabric->context;
+	bool wanted = is_wanted(context->options, found);
+	struct ibc_node *node = NULL;
+	bool is_coming_up = false;
+	char key[IBC_KEY_SIZE];
+
+	ibc_format_guid(key, found->guid);
+	for (size_t i = 0; i < found->port_count; i++) {
+		const struct ibc_found_port *found_port = &found->ports[i];
+
+		if (is_local(fabric, found, found_port) || !wanted ||
+		    !ibc_options_select_port(context->options, key, found_port->number))
+			continue;
+		if (!node)
+			node = update_node(context, key, found);
+
+		struct ibc_port *port =
+			node ? ibc_node_find_or_add_port(node, found_port->number) : NULL;
+
+		if (port && !port->seen_this_round)
+			is_coming_up |= update_port(fabric, port, found_port, via);
+	}
+	return is_coming_up;
+}
+
+static void mark_vanished(struct ibc_port *port)
+{
+	port->vanished = true;
+	port->peer_guid = 0;
+	port->peer_port = 0;
+	/* An adapter's port has one link, and it leads here no more. A switch's may be up. */
+	if (port->node->view.type == IBC_NODE_SWITCH) {
+		port->status.known = 0;
+		return;
+	}
+	port->status.state = IBC_STATE_DOWN;
+	port->status.known &= (uint8_t) ~(IBC_HAS_PHYS_STATE | IBC_HAS_RATE);
+}
+
+bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
+		      struct ibc_local_port *via)
+{
+	bool is_coming_up = false;
+
+	for (size_t i = 0; i < topology->node_count; i++)
+		is_coming_up |= merge_node(fabric, &topology->nodes[i], via);
+	if (topology->unanswered)
+		return is_coming_up;
+	ibc_for_each_port(port, &fabric->context->inventory)
+		if (port->visible && !port->local && !port->seen_this_round &&
+		    port->agent->via == via)
+			mark_vanished(port);
+	return is_coming_up;
+}
+
+void ibc_fabric_age(struct ibc_fabric *fabric)
+{
+	struct ibc_context *context = fabric->context;
+	ibc_usec now = ibc_now(context->clock);
+	size_t dropped = 0;
+
+	ibc_for_each_port(port, &context->inventory) {
+		bool was_seen = port->seen_this_round;
+
+		port->seen_this_round = false;
+		if (was_seen || !port->visible)
+			continue;
+		if (port->local) {
+			port->peer_guid = port->peer_port = 0;
+			continue;
+		}
+		if (port->unseen_since == IBC_NEVER || port->reachable)
+			port->unseen_since = now;
+		if (now - port->unseen_since >=
+		    (port->vanished ? LIFE_WHEN_VANISHED : LIFE_WHEN_UNSEEN) *
+			    context->options->discovery_interval) {
+			ibc_port_hide(port, now);
+			ibc_books_mark_unsaved(context->books, port);
+			dropped++;
+		}
+	}
+	if (dropped)
+		ibc_log(&context->log, IBC_LOG_NOTICE,
+			"%zu ports have left the fabric for good and are dropped", dropped);
+}

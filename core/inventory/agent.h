@@ -1,0 +1,71 @@
+/* A PMA: where it is, what it can do, and how to make sure that it is still the same one. */
+#ifndef IBC_INVENTORY_AGENT_H
+#define IBC_INVENTORY_AGENT_H
+
+#include "core/base/log.h"
+#include "core/mad/smp.h"
+
+/* OpenSM waits as long for a PMA. */
+#define IBC_MAD_TIMEOUT (200 * IBC_MILLISECOND)
+#define IBC_MAD_TRIES 3
+
+#define IBC_TROUBLE_SIZE 112
+
+struct ibc_context;
+struct ibc_local_port;
+struct ibc_node;
+
+struct ibc_agent {
+	struct ibc_node *node;
+	struct ibc_local_port *via;	 /* the local port that reaches it; may be NULL */
+	struct ibc_mad_address redirect; /* none if its LID is 0 */
+	uint16_t lid;
+	uint8_t port; /* one that it serves */
+
+	bool has_capabilities;
+	ibc_counter_set held[IBC_ATTRIBUTE_COUNT];
+	ibc_counter_set read[IBC_ATTRIBUTE_COUNT]; /* of those, the form that we use */
+
+	bool confirmed; /* its GUID has been seen at this LID */
+	struct ibc_fault fault;
+	bool asleep; /* left out of sweeps until it answers a probe */
+	bool probing;
+	bool was_busy;			/* the last query was answered with busy */
+	char trouble[IBC_TROUBLE_SIZE]; /* the last thing that went wrong */
+};
+
+bool ibc_agent_has_path(const struct ibc_agent *agent);
+void ibc_agent_move(struct ibc_agent *agent, struct ibc_local_port *via, uint16_t lid);
+
+/* Fills in the channel, address and gate. With no path, the request will fail unsent. */
+void ibc_agent_address(const struct ibc_context *context, struct ibc_agent *agent,
+		       struct ibc_mad_request *request);
+/* Keeps a redirect, or the cause of a failure. @what names the request. */
+void ibc_agent_learn(struct ibc_agent *agent, const struct ibc_mad_request *request,
+		     enum ibc_mad_result result, const char *what);
+/* Takes the end of a Get of ClassPortInfo. False if the capabilities are still unknown. */
+bool ibc_agent_learn_capabilities(struct ibc_agent *agent, const struct ibc_mad_request *request,
+				  enum ibc_mad_result result, const uint8_t *reply);
+
+enum ibc_identity {
+	IBC_SAME_NODE,
+	IBC_OTHER_NODE,
+	IBC_NO_ANSWER
+};
+
+/* Asks who is at an agent's LID, since no PMA reply says. */
+struct ibc_confirmation {
+	/* The caller sets done(), and the request's priority and timing. */
+	struct ibc_mad_request request;
+	void (*done)(struct ibc_confirmation *confirmation, enum ibc_identity identity);
+
+	const struct ibc_context *context;
+	struct ibc_agent *agent;
+	uint16_t lid;
+};
+
+/* Unless it is the same node, the agent's trouble says why. */
+void ibc_agent_confirm(const struct ibc_context *context, struct ibc_agent *agent,
+		       struct ibc_confirmation *confirmation);
+
+#endif

@@ -1,0 +1,140 @@
+#include "core/inventory/local_port.h"
+
+#include <errno.h>
+
+void ibc_local_port_init(struct ibc_local_port *local, const struct ibc_host_port *name)
+{
+	*local = (struct ibc_local_port){ .name = *name, .channel = -1, .smp_channel = -1 };
+}
+
+void ibc_local_port_close(struct ibc_context *context, struct ibc_local_port *local)
+{
+	if (local->channel >= 0)
+		ibc_engine_close(context->engine, local->channel);
+	if (local->smp_channel >= 0)
+		ibc_engine_close(context->engine, local->smp_channel);
+	local->channel = local->smp_channel = -1;
+	local->can_send = false;
+	if (local->port)
+		local->port->agent->has_capabilities = false;
+}
+
+bool ibc_local_port_was_replaced(const struct ibc_local_port *local,
+				 const struct ibc_host_request *request)
+{
+	/* A GUID of 0 may be only a file that failed once. */
+	return local->port && !request->error && request->status.node_guid &&
+	       request->status.node_guid != local->port->node->view.guid;
+}
+
+static bool block(struct ibc_local_port *local, const char *obstacle)
+{
+	ibc_text_copy(local->obstacle, sizeof(local->obstacle), obstacle);
+	return false;
+}
+
+/* For what an administrator has to mend, as against a link that is down. */
+static bool complain(struct ibc_context *context, struct ibc_local_port *local,
+		     const char *obstacle)
+{
+	bool falls_back = context->options->source == IBC_USE_AUTO && local->name.selected;
+
+	if (ibc_fault_begin(&local->umad_fault, ibc_now(context->clock),
+			    context->options->interval))
+		ibc_log(&context->log, falls_back ? IBC_LOG_NOTICE : IBC_LOG_WARNING, "%s:%u: %s%s",
+			local->name.device, local->name.port, obstacle,
+			falls_back ? "; reading sysfs, and resets are unavailable" : "");
+	return block(local, obstacle);
+}
+
+static bool open_channel(struct ibc_context *context, struct ibc_local_port *local)
+{
+	char obstacle[IBC_MESSAGE_SIZE];
+	int channel = ibc_engine_open(context->engine, local->name.device, local->name.port);
+
+	if (channel >= 0) {
+		local->channel = channel;
+		return true;
+	}
+	ibc_text_format(obstacle, sizeof(obstacle), "cannot open its umad device: %s",
+			ibc_strerror(channel));
+	return complain(context, local, obstacle);
+}
+
+static bool find_way(struct ibc_context *context, struct ibc_local_port *local)
+{
+	const struct ibc_host_status *status = &local->status;
+	bool was_open = local->channel >= 0;
+
+	if (status->pma == IBC_PMA_NONE ||
+	    (context->options->source == IBC_USE_SYSFS && !local->serves_fabric))
+		return block(local, "");
+	/* A port keeps its old LID when it goes down, and another may have been given it. */
+	if (!(status->port.known & IBC_HAS_STATE) || status->port.state != IBC_STATE_ACTIVE)
+		return block(local, "the port is down or not yet active");
+	if (!(status->port.known & IBC_HAS_LID) || !ibc_lid_is_unicast(status->port.lid))
+		return block(local, "the port has no LID");
+	if (status->pma == IBC_PMA_NO_UMAD)
+		return complain(context, local, "the port has no umad device (is ib_umad loaded?)");
+	if (status->pkey_index < 0)
+		return complain(context, local, "the port is no member of the PKey partition");
+	if (!was_open && !(ibc_fault_due(&local->umad_fault, ibc_now(context->clock)) &&
+			   open_channel(context, local)))
+		return false;
+
+	if (local->serves_fabric && status->smi.device[0] && local->smp_channel < 0)
+		local->smp_channel =
+			ibc_engine_open(context->engine, status->smi.device, status->smi.port);
+	if (ibc_fault_end(&local->umad_fault))
+		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u: its umad device works now",
+			local->name.device, local->name.port);
+	local->obstacle[0] = '\0';
+	return true;
+}
+
+void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *local,
+			   const struct ibc_host_request *request)
+{
+	bool could_send = local->can_send;
+	uint16_t old_lid = local->status.port.lid;
+
+	if (request->error) {
+		local->can_send =
+			block(local, request->error == -ETIMEDOUT ? "its driver does not answer"
+								  : "its state cannot be read");
+		local->path_changed |= could_send;
+		return;
+	}
+	if (request->instance != local->instance ||
+	    (local->channel >= 0 && !ibc_engine_channel_works(context->engine, local->channel)))
+		ibc_local_port_close(context, local);
+	/* What stood in the way may be gone with the change, so don't wait out the back-off. */
+	if (request->instance != local->instance || request->status.pma != local->status.pma)
+		local->umad_fault.retry_at = IBC_NEVER;
+	local->instance = request->instance;
+	local->status = request->status;
+	local->can_send = find_way(context, local);
+	local->path_changed |= local->can_send != could_send || local->status.port.lid != old_lid;
+
+	struct ibc_port *port = local->port;
+
+	if (!port)
+		return;
+	port->status = local->status.port;
+	port->status_freshness.since_sweep = true;
+	ibc_text_copy(port->node->view.description, sizeof(port->node->view.description),
+		      local->status.description);
+	ibc_agent_move(port->agent, local, local->status.port.lid);
+	if (!could_send)
+		port->agent->asleep = false;
+}
+
+const char *ibc_local_port_why_no_pma(const struct ibc_context *context,
+				      const struct ibc_local_port *local)
+{
+	if (local->status.pma == IBC_PMA_NONE)
+		return "the port has no PMA";
+	if (context->options->source == IBC_USE_SYSFS)
+		return "Source is sysfs";
+	return local->can_send ? NULL : local->obstacle;
+}

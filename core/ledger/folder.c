@@ -1,0 +1,193 @@
+/* The files in the state folder, and the locks between the processes that share it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/ledger/internal.h"
+
+/* Locks are single bytes of the lock file, at a base plus the hash of a name. */
+#define SETUP_LOCK 0
+#define LOCK_SPAN ((off_t)1 << 40)
+#define READER_LOCKS LOCK_SPAN
+#define NODE_LOCKS (2 * LOCK_SPAN)
+
+#define LOCK_TRIES 200
+#define LOCK_PAUSE_MS 5
+
+/* Room that the longest file name needs behind the folder's. */
+#define NAME_ROOM 64
+
+static const char *const database_suffixes[] = { "", "-wal", "-shm" };
+
+/*
+ * Whoever may write the folder may write its files, whatever our user and umask. A file that
+ * exists is not opened: closing it would drop the locks that SQLite holds on it.
+ */
+static int create_shared(const char *path, const struct stat *folder)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return errno == EEXIST ? 0 : -errno;
+
+	bool has_group = fchown(fd, geteuid() ? (uid_t)-1 : folder->st_uid, folder->st_gid) == 0;
+	mode_t mode = 0600;
+
+	/* No mere readers: a read lock on one of these files would hold up every reset. */
+	if ((folder->st_mode & S_IWGRP) && has_group)
+		mode |= 0060;
+	if (folder->st_mode & S_IWOTH)
+		mode |= 0066;
+
+	int error = fchmod(fd, mode) ? -errno : 0;
+
+	close(fd);
+	return error;
+}
+
+static int create_database(const struct ibc_folder *folder, const struct stat *status)
+{
+	char path[PATH_MAX];
+	int error = 0;
+
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(database_suffixes) && !error; i++) {
+		ibc_text_format(path, sizeof(path), "%s%s", folder->database, database_suffixes[i]);
+		error = create_shared(path, status);
+		if (!error && faccessat(AT_FDCWD, path, R_OK | W_OK, AT_EACCESS))
+			error = -errno;
+	}
+	return error;
+}
+
+int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only)
+{
+	char resolved[PATH_MAX];
+	char lock_path[PATH_MAX];
+	struct stat status;
+	int error = 0;
+
+	/* The folder may be reached through links; its files may not be links. */
+	if (!realpath(path, resolved) || stat(resolved, &status))
+		return -errno;
+	if (strlen(resolved) > PATH_MAX - NAME_ROOM)
+		return -ENAMETOOLONG;
+	ibc_text_format(folder->database, sizeof(folder->database), "%s/ledger.db", resolved);
+	ibc_text_format(lock_path, sizeof(lock_path), "%s/ledger.lock", resolved);
+
+	if (!read_only)
+		error = create_shared(lock_path, &status);
+	if (error)
+		return error;
+	folder->lock_fd = open(lock_path, (read_only ? O_RDONLY : O_RDWR) | O_NOFOLLOW |
+						  O_NONBLOCK | O_CLOEXEC);
+	if (folder->lock_fd < 0)
+		return -errno;
+	if (!read_only)
+		error = ibc_folder_lock_setup(folder) ? create_database(folder, &status) : -EBUSY;
+	if (!error && lstat(folder->database, &folder->database_file))
+		error = -errno;
+	if (!error && !S_ISREG(folder->database_file.st_mode))
+		error = S_ISDIR(folder->database_file.st_mode) ? -EISDIR : -ELOOP;
+	return error;
+}
+
+void ibc_folder_close(struct ibc_folder *folder)
+{
+	if (folder->lock_fd >= 0)
+		close(folder->lock_fd);
+	folder->lock_fd = -1;
+}
+
+bool ibc_folder_was_replaced(const struct ibc_folder *folder)
+{
+	struct stat now;
+
+	return lstat(folder->database, &now) || now.st_ino != folder->database_file.st_ino ||
+	       now.st_dev != folder->database_file.st_dev;
+}
+
+int ibc_folder_set_aside(const struct ibc_folder *folder, ibc_usec wall, char *name, size_t size)
+{
+	char from[PATH_MAX];
+	char to[PATH_MAX];
+	long long stamp = wall / IBC_SECOND;
+
+	do
+		ibc_text_format(name, size, "%s.corrupt-%lld", folder->database, stamp++);
+	while (access(name, F_OK) == 0);
+
+	/* The database goes last, so that a new one never meets the old journal. */
+	for (size_t i = IBC_ARRAY_SIZE(database_suffixes); i-- > 0;) {
+		ibc_text_format(from, sizeof(from), "%s%s", folder->database, database_suffixes[i]);
+		ibc_text_format(to, sizeof(to), "%s%s", name, database_suffixes[i]);
+		if (rename(from, to) && errno != ENOENT)
+			return -errno;
+	}
+	return 0;
+}
+
+/* These locks belong to the open file, so no other thread's close() can drop them. */
+static bool set_lock(const struct ibc_folder *folder, short type, off_t byte)
+{
+	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
+
+	return fcntl(folder->lock_fd, F_OFD_SETLK, &lock) == 0 ||
+	       (errno != EAGAIN && errno != EACCES);
+}
+
+static bool wait_for_lock(const struct ibc_folder *folder, off_t byte, int tries)
+{
+	while (!set_lock(folder, F_WRLCK, byte)) {
+		if (--tries == 0)
+			return false;
+		sqlite3_sleep(LOCK_PAUSE_MS);
+	}
+	return true;
+}
+
+static off_t byte_of(off_t base, const char *name)
+{
+	return base + (off_t)(ibc_text_hash(name) % LOCK_SPAN);
+}
+
+bool ibc_folder_lock_setup(const struct ibc_folder *folder)
+{
+	return wait_for_lock(folder, SETUP_LOCK, LOCK_TRIES);
+}
+
+void ibc_folder_unlock_setup(const struct ibc_folder *folder)
+{
+	set_lock(folder, F_UNLCK, SETUP_LOCK);
+}
+
+bool ibc_folder_claim_reader(const struct ibc_folder *folder, const char *name, bool wait)
+{
+	return wait_for_lock(folder, byte_of(READER_LOCKS, name), wait ? LOCK_TRIES : 1);
+}
+
+bool ibc_ledger_lock(struct ibc_ledger *ledger, const char *node)
+{
+	return !ledger->is_open || set_lock(&ledger->folder, F_WRLCK, byte_of(NODE_LOCKS, node));
+}
+
+void ibc_ledger_unlock(struct ibc_ledger *ledger, const char *node)
+{
+	if (ledger->is_open)
+		set_lock(&ledger->folder, F_UNLCK, byte_of(NODE_LOCKS, node));
+}
+
+bool ibc_ledger_is_locked(const struct ibc_ledger *ledger, const char *node)
+{
+	struct flock lock = {
+		.l_type = F_RDLCK,
+		.l_whence = SEEK_SET,
+		.l_start = node ? byte_of(NODE_LOCKS, node) : NODE_LOCKS,
+		.l_len = node ? 1 : LOCK_SPAN,
+	};
+
+	return ledger->is_open && fcntl(ledger->folder.lock_fd, F_OFD_GETLK, &lock) == 0 &&
+	       lock.l_type != F_UNLCK;
+}

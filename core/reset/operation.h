@@ -1,0 +1,104 @@
+/*
+ * One port's reset, from waiting for its turn to its row in the history.
+ *
+ * Each Set is a round of its own: pace, lock, confirm the GUID, read, note, Set, read back, note.
+ */
+#ifndef IBC_RESET_OPERATION_H
+#define IBC_RESET_OPERATION_H
+
+#include <sys/queue.h>
+
+#include "core/context.h"
+#include "core/reset/verdict.h"
+
+struct ibc_operation;
+
+typedef void ibc_continuation(struct ibc_operation *operation);
+
+struct ibc_operation {
+	/* Set by the caller, in an operation that is otherwise zeroed. */
+	struct ibc_port *port;
+	enum ibc_reset_kind kind;
+	ibc_counter_set counters; /* for AutoClear, chosen after the read */
+	enum ibc_reset_cause cause;
+	ibc_usec deadline;
+	bool is_urgent;
+	bool shares_row;	/* with the node's other ports, so it files none of its own */
+	ibc_continuation *done; /* reports the row; may start the operation anew */
+	void *owner;
+
+	/* Results. */
+	enum ibc_reset_outcome outcome; /* none if AutoClear found nothing to do */
+	bool succeeded;
+	bool changed;
+	bool agent_is_absent; /* so its other ports would fail too */
+	ibc_counter_set not_cleared;
+	char why[IBC_MESSAGE_SIZE];
+	struct ibc_history_row row;
+
+	/* Its own. */
+	struct ibc_operations *list;
+	TAILQ_ENTRY(ibc_operation) link;
+	bool awaits_turn;
+	bool has_turn;
+	ibc_continuation *then; /* after the query that is under way */
+	struct ibc_errand errand;
+	ibc_usec errand_deadline;
+	bool host_answered;
+	struct ibc_mad_request request;
+	struct ibc_confirmation confirmation;
+	int channel;		    /* with the LID that was confirmed */
+	struct ibc_sample *reading; /* of each attribute */
+	int attribute;
+	struct ibc_sample sysfs;
+	enum ibc_reset_outcome failure;		/* 0 while all goes well */
+	enum ibc_reset_outcome earlier_failure; /* in the round before */
+	unsigned int sets;
+	ibc_counter_set unsent[IBC_ATTRIBUTE_COUNT];
+	bool set_is_in_doubt; /* it went unanswered, and nothing shows that it landed */
+	bool set_was_busy;
+	struct ibc_round round;
+	struct ibc_verdict verdict;
+};
+
+/* The operations under way. */
+struct ibc_operations {
+	struct ibc_context *context;
+	TAILQ_HEAD(, ibc_operation) all; /* urgent ones first */
+	bool stirred; /* one has begun or ended a round, so another may be able to */
+};
+
+void ibc_operations_init(struct ibc_operations *list, struct ibc_context *context);
+/* Drops them all without calling back. Their notes make up for it, as after a crash. */
+void ibc_operations_abort(struct ibc_operations *list);
+/* Returns when to call it again, unless a reply comes first. */
+ibc_usec ibc_operations_step(struct ibc_operations *list);
+
+/* @operation must stay in place until done() is called, which is never from within this. */
+void ibc_operation_start(struct ibc_operations *list, struct ibc_operation *operation);
+
+/* queries.c: each goes on with @then when it has its answer or has called ibc_operation_fail(). */
+
+/* Keeps the first failure only. */
+void ibc_operation_fail(struct ibc_operation *operation, enum ibc_reset_outcome outcome,
+			const char *why);
+/* Never fails: sets host_answered. For a remote port it does nothing. */
+void ibc_query_host(struct ibc_operation *operation, unsigned int want, ibc_continuation *then);
+void ibc_query_host_timed_out(struct ibc_operation *operation);
+void ibc_query_identity(struct ibc_operation *operation, ibc_continuation *then);
+void ibc_query_capabilities(struct ibc_operation *operation, ibc_continuation *then);
+/* Reads each attribute that the device has. */
+void ibc_query_counters(struct ibc_operation *operation, struct ibc_sample *reading,
+			ibc_continuation *then);
+void ibc_query_set(struct ibc_operation *operation, ibc_continuation *then);
+
+/* outcome.c: turn the verdict into the results and the port's record. */
+void ibc_operation_conclude_clear(struct ibc_operation *operation);
+void ibc_operation_conclude_baseline(struct ibc_operation *operation);
+
+static inline ibc_usec ibc_operation_now(const struct ibc_operation *operation)
+{
+	return ibc_now(operation->list->context->clock);
+}
+
+#endif

@@ -1,0 +1,97 @@
+#include "core/reset/verdict.h"
+
+#include "core/accounting/account.h"
+
+/* A counter that gained this share of its value could as well have climbed back from 0. */
+#define BUSY_SHARE 4
+
+ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample)
+{
+	ibc_counter_set nonzero = 0;
+
+	ibc_for_each_counter(counter, sample->present)
+		if (sample->value[counter])
+			nonzero |= IBC_BIT(counter);
+	return nonzero;
+}
+
+static ibc_counter_set fallen(const struct ibc_sample *before, const struct ibc_sample *after)
+{
+	ibc_counter_set fell = 0;
+
+	ibc_for_each_counter(counter, before->present & after->present)
+		if (after->value[counter] < before->value[counter])
+			fell |= IBC_BIT(counter);
+	return fell;
+}
+
+/* The counters that had a value and plainly still have it. */
+static ibc_counter_set standing(const struct ibc_sample *before, const struct ibc_sample *after)
+{
+	ibc_counter_set stand = 0;
+
+	ibc_for_each_counter(counter, ibc_sample_nonzero(before) & after->present) {
+		uint64_t value = before->value[counter];
+
+		if (after->value[counter] >= value &&
+		    after->value[counter] - value <= (value - 1) / BUSY_SHARE)
+			stand |= IBC_BIT(counter);
+	}
+	return stand;
+}
+
+/* Takes the reply's value of each of @counters where that is the lower or the only one. */
+static void take_lower(struct ibc_sample *lowest, const struct ibc_sample *reply,
+		       ibc_counter_set counters)
+{
+	ibc_for_each_counter(counter, counters & reply->present)
+		if (!(lowest->present & IBC_BIT(counter)) ||
+		    reply->value[counter] < lowest->value[counter])
+			lowest->value[counter] = reply->value[counter];
+	lowest->present |= counters & reply->present;
+}
+
+/*
+ * The reply can show a clear that new counts have hidden by the read-back. But an agent that
+ * ignores a Set may echo the request, which is all zeros, and believing that would count
+ * everything twice. Returns what only such a doubtful reply shows as cleared.
+ */
+static ibc_counter_set weigh_reply(const struct ibc_round *round, struct ibc_sample *lowest)
+{
+	const struct ibc_sample *before = &round->before[round->attribute];
+	const struct ibc_sample *after = &round->after[round->attribute];
+	bool may_be_echo = !ibc_sample_nonzero(&round->reply);
+
+	if (may_be_echo && !after->present)
+		return ibc_sample_nonzero(before) & ~round->selected
+			       ? 0
+			       : fallen(before, &round->reply);
+	if (!may_be_echo || fallen(before, after) || !standing(before, after))
+		take_lower(lowest, &round->reply, round->selected);
+	return 0;
+}
+
+void ibc_verdict_add(struct ibc_verdict *verdict, const struct ibc_round *round,
+		     struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT])
+{
+	for (unsigned int attribute = 0; attribute < IBC_ATTRIBUTE_COUNT; attribute++) {
+		const struct ibc_sample *before = &round->before[attribute];
+		struct ibc_sample *low = &lowest[attribute];
+		ibc_counter_set fell = 0;
+
+		*low = round->after[attribute];
+		if (attribute == round->attribute) {
+			fell = weigh_reply(round, low);
+			verdict->unaccounted |= fell;
+			verdict->stayed[attribute] |=
+				round->selected & (standing(before, low) |
+						   (ibc_sample_nonzero(before) & ~low->present));
+		}
+		fell |= fallen(before, low);
+		verdict->fell[attribute] |= fell;
+		verdict->stayed[attribute] &= ~fell;
+		ibc_for_each_counter(counter, fell)
+			verdict->cleared[attribute][counter] += ibc_scaled(
+				before->value[counter], counter, before->octets_per_unit);
+	}
+}

@@ -1,0 +1,31 @@
+/* Decides from values, not from a reply's status, what a Set did. */
+#ifndef IBC_RESET_VERDICT_H
+#define IBC_RESET_VERDICT_H
+
+#include "core/counters/sample.h"
+
+/* One Set and the reads around it. A sample that did not come is empty. */
+struct ibc_round {
+	enum ibc_attribute attribute;
+	ibc_counter_set selected;
+	struct ibc_sample before[IBC_ATTRIBUTE_COUNT];
+	struct ibc_sample reply;
+	struct ibc_sample after[IBC_ATTRIBUTE_COUNT];
+};
+
+/* The sum of a reset's rounds. Starts zeroed. */
+struct ibc_verdict {
+	ibc_counter_set fell[IBC_ATTRIBUTE_COUNT]; /* selected or not */
+	ibc_counter_set stayed[IBC_ATTRIBUTE_COUNT];
+	ibc_counter_set unaccounted; /* fell, on evidence too weak to put in a total */
+	uint64_t cleared[IBC_ATTRIBUTE_COUNT][IBC_COUNTER_COUNT];
+};
+
+/* Adds @round to @verdict, and gives each counter's lowest trustworthy reading since the Set. */
+void ibc_verdict_add(struct ibc_verdict *verdict, const struct ibc_round *round,
+		     struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
+
+/* The members of @sample that are not 0. */
+ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample);
+
+#endif

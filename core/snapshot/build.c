@@ -1,0 +1,197 @@
+#include "core/snapshot/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/accounting/books.h"
+#include "core/inventory/local_port.h"
+
+static void add_reason(struct ibc_local_view *view, const char *prefix, const char *reason)
+{
+	if (reason && reason[0])
+		ibc_text_append(view->missing, sizeof(view->missing), "%s%s%s",
+				view->missing[0] ? "; " : "", prefix, reason);
+}
+
+static void copy_local(const struct ibc_context *context, const struct ibc_port *port,
+		       struct ibc_local_view *view)
+{
+	const struct ibc_local_port *local = port->local;
+	enum ibc_source_choice choice = context->options->source;
+	bool expects_pma = choice == IBC_USE_PMA ||
+			   (choice == IBC_USE_AUTO && local->status.pma != IBC_PMA_NONE);
+
+	ibc_text_copy(view->driver, sizeof(view->driver), local->status.driver);
+	view->missing[0] = '\0';
+	if (expects_pma && !local->can_send)
+		add_reason(view,
+			   "the PMA is not read: ", ibc_local_port_why_no_pma(context, local));
+	else if (expects_pma && (port->agent->fault.failures || port->faults[0].failures ||
+				 port->faults[1].failures))
+		add_reason(view, "", port->agent->trouble);
+	add_reason(view, "", local->missing);
+}
+
+static void copy_port(const struct ibc_port *port, const struct ibc_node_view *node,
+		      struct ibc_port_view *view)
+{
+	const struct ibc_port_record *record = &port->record;
+	ibc_counter_set recent = ibc_freshness_recent(&port->freshness);
+	/* Discovery vouches for a remote port's state even while its PMA is silent. */
+	bool has_status = ibc_freshness_recent(&port->status_freshness) ||
+			  (!port->local && port->unseen_since == IBC_NEVER);
+
+	view->node = node;
+	view->local = NULL;
+	view->status = port->status;
+	if (!has_status)
+		view->status.known = 0;
+	view->peer_guid = port->peer_guid;
+	view->peer_port = port->peer_port;
+	view->number = port->number;
+	view->source = recent ? record->account.source : IBC_SOURCE_NONE;
+	view->reset_outcome = record->reset_outcome;
+	view->reachable = port->reachable;
+	view->status_fresh = port->status_freshness.by_sweep[0];
+	view->has_pma = !port->local || port->local->status.pma != IBC_PMA_NONE;
+	view->fresh = port->freshness.by_sweep[0];
+	view->recent = recent;
+	view->saturated = record->account.saturated & recent;
+	view->not_cleared = record->not_cleared;
+	view->outside_resets = record->outside_resets;
+	view->sampled_at = record->sampled_at;
+	view->discontinuity_at = record->discontinuity_at;
+	view->current_discontinuity_at = record->current_discontinuity_at;
+	view->outside_reset_at = record->outside_reset_at;
+	view->reset_at = record->reset_at;
+	memcpy(view->total, record->account.total, sizeof(view->total));
+	memcpy(view->current, record->account.current, sizeof(view->current));
+}
+
+static void copy_driver_values(const struct ibc_node *node, const struct ibc_node_view *node_view,
+			       struct ibc_snapshot *snapshot)
+{
+	for (size_t i = 0; i < node->driver_counter_count; i++) {
+		const struct ibc_driver_counter *counter = &node->driver_counters[i];
+		struct ibc_driver_view *view =
+			&snapshot->driver_values[snapshot->driver_value_count];
+
+		if (!ibc_freshness_recent(&counter->freshness))
+			continue;
+		*view = (struct ibc_driver_view){
+			.node = node_view,
+			.port = counter->port,
+			.is_gauge = counter->is_gauge,
+			.fresh = counter->freshness.by_sweep[0],
+			.sampled_at = counter->sampled_at,
+			.total = counter->tally.total,
+			.current = counter->tally.current,
+		};
+		memcpy(view->name, counter->name, sizeof(view->name));
+		snapshot->driver_value_count++;
+	}
+}
+
+static void copy_interface(const struct ibc_interface *interface, struct ibc_ipoib_view *view)
+{
+	*view = (struct ibc_ipoib_view){
+		.link = interface->link,
+		.fresh = interface->freshness.by_sweep[0],
+		.recent = ibc_freshness_recent(&interface->freshness),
+		.sampled_at = interface->sampled_at,
+		.discontinuity_at = IBC_NEVER,
+		.current_discontinuity_at = IBC_NEVER,
+	};
+	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
+		const struct ibc_tally *tally = &interface->tallies[i];
+
+		if (!tally->started)
+			continue;
+		view->total[i] = tally->total;
+		view->current[i] = tally->current;
+		view->discontinuity_at = IBC_MAX(view->discontinuity_at, tally->began_at);
+		view->current_discontinuity_at =
+			IBC_MAX(view->current_discontinuity_at, tally->current_began_at);
+	}
+}
+
+/* Not zeroed: at 70,000 ports that would be a second pass over 30 MB. */
+static void *allocate(size_t count, size_t size)
+{
+	return reallocarray(NULL, count + 1, size);
+}
+
+static struct ibc_snapshot *make_room(const struct ibc_context *context)
+{
+	const struct ibc_inventory *inventory = &context->inventory;
+	struct ibc_snapshot *snapshot = calloc(1, sizeof(*snapshot));
+	size_t ports = 0;
+	size_t locals = 0;
+	size_t driver_values = 0;
+
+	if (!snapshot)
+		return NULL;
+	atomic_init(&snapshot->references, 1);
+	for (size_t i = 0; i < inventory->node_count; i++) {
+		const struct ibc_node *node = inventory->nodes[i];
+
+		ports += node->port_count;
+		locals += node->view.is_local ? node->port_count : 0;
+		driver_values += node->driver_counter_count;
+	}
+	snapshot->nodes = allocate(inventory->node_count, sizeof(*snapshot->nodes));
+	snapshot->ports = allocate(ports, sizeof(*snapshot->ports));
+	snapshot->locals = allocate(locals, sizeof(*snapshot->locals));
+	snapshot->driver_values = allocate(driver_values, sizeof(*snapshot->driver_values));
+	snapshot->interfaces = allocate(inventory->interface_count, sizeof(*snapshot->interfaces));
+	snapshot->history = allocate(context->books->history_count, sizeof(*snapshot->history));
+	if (snapshot->nodes && snapshot->ports && snapshot->locals && snapshot->driver_values &&
+	    snapshot->interfaces && snapshot->history)
+		return snapshot;
+	ibc_snapshot_release(snapshot);
+	return NULL;
+}
+
+struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
+{
+	struct ibc_inventory *inventory = &context->inventory;
+	struct ibc_snapshot *snapshot = make_room(context);
+
+	if (!snapshot)
+		return NULL;
+
+	struct ibc_local_view *local = snapshot->locals;
+
+	ibc_inventory_sort(inventory);
+	for (size_t n = 0; n < inventory->node_count; n++) {
+		const struct ibc_node *node = inventory->nodes[n];
+		struct ibc_node_view *node_view = &snapshot->nodes[snapshot->node_count];
+		size_t ports_before = snapshot->port_count;
+
+		for (size_t i = 0; i < node->port_count; i++) {
+			const struct ibc_port *port = node->ports[i];
+			struct ibc_port_view *view = &snapshot->ports[snapshot->port_count];
+
+			if (!port->visible)
+				continue;
+			copy_port(port, node_view, view);
+			if (port->local) {
+				copy_local(context, port, local);
+				view->local = local++;
+			}
+			snapshot->port_count++;
+			snapshot->unreachable_ports += !port->reachable;
+		}
+		if (snapshot->port_count == ports_before)
+			continue;
+		*node_view = node->view;
+		snapshot->node_count++;
+		copy_driver_values(node, node_view, snapshot);
+	}
+	for (size_t i = 0; i < inventory->interface_count; i++)
+		copy_interface(&inventory->interfaces[i],
+			       &snapshot->interfaces[snapshot->interface_count++]);
+	for (size_t i = 0; i < context->books->history_count; i++)
+		snapshot->history[snapshot->history_count++] = context->books->history[i];
+	return snapshot;
+}

@@ -1,0 +1,328 @@
+#include "core/sweep/locals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/accounting/books.h"
+
+static bool same_device(const struct ibc_local_port *a, const struct ibc_local_port *b)
+{
+	return strcmp(a->name.device, b->name.device) == 0;
+}
+
+static bool same_name(const struct ibc_host_port *a, const struct ibc_host_port *b)
+{
+	return a->port == b->port && strcmp(a->device, b->device) == 0;
+}
+
+static void unplace(struct ibc_context *context, struct ibc_local_slot *slot)
+{
+	struct ibc_port *port = slot->local.port;
+
+	slot->anchored = false;
+	if (!port)
+		return;
+	ibc_port_hide(port, ibc_now(context->clock));
+	ibc_books_mark_unsaved(context->books, port);
+	port->agent->via = NULL;
+	slot->local.port = NULL;
+}
+
+static void free_slot(struct ibc_context *context, struct ibc_local_slot *slot)
+{
+	ibc_errand_abandon(&slot->errand);
+	ibc_local_port_close(context, &slot->local);
+	if (slot->unplaced)
+		ibc_host_request_free(slot->unplaced);
+	free(slot);
+}
+
+static void remove_slot(struct ibc_locals *locals, struct ibc_local_slot *slot)
+{
+	struct ibc_context *context = locals->context;
+
+	if (slot->local.port)
+		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u is gone", slot->local.name.device,
+			slot->local.name.port);
+	unplace(context, slot);
+	if (slot->local.serves_fabric) {
+		locals->lost_a_path = true;
+		ibc_for_each_port(port, &context->inventory)
+			if (port->agent->via == &slot->local)
+				port->agent->via = NULL;
+	}
+	free_slot(context, slot);
+}
+
+void ibc_locals_free(struct ibc_locals *locals)
+{
+	ibc_errand_abandon(&locals->interfaces);
+	for (size_t i = 0; i < locals->count; i++)
+		free_slot(locals->context, locals->slots[i]);
+	free(locals->slots);
+}
+
+static bool list(struct ibc_locals *locals, struct ibc_host_port **names, size_t *count)
+{
+	struct ibc_context *context = locals->context;
+	int error = context->host->list(context->host, names, count);
+
+	if (error && ibc_fault_begin(&locals->listing_fault, 0, 0))
+		ibc_log(&context->log, IBC_LOG_WARNING, "cannot list the RDMA devices under %s: %s",
+			context->options->sysfs_root, ibc_strerror(error));
+	if (!error && ibc_fault_end(&locals->listing_fault))
+		ibc_log(&context->log, IBC_LOG_NOTICE, "the RDMA devices can be listed again");
+	return !error;
+}
+
+bool ibc_locals_changed(struct ibc_locals *locals)
+{
+	struct ibc_host_port *names;
+	size_t count;
+
+	if (!list(locals, &names, &count))
+		return false;
+
+	bool changed = count != locals->count;
+
+	for (size_t i = 0; i < count && !changed; i++)
+		changed = !same_name(&names[i], &locals->slots[i]->local.name);
+	free(names);
+	return changed;
+}
+
+static struct ibc_local_slot *take_or_make_slot(struct ibc_locals *locals,
+						const struct ibc_host_port *name)
+{
+	struct ibc_local_slot *slot;
+
+	for (size_t i = 0; i < locals->count; i++) {
+		slot = locals->slots[i];
+		if (slot && same_name(&slot->local.name, name)) {
+			locals->slots[i] = NULL;
+			return slot;
+		}
+	}
+	slot = calloc(1, sizeof(*slot));
+	if (slot) {
+		ibc_local_port_init(&slot->local, name);
+		slot->locals = locals;
+	}
+	return slot;
+}
+
+static void follow_listing(struct ibc_locals *locals)
+{
+	struct ibc_host_port *names;
+	size_t count;
+	size_t made = 0;
+
+	if (!list(locals, &names, &count))
+		return;
+
+	struct ibc_local_slot **slots = calloc(count + 1, sizeof(struct ibc_local_slot *));
+
+	for (size_t i = 0; slots && i < count; i++) {
+		slots[made] = take_or_make_slot(locals, &names[i]);
+		made += slots[made] != NULL;
+	}
+	free(names);
+	if (!slots)
+		return;
+	for (size_t i = 0; i < locals->count; i++)
+		if (locals->slots[i])
+			remove_slot(locals, locals->slots[i]);
+	free(locals->slots);
+	locals->slots = slots;
+	locals->count = made;
+}
+
+/* A port that Port leaves out is touched only if it is named, or if there is no other way. */
+static bool serves_fabric(const struct ibc_options *options, const struct ibc_host_port *name,
+			  bool any_is_selected)
+{
+	if (options->fabric == IBC_FABRIC_NONE)
+		return false;
+	for (size_t i = 0; i < options->fabric_port_count; i++)
+		if (options->fabric_ports[i].port == name->port &&
+		    strcmp(options->fabric_ports[i].device, name->device) == 0)
+			return true;
+	return options->fabric_port_count == 0 && (name->selected || !any_is_selected);
+}
+
+static void take_sample(struct ibc_local_slot *slot, const struct ibc_host_request *request)
+{
+	char *missing = slot->local.missing;
+
+	if (request->missing[0] && !strstr(missing, request->missing))
+		ibc_text_append(missing, sizeof(slot->local.missing), "%s%s",
+				missing[0] ? "; " : "", request->missing);
+	slot->sample = request->sample;
+	if (request->error)
+		slot->sample.present = 0;
+	slot->sampled_at = ibc_now(slot->locals->context->clock);
+}
+
+static void take_answer(struct ibc_local_slot *slot, const struct ibc_host_request *request)
+{
+	struct ibc_context *context = slot->locals->context;
+
+	ibc_local_port_update(context, &slot->local, request);
+	slot->local.missing[0] = '\0';
+	take_sample(slot, request);
+	if (slot->local.port && !request->error)
+		ibc_books_take_driver_values(context->books, slot->local.port, request);
+}
+
+static void take_status(struct ibc_errand *errand, struct ibc_host_request *request)
+{
+	struct ibc_local_slot *slot = IBC_CONTAINER_OF(errand, struct ibc_local_slot, errand);
+	struct ibc_locals *locals = slot->locals;
+
+	locals->waiting--;
+	if (ibc_local_port_was_replaced(&slot->local, request))
+		for (size_t i = 0; i < locals->count; i++)
+			if (same_device(&locals->slots[i]->local, &slot->local))
+				unplace(locals->context, locals->slots[i]);
+	if (slot->local.port || !slot->local.name.selected || request->error) {
+		take_answer(slot, request);
+		return;
+	}
+	/* Which of two devices gets a GUID that they share must not depend on who answers first. */
+	slot->unplaced = malloc(sizeof(*request));
+	if (slot->unplaced) {
+		*slot->unplaced = *request;
+		request->values = NULL;
+	}
+}
+
+static void take_counters(struct ibc_errand *errand, struct ibc_host_request *request)
+{
+	struct ibc_local_slot *slot = IBC_CONTAINER_OF(errand, struct ibc_local_slot, errand);
+
+	slot->locals->waiting--;
+	take_sample(slot, request);
+}
+
+static void take_interfaces(struct ibc_errand *errand, struct ibc_host_request *request)
+{
+	struct ibc_locals *locals = IBC_CONTAINER_OF(errand, struct ibc_locals, interfaces);
+
+	locals->waiting--;
+	ibc_books_take_interfaces(locals->context->books, request);
+}
+
+void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
+{
+	struct ibc_locals *locals = slot->locals;
+
+	slot->sample.present = 0;
+	slot->errand.done = want & IBC_WANT_STATUS ? take_status : take_counters;
+	locals->waiting +=
+		ibc_errand_start(locals->context, &slot->errand, &slot->local.name, want, false);
+}
+
+void ibc_locals_ask(struct ibc_locals *locals)
+{
+	const struct ibc_options *options = locals->context->options;
+	const struct ibc_local_port *last_selected = NULL;
+	bool any_is_selected = false;
+
+	follow_listing(locals);
+	for (size_t i = 0; i < locals->count; i++)
+		any_is_selected |= locals->slots[i]->local.name.selected;
+
+	for (size_t i = 0; i < locals->count; i++) {
+		struct ibc_local_port *local = &locals->slots[i]->local;
+		unsigned int want = IBC_WANT_STATUS;
+
+		local->serves_fabric = serves_fabric(options, &local->name, any_is_selected);
+		if (local->name.selected) {
+			want |= IBC_WANT_DRIVER_VALUES;
+			if (!last_selected || !same_device(last_selected, local))
+				want |= IBC_WANT_DEVICE_VALUES;
+			last_selected = local;
+		}
+		/* Such a port's traffic is often among its driver values: one read serves both. */
+		if (local->port && local->status.pma == IBC_PMA_NONE &&
+		    options->source != IBC_USE_PMA)
+			want |= IBC_WANT_COUNTERS;
+		if (local->name.selected || local->serves_fabric)
+			ibc_locals_ask_port(locals->slots[i], want);
+	}
+	locals->interfaces.done = take_interfaces;
+	locals->waiting +=
+		ibc_errand_start(locals->context, &locals->interfaces, NULL, IBC_WANT_IPOIB, false);
+}
+
+static bool is_in_use(const struct ibc_node *node)
+{
+	for (size_t i = 0; i < node->port_count; i++)
+		if (node->ports[i]->local)
+			return true;
+	return false;
+}
+
+static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_local_port *local,
+				const struct ibc_host_status *status)
+{
+	struct ibc_inventory *inventory = &locals->context->inventory;
+	char identity[IBC_KEY_SIZE];
+	struct ibc_node *node;
+
+	for (size_t i = 0; i < locals->count; i++) {
+		const struct ibc_local_port *sibling = &locals->slots[i]->local;
+
+		if (sibling->port && same_device(sibling, local))
+			return sibling->port->node;
+	}
+	ibc_format_guid(identity, status->node_guid);
+	node = ibc_inventory_find(inventory, identity, true);
+	if (!status->node_guid || (node && is_in_use(node)))
+		ibc_text_copy(identity, sizeof(identity), local->name.device);
+	node = ibc_inventory_find_or_add(inventory, identity, true);
+	if (!node)
+		return NULL;
+	ibc_inventory_set_key(inventory, node, local->name.device);
+	node->view.guid = status->node_guid;
+	node->view.type = status->node_type;
+	node->view.mapped_name = ibc_options_node_name(locals->context->options, status->node_guid);
+	return node;
+}
+
+/* Discovery may have found the port before its device was listed. */
+static void hide_remote_twin(struct ibc_context *context, const struct ibc_port *port)
+{
+	const struct ibc_node *node =
+		ibc_inventory_find(&context->inventory, port->node->identity, false);
+	struct ibc_port *twin = node ? ibc_node_find_port(node, port->number) : NULL;
+
+	if (twin && twin->visible)
+		ibc_port_hide(twin, IBC_NEVER);
+}
+
+void ibc_locals_place(struct ibc_locals *locals)
+{
+	for (size_t i = 0; i < locals->count; i++) {
+		struct ibc_local_slot *slot = locals->slots[i];
+		struct ibc_host_request *request = slot->unplaced;
+
+		if (!request)
+			continue;
+
+		struct ibc_node *node = node_of(locals, &slot->local, &request->status);
+		struct ibc_port *port =
+			node ? ibc_node_find_or_add_port(node, slot->local.name.port) : NULL;
+
+		if (port) {
+			slot->local.port = port;
+			port->local = &slot->local;
+			port->visible = true;
+			port->agent->has_capabilities = false;
+			hide_remote_twin(locals->context, port);
+		}
+		take_answer(slot, request);
+		ibc_host_request_free(request);
+		slot->unplaced = NULL;
+	}
+}

@@ -1,0 +1,135 @@
+#include "core/sweep/prober.h"
+
+#include <stdlib.h>
+
+#include "core/mad/pma.h"
+
+struct probe {
+	struct ibc_prober *prober;
+	struct ibc_agent *agent; /* NULL if it is free */
+	struct ibc_mad_request request;
+};
+
+struct ibc_prober {
+	struct ibc_context *context;
+	ibc_usec look_at;
+	size_t next_node; /* where to go on, so that all get their turn when probes run short */
+	size_t count;
+	struct probe probes[];
+};
+
+struct ibc_prober *ibc_prober_create(struct ibc_context *context)
+{
+	/* Discovery shares the engine's background half. */
+	size_t count = (context->options->max_in_flight + 3) / 4;
+	struct ibc_prober *prober = calloc(1, sizeof(*prober) + count * sizeof(struct probe));
+
+	if (!prober)
+		return NULL;
+	prober->context = context;
+	prober->look_at = IBC_FOREVER;
+	prober->count = count;
+	return prober;
+}
+
+static void release(struct probe *probe)
+{
+	probe->agent->probing = false;
+	probe->agent = NULL;
+	ibc_prober_review(probe->prober);
+}
+
+void ibc_prober_cancel(struct ibc_prober *prober)
+{
+	for (struct probe *probe = prober->probes; probe < prober->probes + prober->count;
+	     probe++) {
+		ibc_engine_cancel(prober->context->engine, &probe->request);
+		if (probe->agent)
+			release(probe);
+	}
+}
+
+void ibc_prober_destroy(struct ibc_prober *prober)
+{
+	if (prober)
+		ibc_prober_cancel(prober);
+	free(prober);
+}
+
+void ibc_prober_review(struct ibc_prober *prober)
+{
+	prober->look_at = IBC_NEVER;
+}
+
+static void take_answer(struct ibc_mad_request *request, enum ibc_mad_result result,
+			const uint8_t *reply)
+{
+	struct probe *probe = IBC_CONTAINER_OF(request, struct probe, request);
+	const struct ibc_context *context = probe->prober->context;
+	struct ibc_agent *agent = probe->agent;
+
+	/* The fault itself ends only when a sweep gets its counters. */
+	if (result != IBC_MAD_TIMED_OUT && result != IBC_MAD_UNSENT)
+		agent->asleep = false;
+	else if (agent->asleep)
+		ibc_fault_begin(&agent->fault, ibc_now(context->clock) - request->timeout,
+				context->options->interval);
+	release(probe);
+}
+
+static bool knock(struct ibc_prober *prober, struct ibc_agent *agent)
+{
+	struct probe *probe = prober->probes;
+
+	while (probe->agent)
+		if (++probe == prober->probes + prober->count)
+			return false;
+	probe->prober = prober;
+	probe->agent = agent;
+	agent->probing = true;
+	probe->request = (struct ibc_mad_request){
+		.priority = IBC_MAD_BACKGROUND,
+		.tries = 1,
+		.timeout = IBC_MAD_TIMEOUT,
+		.done = take_answer,
+	};
+	ibc_pma_get_counters(probe->request.mad, IBC_PORT_COUNTERS, agent->port);
+	ibc_agent_address(prober->context, agent, &probe->request);
+	ibc_engine_submit(prober->context->engine, &probe->request);
+	return true;
+}
+
+/* False if the probes ran out. */
+static bool look_at_node(struct ibc_prober *prober, const struct ibc_node *node, ibc_usec now)
+{
+	if (node->switch_agent && !node->switch_agent->asleep)
+		return true;
+	for (size_t i = 0; i < node->port_count; i++) {
+		struct ibc_agent *agent = node->ports[i]->agent;
+
+		if (!agent->asleep || agent->probing || !node->ports[i]->visible ||
+		    !ibc_agent_has_path(agent))
+			continue;
+		if (!ibc_fault_due(&agent->fault, now))
+			prober->look_at = IBC_MIN(prober->look_at, agent->fault.retry_at);
+		else if (!knock(prober, agent))
+			return false;
+	}
+	return true;
+}
+
+ibc_usec ibc_prober_step(struct ibc_prober *prober)
+{
+	const struct ibc_inventory *inventory = &prober->context->inventory;
+	ibc_usec now = ibc_now(prober->context->clock);
+
+	if (now < prober->look_at)
+		return prober->look_at;
+	prober->look_at = IBC_FOREVER;
+	for (size_t i = 0; i < inventory->node_count; i++, prober->next_node++) {
+		prober->next_node %= inventory->node_count;
+		if (!look_at_node(prober, inventory->nodes[prober->next_node], now))
+			return prober->look_at = IBC_FOREVER; /* until one of them ends */
+	}
+	return prober->look_at;
+}

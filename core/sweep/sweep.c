@@ -1,0 +1,263 @@
+#include "core/sweep/sweep.h"
+
+#include <stdlib.h>
+
+#include "core/accounting/books.h"
+
+#define MOST_ROUNDS 5
+#define RETAKE_PAUSE (5 * IBC_MILLISECOND)
+/* Accounting lets resets in after this long. */
+#define TIME_SLICE (20 * IBC_MILLISECOND)
+
+bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context, struct ibc_locals *locals)
+{
+	*sweep = (struct ibc_sweep){
+		.context = context,
+		.locals = locals,
+		.poller = ibc_poller_create(context),
+	};
+	return sweep->poller != NULL;
+}
+
+void ibc_sweep_free(struct ibc_sweep *sweep)
+{
+	ibc_poller_destroy(sweep->poller);
+	free(sweep->readings);
+}
+
+void ibc_sweep_start(struct ibc_sweep *sweep, bool doubt_lids)
+{
+	struct ibc_context *context = sweep->context;
+
+	ibc_books_sync(context->books);
+	sweep->started_at = context->books->fresh_since = ibc_now(context->clock);
+	ibc_for_each_port(port, &context->inventory) {
+		/* What a reset read since the last sweep is not this sweep's. */
+		port->freshness.by_sweep[0] |= port->freshness.since_sweep;
+		port->freshness.since_sweep = 0;
+		port->disturbed = false;
+	}
+	sweep->doubt_lids = doubt_lids;
+	sweep->findings = (struct ibc_findings){ 0 };
+	sweep->round = 0;
+	sweep->stage = IBC_SWEEP_STATUS;
+	ibc_locals_ask(sweep->locals);
+}
+
+static void read_pmas(struct ibc_sweep *sweep)
+{
+	sweep->stage = IBC_SWEEP_PMA;
+	ibc_poller_start(sweep->poller, sweep->readings, sweep->count,
+			 sweep->doubt_lids || sweep->findings.lids_moved);
+}
+
+static void plan(struct ibc_sweep *sweep)
+{
+	struct ibc_inventory *inventory = &sweep->context->inventory;
+	size_t count = 0;
+
+	ibc_locals_place(sweep->locals);
+	for (size_t i = 0; i < inventory->node_count; i++)
+		count += inventory->nodes[i]->port_count;
+	sweep->readings = calloc(count + 1, sizeof(*sweep->readings));
+	sweep->count = 0;
+	ibc_for_each_port(port, inventory)
+		if (port->visible && sweep->readings)
+			sweep->readings[sweep->count++].port = port;
+	read_pmas(sweep);
+}
+
+static void retake(struct ibc_sweep *sweep)
+{
+	ibc_books_sync(sweep->context->books);
+	for (size_t i = 0; i < sweep->count; i++) {
+		struct ibc_port *port = sweep->readings[i].port;
+
+		sweep->readings[i] = (struct ibc_reading){ .port = port };
+		port->disturbed = false;
+		if (port->local)
+			ibc_slot_of(port)->sample.present = 0;
+	}
+	read_pmas(sweep);
+}
+
+/* The anchor must be taken anew when sysfs and the PMA may have drifted apart. */
+static bool needs_anchor(const struct ibc_reading *reading)
+{
+	const struct ibc_track *track = &reading->port->record.account.pma;
+
+	if (!ibc_slot_of(reading->port)->anchored)
+		return true;
+	ibc_for_each_counter(counter, reading->sample.present & IBC_ERROR_COUNTERS) {
+		uint64_t value = reading->sample.value[counter];
+
+		if (value < track->last[counter] ||
+		    (counter == IBC_LINK_DOWNED && value != track->last[counter]))
+			return true;
+	}
+	return false;
+}
+
+static void read_sysfs(struct ibc_sweep *sweep)
+{
+	enum ibc_source_choice choice = sweep->context->options->source;
+
+	sweep->stage = IBC_SWEEP_SYSFS;
+	for (size_t i = 0; i < sweep->count && choice != IBC_USE_PMA; i++) {
+		const struct ibc_reading *reading = &sweep->readings[i];
+		const struct ibc_port *port = reading->port;
+
+		if (!port->local || !port->status_freshness.since_sweep)
+			continue;
+
+		struct ibc_local_slot *slot = ibc_slot_of(port);
+		/* sysfs would ask the same busy agent, and show its refusal as zeros. */
+		bool is_busy =
+			choice == IBC_USE_AUTO && port->local->can_send && port->agent->was_busy;
+
+		if (reading->sample.present) {
+			slot->sample.present = 0;
+			if (needs_anchor(reading))
+				ibc_locals_ask_port(slot, IBC_WANT_ERROR_COUNTERS);
+		} else if (!slot->sample.present && !is_busy) {
+			ibc_locals_ask_port(slot, IBC_WANT_COUNTERS);
+		}
+	}
+}
+
+/*
+ * A reset that read a port before our sample ended either still holds its lock, or has left its
+ * notes. So look at the locks first, then at the notes.
+ */
+static void find_overlaps(struct ibc_sweep *sweep)
+{
+	struct ibc_books *books = sweep->context->books;
+	bool any_is_locked = ibc_ledger_is_locked(books->ledger, NULL);
+	const struct ibc_node *node = NULL;
+	bool is_locked = false;
+
+	for (size_t i = 0; i < sweep->count && any_is_locked; i++) {
+		struct ibc_port *port = sweep->readings[i].port;
+
+		if (port->node != node) {
+			node = port->node;
+			is_locked = ibc_ledger_is_locked(books->ledger, node->identity);
+		}
+		port->disturbed |= is_locked;
+	}
+	ibc_books_sync(books);
+	sweep->accounted = sweep->to_retake = 0;
+	sweep->stage = IBC_SWEEP_ACCOUNTING;
+}
+
+static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
+{
+	struct ibc_port *port = reading->port;
+	struct ibc_local_slot *slot = port->local ? ibc_slot_of(port) : NULL;
+
+	port->reachable = reading->answered ||
+			  (slot && port->status_freshness.since_sweep && !port->agent->asleep);
+	if (slot && !reading->sample.present) {
+		reading->sample = slot->sample;
+		reading->at = slot->sampled_at;
+		reading->source = IBC_SOURCE_SYSFS;
+		port->reachable |= slot->sample.present != 0;
+	}
+	if (!slot)
+		port->status_freshness.since_sweep |= port->reachable || port->vanished;
+	if (!reading->sample.present)
+		return;
+	if (port->disturbed || port->node->resetting == port) {
+		sweep->readings[sweep->to_retake++].port = port;
+		return;
+	}
+
+	ibc_counter_set rose = ibc_books_record(sweep->context->books, port, reading->source,
+						&reading->sample, reading->at);
+
+	if (slot && reading->source == IBC_SOURCE_PMA) {
+		ibc_account_anchor(&port->record.account, &slot->sample);
+		slot->anchored = true;
+	} else if (slot) {
+		slot->anchored = false;
+	} else if ((rose & IBC_BIT(IBC_LINK_DOWNED)) ||
+		   ((rose & IBC_BIT(IBC_RCV_PACKETS)) && port->status.state == IBC_STATE_DOWN)) {
+		sweep->findings.fabric_changed = true;
+	}
+}
+
+static void end(struct ibc_sweep *sweep)
+{
+	struct ibc_inventory *inventory = &sweep->context->inventory;
+
+	for (size_t n = 0; n < inventory->node_count; n++) {
+		struct ibc_node *node = inventory->nodes[n];
+
+		node->view.lost = !node->view.is_local;
+		for (size_t i = 0; i < node->port_count; i++) {
+			struct ibc_port *port = node->ports[i];
+
+			ibc_freshness_end_sweep(&port->freshness);
+			ibc_freshness_end_sweep(&port->status_freshness);
+			node->view.lost &= !(port->visible && port->reachable);
+		}
+		for (size_t i = 0; i < node->driver_counter_count; i++)
+			ibc_freshness_end_sweep(&node->driver_counters[i].freshness);
+	}
+	for (size_t i = 0; i < inventory->interface_count; i++)
+		ibc_freshness_end_sweep(&inventory->interfaces[i].freshness);
+	free(sweep->readings);
+	sweep->readings = NULL;
+	sweep->stage = IBC_SWEEP_IDLE;
+}
+
+/* False if it ran out of time. */
+static bool account(struct ibc_sweep *sweep)
+{
+	const struct ibc_clock *clock = sweep->context->clock;
+	ibc_usec yield_at = ibc_now(clock) + TIME_SLICE;
+
+	while (sweep->accounted < sweep->count) {
+		const struct ibc_node *node = sweep->readings[sweep->accounted].port->node;
+
+		while (sweep->accounted < sweep->count &&
+		       sweep->readings[sweep->accounted].port->node == node)
+			account_for(sweep, &sweep->readings[sweep->accounted++]);
+		ibc_books_flush(sweep->context->books);
+		if (ibc_now(clock) > yield_at)
+			return false;
+	}
+	sweep->count = sweep->to_retake;
+	if (sweep->count && ++sweep->round < MOST_ROUNDS) {
+		sweep->resume_at = ibc_now(clock) + (RETAKE_PAUSE << (sweep->round - 1));
+		sweep->stage = IBC_SWEEP_PAUSE;
+	} else {
+		end(sweep);
+	}
+	return true;
+}
+
+ibc_usec ibc_sweep_step(struct ibc_sweep *sweep)
+{
+	const struct ibc_clock *clock = sweep->context->clock;
+
+	for (;;) {
+		if (sweep->locals->waiting || sweep->stage == IBC_SWEEP_IDLE)
+			return IBC_FOREVER;
+		if (sweep->stage == IBC_SWEEP_STATUS) {
+			plan(sweep);
+		} else if (sweep->stage == IBC_SWEEP_PAUSE) {
+			if (ibc_now(clock) < sweep->resume_at)
+				return sweep->resume_at;
+			retake(sweep);
+		} else if (sweep->stage == IBC_SWEEP_PMA) {
+			if (!ibc_poller_step(sweep->poller, &sweep->findings))
+				return IBC_FOREVER;
+			read_sysfs(sweep);
+		} else if (sweep->stage == IBC_SWEEP_SYSFS) {
+			find_overlaps(sweep);
+		} else if (!account(sweep)) {
+			return ibc_now(clock);
+		}
+	}
+}
