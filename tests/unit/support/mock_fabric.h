@@ -94,6 +94,9 @@ struct mock_fabric {
 	size_t node_count;
 	uint16_t last_lid;
 	uint64_t searches;
+	/* May be NULL. Runs just before a register is zeroed. */
+	void (*clearing)(const struct mock_port *port, enum mock_form form,
+			 enum ibc_counter counter);
 };
 
 #define MOCK_SM_LID 1

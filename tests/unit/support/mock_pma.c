@@ -85,15 +85,22 @@ void mock_count(struct mock_port *port, enum ibc_counter counter, uint64_t amoun
 	pthread_mutex_unlock(&port->node->fabric->lock);
 }
 
+static void zero(struct mock_port *port, enum mock_form form, enum ibc_counter counter)
+{
+	if (port->node->fabric->clearing)
+		port->node->fabric->clearing(port, form, counter);
+	port->reg[form][counter] = 0;
+}
+
 void mock_clear(struct mock_port *port, enum mock_form form, ibc_counter_set counters)
 {
 	const struct mock_node *node = port->node;
 
 	pthread_mutex_lock(&node->fabric->lock);
 	ibc_for_each_counter(counter, counters & mock_held(node, form) & ~node->profile.deaf) {
-		port->reg[form][counter] = 0;
+		zero(port, form, counter);
 		if (node->profile.linked & IBC_BIT(counter))
-			port->reg[!form][counter] = 0;
+			zero(port, !form, counter);
 	}
 	pthread_mutex_unlock(&node->fabric->lock);
 }

@@ -1,0 +1,352 @@
+/* The ledger as a file: its history, when it is written, and faults of its folder. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/unit/support/rig.h"
+
+static const char *path_of(const char *name)
+{
+	static char path[2 * RIG_PATH_SIZE];
+
+	ibc_text_format(path, sizeof(path), "%s/%s", rig.folder, name);
+	return path;
+}
+
+static sqlite3 *open_ledger(void)
+{
+	sqlite3 *database;
+
+	ck_assert_int_eq(sqlite3_open(path_of("ledger.db"), &database), SQLITE_OK);
+	return database;
+}
+
+/* Runs @sql, and returns the first value of its result. */
+static int query(sqlite3 *database, const char *sql)
+{
+	sqlite3_stmt *statement;
+
+	ck_assert_int_eq(sqlite3_prepare_v2(database, sql, -1, &statement, NULL), SQLITE_OK);
+
+	int value = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+
+	ck_assert_int_eq(sqlite3_finalize(statement), SQLITE_OK);
+	return value;
+}
+
+/* Of the file's bytes; 0 if it is missing or empty. */
+static uint64_t digest(const char *name)
+{
+	FILE *file = fopen(path_of(name), "rb");
+	uint64_t sum = 0;
+
+	for (int byte; file && (byte = getc(file)) != EOF;)
+		sum = sum * 1000003 + (uint64_t)byte + 1;
+	if (file)
+		fclose(file);
+	return sum;
+}
+
+static unsigned int files_with_digest(uint64_t wanted)
+{
+	DIR *folder = opendir(rig.folder);
+	unsigned int count = 0;
+
+	ck_assert_ptr_nonnull(folder);
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		count += entry->d_name[0] != '.' && (!wanted || digest(entry->d_name) == wanted);
+	closedir(folder);
+	return count;
+}
+
+static void overwrite(const char *name, off_t from, size_t length)
+{
+	int file = open(path_of(name), O_WRONLY | O_CREAT, 0600);
+
+	ck_assert_int_ge(file, 0);
+	for (off_t at = from; at < from + (off_t)length; at += 8)
+		ck_assert_int_eq(pwrite(file, "rubbish!", 8, at), 8);
+	close(file);
+}
+
+START_TEST(the_history_says_what_was_cleared_and_so_does_the_log)
+{
+	rig_fill(rig.port);
+	rig_start(AGENT);
+	rig_start(PLUGIN);
+	rig_forget();
+	mock_count(rig.port, SYMBOLS, 4320);
+
+	ibc_usec start = rig.clock.now;
+
+	rig_clear(rig.port, SYMBOLS_BIT | IBC_BIT(IBC_XMIT_OCTETS));
+
+	ibc_usec end = rig.clock.now;
+
+	rig_sweep(PLUGIN);
+	for_each_reader(reader) {
+		const struct ibc_history_row *row = rig_last_row(reader);
+
+		ck_assert_uint_eq(rig_snapshot(reader)->history_count, 1);
+		ck_assert_str_eq(row->key, "mlx5_0");
+		ck_assert_uint_eq(row->port, 1);
+		ck_assert(row->at >= start && row->at <= end);
+		ck_assert_int_eq(row->cause, IBC_CAUSE_REQUEST);
+		ck_assert_int_eq(row->outcome, IBC_OUTCOME_CLEARED);
+		ck_assert_uint_eq(row->counters, SYMBOLS_BIT | IBC_BIT(IBC_XMIT_OCTETS));
+		ck_assert_uint_eq(row->cleared[SYMBOLS], 4321);
+		ck_assert_uint_eq(row->cleared[IBC_XMIT_OCTETS],
+				  4 * rig.port->truth[IBC_XMIT_OCTETS]);
+	}
+	ck_assert_uint_eq(AGENT->line_count, 1);
+	ck_assert(rig_logged(AGENT, "mlx5_0:1") && rig_logged(AGENT, "SymbolErrors") &&
+		  rig_logged(AGENT, "4321"));
+}
+END_TEST
+
+START_TEST(the_history_is_bounded_and_totals_do_not_depend_on_it)
+{
+	const int resets = IBC_HISTORY_ROWS + 50;
+
+	rig.hca->profile = mock_connectx;
+	rig_option(AGENT, "ResetGap", "0");
+	rig_start(PLUGIN);
+	rig_stop(PLUGIN);
+	rig_start(AGENT);
+	for (int i = 0; i < resets; i++) {
+		mock_count(rig.port, SYMBOLS, 1);
+		rig_clear(rig.port, SYMBOLS_BIT);
+	}
+	rig_start(PLUGIN);
+	for_each_reader(reader) {
+		ck_assert_uint_eq(rig_snapshot(reader)->history_count, IBC_HISTORY_ROWS);
+		ck_assert_int_eq(rig_last_row(reader)->id, resets);
+		expect_exact(reader, rig.port);
+	}
+}
+END_TEST
+
+START_TEST(samples_are_not_written)
+{
+	rig_start(AGENT);
+	rig_sweep(AGENT);
+
+	sqlite3 *database = open_ledger();
+	int version = query(database, "PRAGMA data_version");
+
+	for (int i = 0; i < 20; i++) {
+		rig_fill(rig.port);
+		rig_sweep(AGENT);
+	}
+	ck_assert_int_eq(query(database, "PRAGMA data_version"), version);
+	rig_stop(AGENT);
+	ck_assert_int_ne(query(database, "PRAGMA data_version"), version);
+	sqlite3_close(database);
+}
+END_TEST
+
+START_TEST(a_read_only_reader_uses_the_ledger_and_leaves_no_trace)
+{
+	rig_fill(rig.port);
+	AGENT->setup.read_only = true;
+	rig_start(AGENT);
+	rig_stop(AGENT);
+	ck_assert_uint_eq(files_with_digest(0), 0);
+
+	AGENT->setup.read_only = false;
+	rig_start(AGENT);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_stop(AGENT);
+
+	uint64_t before = digest("ledger.db");
+
+	AGENT->setup.read_only = true;
+	rig_clear_outside(rig.port, IBC_TRAFFIC_COUNTERS);
+	rig_start(AGENT);
+	expect_exact(AGENT, rig.port);
+	rig_stop(AGENT);
+	ck_assert_uint_eq(digest("ledger.db"), before);
+}
+END_TEST
+
+/* Whatever a reset does without a ledger, reading goes on and no total suffers. */
+static void expect_life_with_one_warning(void)
+{
+	for (int i = 0; i < 70; i++) {
+		rig_fill(rig.port);
+		rig_sweep(AGENT);
+	}
+	expect_exact(AGENT, rig.port);
+	ck_assert_uint_eq(AGENT->line_count, 1);
+	ck_assert_uint_eq(rig_logged(AGENT, rig.folder), 1);
+
+	struct ibc_reset result = rig_reset(AGENT, rig.port, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+
+	ck_assert(result.succeeded == (rig_sets() > 0));
+	rig_fill(rig.port);
+	rig_sweep(AGENT);
+	expect_exact(AGENT, rig.port);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->outside_resets, 0);
+}
+
+START_TEST(a_folder_that_cannot_be_used_leaves_reading_alive_until_it_can)
+{
+	overwrite("state", 0, 8);
+	rig_option(AGENT, "StateDir", path_of("state/ibcounters"));
+	rig_start(AGENT);
+	expect_life_with_one_warning();
+
+	ck_assert_int_eq(unlink(path_of("state")), 0);
+	ck_assert_int_eq(mkdir(path_of("state"), 0700), 0);
+	ck_assert_int_eq(mkdir(path_of("state/ibcounters"), 0700), 0);
+	rig_forget();
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	ck_assert_uint_eq(AGENT->line_count, 1);
+	expect_exact(AGENT, rig.port);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_stop(AGENT);
+	rig_start(AGENT);
+	expect_exact(AGENT, rig.port);
+}
+END_TEST
+
+START_TEST(a_read_only_folder_leaves_reading_alive)
+{
+	const uid_t nobody = 65534;
+	bool is_root = geteuid() == 0;
+
+	ck_assert_int_eq(chmod(rig.folder, 0555), 0);
+	ck_assert(!is_root || seteuid(nobody) == 0);
+	rig_start(AGENT);
+	expect_life_with_one_warning();
+	ck_assert(!is_root || seteuid(0) == 0);
+}
+END_TEST
+
+/* Check's own reports go through a file, so nothing here may assert. */
+static void run_with_a_full_disk(struct ibc_reset *reset)
+{
+	struct rlimit before;
+
+	getrlimit(RLIMIT_FSIZE, &before);
+	signal(SIGXFSZ, SIG_IGN);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1024, before.rlim_max });
+	for (int i = 0; i < 150; i++) {
+		rig_fill(rig.port);
+		rig_sweep(AGENT);
+	}
+	rig_begin_resets(AGENT, reset, 1);
+	rig_run(IBC_SECOND);
+	setrlimit(RLIMIT_FSIZE, &before);
+}
+
+START_TEST(a_full_disk_leaves_reading_alive_and_no_total_too_high)
+{
+	struct ibc_reset reset = rig_request(rig.port, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+
+	rig_start(AGENT);
+	rig_forget();
+	run_with_a_full_disk(&reset);
+	expect_exact(AGENT, rig.port);
+	ck_assert(reset.succeeded == (rig_sets() > 0));
+	ck_assert_uint_eq(rig_logged(AGENT, rig.folder) - !!strstr(reset.why, rig.folder), 1);
+
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_stop(AGENT);
+	rig_start(AGENT);
+	expect_exact(AGENT, rig.port);
+}
+END_TEST
+
+START_TEST(a_corrupt_ledger_is_set_aside)
+{
+	struct stat status;
+	off_t from = _i ? 4096 : 0; /* with and without its first page */
+
+	rig_fill(rig.port);
+	rig_start(AGENT);
+	rig_stop(AGENT);
+	ck_assert_int_eq(stat(path_of("ledger.db"), &status), 0);
+	overwrite("ledger.db", from, (size_t)(status.st_size - from));
+
+	uint64_t corrupt = digest("ledger.db");
+
+	rig_start(AGENT);
+	expect_exact(AGENT, rig.port);
+	rig_sweeps(AGENT, 2);
+	ck_assert_uint_eq(files_with_digest(corrupt), 1);
+	ck_assert_uint_ge(rig_logged(AGENT, rig.folder), 1);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_start(PLUGIN);
+	ck_assert_uint_eq(rig_snapshot(PLUGIN)->history_count, 1);
+}
+END_TEST
+
+START_TEST(a_ledger_from_a_newer_version_is_left_untouched)
+{
+	rig_start(AGENT);
+	rig_stop(AGENT);
+
+	sqlite3 *database = open_ledger();
+
+	ck_assert_int_gt(query(database, "PRAGMA user_version"), 0);
+	query(database, "PRAGMA user_version = 999");
+	sqlite3_close(database);
+
+	uint64_t before = digest("ledger.db");
+
+	rig_forget();
+	rig_start(AGENT);
+	expect_life_with_one_warning();
+	rig_stop(AGENT);
+	ck_assert_uint_eq(digest("ledger.db"), before);
+}
+END_TEST
+
+START_TEST(a_ledger_that_another_program_locks_stalls_no_reading)
+{
+	rig_fill(rig.port);
+	rig_start(AGENT);
+	rig_start(PLUGIN);
+
+	sqlite3 *database = open_ledger();
+
+	query(database, "BEGIN IMMEDIATE");
+	rig_fill(rig.port);
+	rig_sweep(AGENT);
+	expect_exact(AGENT, rig.port);
+	rig_clear_outside(rig.port, SYMBOLS_BIT);
+	rig_sweep(AGENT);
+	ck_assert_uint_ne(rig_view(AGENT, rig.port)->fresh, 0);
+	expect_exact(AGENT, rig.port);
+	sqlite3_close(database);
+
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	rig_clear(rig.port, IBC_ALL_COUNTERS);
+	expect_exact(AGENT, rig.port);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	Suite *suite = suite_create("ledger");
+	TCase *tcase = rig_add_case(suite, "ledger");
+
+	tcase_add_test(tcase, the_history_says_what_was_cleared_and_so_does_the_log);
+	tcase_add_test(tcase, the_history_is_bounded_and_totals_do_not_depend_on_it);
+	tcase_add_test(tcase, samples_are_not_written);
+	tcase_add_test(tcase, a_read_only_reader_uses_the_ledger_and_leaves_no_trace);
+	tcase_add_test(tcase, a_folder_that_cannot_be_used_leaves_reading_alive_until_it_can);
+	tcase_add_test(tcase, a_read_only_folder_leaves_reading_alive);
+	tcase_add_test(tcase, a_full_disk_leaves_reading_alive_and_no_total_too_high);
+	tcase_add_loop_test(tcase, a_corrupt_ledger_is_set_aside, 0, 2);
+	tcase_add_test(tcase, a_ledger_from_a_newer_version_is_left_untouched);
+	tcase_add_test(tcase, a_ledger_that_another_program_locks_stalls_no_reading);
+	return suite;
+}
