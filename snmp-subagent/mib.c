@@ -176,9 +176,7 @@ static const struct mib_column current_columns[] = {
 
 static bool if_driver_served(struct mib_cell *cell)
 {
-	const struct ibc_driver_view *value = cell->row;
-
-	return is_young(cell, value->sampled_at) && strlen(value->name) <= MIB_LONGEST_DRIVER_NAME;
+	return is_young(cell, ROW(ibc_driver_view, cell)->sampled_at);
 }
 
 static bool if_driver_counter(struct mib_cell *cell)

@@ -6,12 +6,14 @@
 
 #include "core/snapshot/snapshot.h"
 
-/* The MIB's sizes of indexes leave room for this much in an OID of MAX_OID_LEN. */
+/* An instance's name is the root, a table's path, a column and an index. */
 #define MIB_LONGEST_ROOT 10
 #define MIB_LONGEST_PATH 3
-#define MIB_LONGEST_DRIVER_NAME 48
-/* Room for any row's index, even one that is too long to serve. */
+/* A key, a port and a driver counter's name. Each text has its length in place of the NUL. */
 #define MIB_INDEX_SIZE (IBC_KEY_SIZE + 1 + IBC_DRIVER_NAME_SIZE)
+
+_Static_assert(MIB_LONGEST_ROOT + MIB_LONGEST_PATH + 1 + MIB_INDEX_SIZE <= MAX_OID_LEN,
+	       "SNMP allows 128 numbers in an OID");
 
 /* The ibcJobTarget that stands for every port. */
 #define MIB_EVERYTHING "*"

@@ -1,6 +1,7 @@
 #include "snmp-subagent/session.h"
 
 #include <errno.h>
+#include <locale.h>
 
 #include "snmp-subagent/notification.h"
 #include "snmp-subagent/value.h"
@@ -175,6 +176,8 @@ bool session_open(struct session *session)
 	if (!register_module(session))
 		return false;
 	init_snmp(APPLICATION);
+	/* It takes up the user's locale, but the patterns of Port were compiled in this one. */
+	setlocale(LC_CTYPE, "C");
 	report_state(session);
 	return true;
 }

@@ -140,7 +140,7 @@ static bool read_next(struct mib_cell *cell, const struct mib_table *table, stru
 static bool set_name(netsnmp_variable_list *varbind, const struct mib_table *table,
 		     const struct mib_cell *cell)
 {
-	oid name[MIB_LONGEST_ROOT + MIB_LONGEST_PATH + 1 + MIB_INDEX_SIZE];
+	oid name[MAX_OID_LEN];
 	size_t length = mib_root_length + table->path_length;
 
 	memcpy(name, mib_root, mib_root_length * sizeof(oid));

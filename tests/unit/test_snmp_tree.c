@@ -298,10 +298,10 @@ START_TEST(the_longest_key_and_driver_name_just_fit)
 	netsnmp_variable_list *varbind = snmp_rig_varbind("ibcDriverTable");
 
 	memset(snmp_rig.snapshot->nodes[0].key, 'k', IBC_KEY_SIZE - 1);
-	memset(values[0].name, 'n', MIB_LONGEST_DRIVER_NAME);
+	memset(values[0].name, 'n', IBC_DRIVER_NAME_SIZE - 1);
 	snmp_rig_serve(MODE_GETNEXT, varbind, NULL);
 	ck_assert_uint_eq(varbind->name_length, MAX_OID_LEN);
-	ck_assert_int_eq(snmp_rig_object("ibcDriverName")->ranges->high, MIB_LONGEST_DRIVER_NAME);
+	ck_assert_int_eq(snmp_rig_object("ibcDriverName")->ranges->high, IBC_DRIVER_NAME_SIZE - 1);
 	ck_assert_int_eq(snmp_rig_object("ibcPortNodeKey")->ranges->high, IBC_KEY_SIZE - 1);
 	snmp_free_varbind(varbind);
 }
