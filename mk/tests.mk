@@ -76,8 +76,8 @@ test-tsan:
 
 ## demo: show reading and resetting on a simulated fabric
 demo: lab
-	@$(LAB_ENV) $(PYTHON) -m demo
+	@$(LAB_ENV) $(PYTHON) -u -m demo
 
 ## demo-stay: start the demo's fabric and daemons, and print commands to try
 demo-stay: lab
-	@$(LAB_ENV) $(PYTHON) -m demo --stay
+	@$(LAB_ENV) $(PYTHON) -u -m demo --stay

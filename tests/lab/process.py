@@ -198,6 +198,7 @@ class Lab:
         return "\n".join(
             f"[{process.name}] {line}"
             for process in self.processes
+            if process.must_exit_cleanly or process.popen.poll() != 0
             for line in process.output().splitlines()[-lines:]
         )
 

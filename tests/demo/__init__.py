@@ -1,0 +1,1 @@
+"""`make demo`: reading and resetting counters on a simulated fabric."""
