@@ -74,8 +74,7 @@ static void absorb(struct ibc_books *books, struct ibc_port *port, const struct 
 		record->outside_resets++;
 		record->outside_reset_at = at;
 	}
-	/* Only the hardware could have made up for what the last checkpoint missed. */
-	if (change->began || (port->follows_crash && (change->outside || change->unmeasured)))
+	if (change->began)
 		record->discontinuity_at = ibc_now(books->context->clock);
 	if (change->began || change->current_jumped)
 		record->current_discontinuity_at = at;
@@ -112,7 +111,12 @@ void ibc_books_restore(struct ibc_books *books, struct ibc_port *port)
 		port->record.position = books->position;
 		return;
 	}
-	port->follows_crash = ibc_ledger_follows_crash(books->ledger);
+	/* A total may have fallen unseen: new counts need only pass the checkpoint to hide a clear.
+	 */
+	if (ibc_ledger_follows_crash(books->ledger)) {
+		port->record.discontinuity_at = ibc_now(books->context->clock);
+		ibc_books_mark_unsaved(books, port);
+	}
 	while (ibc_ledger_next_note(books->ledger, node, port->number, port->record.position,
 				    &filed) &&
 	       filed.number <= books->position)
@@ -128,7 +132,6 @@ ibc_counter_set ibc_books_record(struct ibc_books *books, struct ibc_port *port,
 	ibc_books_restore(books, port);
 	ibc_account_sample(&port->record.account, source, sample, &change);
 	absorb(books, port, &change, at);
-	port->follows_crash &= !change.read;
 	return change.rose;
 }
 

@@ -31,6 +31,7 @@ struct ibc_books {
 	ibc_usec checkpoint_at;
 	ibc_usec write_at;
 	int64_t checkpoint_position; /* -1 unless a whole checkpoint is under way */
+	bool has_checkpointed;
 	bool pruning;
 };
 

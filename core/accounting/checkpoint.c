@@ -96,7 +96,7 @@ static int save_some(struct ibc_books *books, bool urgent)
 	if (!books->has_unsaved && books->checkpoint_position >= 0) {
 		ibc_ledger_mark_checkpoint(books->ledger, books->checkpoint_position);
 		books->checkpoint_position = -1;
-		books->pruning = true;
+		books->has_checkpointed = books->pruning = true;
 	}
 	return ibc_books_commit(books);
 }
@@ -149,6 +149,9 @@ void ibc_books_save_all(struct ibc_books *books)
 	ibc_books_mark_all_unsaved(books);
 	while (save_some(books, true) == 0) {
 		if (!books->has_unsaved) {
+			/* A short run may not have got to every port that the crash concerns. */
+			if (ibc_ledger_follows_crash(books->ledger) && !books->has_checkpointed)
+				return;
 			ibc_ledger_begin(books->ledger, true);
 			ibc_ledger_mark_clean(books->ledger);
 			ibc_ledger_commit(books->ledger);

@@ -47,7 +47,6 @@ struct ibc_port {
 	struct ibc_port_record record;
 	struct ibc_freshness freshness;
 	bool restored;
-	bool follows_crash; /* until its first sample */
 	bool unsaved;
 	bool disturbed; /* a reset has touched it since the sweep began to read it */
 

@@ -238,6 +238,28 @@ START_TEST(a_crash_and_a_clear_set_a_total_back_five_minutes_at_most_and_say_so)
 }
 END_TEST
 
+START_TEST(a_total_that_falls_says_so_even_if_new_counts_hide_the_clear)
+{
+	rig_start(AGENT);
+	rig_run(IBC_SECOND);
+	mock_count(rig.port, SYMBOLS, 17);
+	rig_sweep(AGENT);
+	rig_crash(AGENT);
+	rig_clear_outside(rig.port, SYMBOLS_BIT);
+	mock_count(rig.port, SYMBOLS, 2);
+
+	ibc_usec crashed_at = rig.clock.now;
+
+	if (_i) {
+		rig_open(AGENT);
+		rig_stop(AGENT);
+	}
+	rig_start(AGENT);
+	expect_counts(AGENT, rig.port, SYMBOLS, 2, 2);
+	ck_assert_int_ge(rig_view(AGENT, rig.port)->discontinuity_at, crashed_at);
+}
+END_TEST
+
 START_TEST(a_baseline_moves_no_total_and_is_in_the_shared_history)
 {
 	start_pair(_i);
@@ -265,6 +287,8 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, totals_baselines_and_history_survive_a_restart, 0, 2);
 	suite_add_rows(tcase, totals_go_on_after_a_reboot, pairs);
 	tcase_add_test(tcase, a_crash_and_a_clear_set_a_total_back_five_minutes_at_most_and_say_so);
+	tcase_add_loop_test(tcase, a_total_that_falls_says_so_even_if_new_counts_hide_the_clear, 0,
+			    2);
 	suite_add_rows(tcase, a_baseline_moves_no_total_and_is_in_the_shared_history, pairs);
 	return suite;
 }
