@@ -1,0 +1,324 @@
+/* Reading the other ports of a subnet. */
+#include "tests/unit/support/subnet.h"
+
+static size_t fresh_ports(const struct reader *reader)
+{
+	const struct ibc_snapshot *snapshot = rig_snapshot(reader);
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->port_count; i++)
+		count += snapshot->ports[i].fresh != 0;
+	return count;
+}
+
+START_TEST(every_port_appears_once_with_its_peer)
+{
+	subnet.leaves[1]->enhanced_port0 = true;
+	rig_start(AGENT);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS + 1);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS + 1);
+	subnet_expect_exact(AGENT);
+
+	const struct ibc_port_view *far = rig_view(AGENT, subnet.far);
+
+	ck_assert_uint_eq(far->peer_guid, subnet.leaves[0]->guid);
+	ck_assert_uint_eq(far->peer_port, 2);
+	ck_assert_uint_eq(far->status.lid, subnet.far->lid);
+	ck_assert_str_eq(far->node->description, subnet.far->node->description);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->peer_guid, subnet.spine->guid);
+}
+END_TEST
+
+START_TEST(what_is_not_chosen_is_not_asked)
+{
+	rig_option(PLUGIN, "Port", "/^(mlx5_0:1|0x0002c90300a00020:.)$/");
+	rig_option(PLUGIN, "IgnoreSelected", "true");
+	PLUGIN->options.fabric = IBC_FABRIC_SWITCHES;
+	rig_start(PLUGIN);
+	ck_assert_uint_eq(rig_snapshot(PLUGIN)->port_count, SUBNET_LEAVES * SUBNET_SWITCH_PORTS);
+	ck_assert_uint_eq(fresh_ports(PLUGIN), SUBNET_LEAVES * SUBNET_SWITCH_PORTS);
+	ck_assert_uint_eq(mock_sent(rig.wire, .node = subnet.leaves[0], .class = MOCK_PMA), 0);
+	ck_assert_uint_eq(mock_sent(rig.wire, .node = subnet.far->node, .class = MOCK_PMA), 0);
+	ck_assert_uint_eq(mock_sent(rig.wire, .node = rig.hca, .class = MOCK_PMA), 0);
+}
+END_TEST
+
+START_TEST(capabilities_are_asked_once_and_a_steady_sweep_costs_a_query_a_port)
+{
+	subnet.spine->profile = mock_connectx;
+	rig_start(AGENT);
+	ck_assert_uint_eq(
+		mock_sent(rig.wire, .node = subnet.spine, .attribute = MOCK_CLASS_PORT_INFO), 1);
+	rig_forget();
+	rig_sweeps(AGENT, 10);
+	ck_assert_uint_eq(rig.wire->log_count, 10 * (SUBNET_PORTS + SUBNET_SWITCH_PORTS));
+	ck_assert_uint_eq(AGENT->line_count, 0);
+}
+END_TEST
+
+static const struct {
+	const char *window, *per_node;
+	unsigned int peak, node_peak;
+} limits[] = {
+	{ NULL, NULL, 64, 2 }, { "5", "1", 5, 1 }, { "100", "4", 100, 4 }, { "1", "1", 1, 1 }
+};
+
+START_TEST(the_window_is_used_and_kept)
+{
+	struct mock_node *core = rig_add_switch(&subnet.spine->port[8], 41);
+
+	for (size_t i = 2; i <= core->port_count; i++)
+		rig_add_switch(&core->port[i], 8)->profile = i % 2 ? mock_modern : mock_connectx;
+	if (limits[_i].window) {
+		rig_option(AGENT, "MaxInFlight", limits[_i].window);
+		rig_option(AGENT, "MaxInFlightPerNode", limits[_i].per_node);
+	}
+	rig_start(AGENT);
+	core->peak_in_flight = 0;
+	rig_sweep(AGENT);
+	ck_assert_uint_eq(fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
+	ck_assert_uint_eq(AGENT->transport.peak_in_flight, limits[_i].peak);
+	ck_assert_uint_eq(core->peak_in_flight, limits[_i].node_peak);
+	subnet_expect_exact(AGENT);
+}
+END_TEST
+
+START_TEST(a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing)
+{
+	struct mock_port *port = &subnet.leaves[1]->port[3];
+	char key[IBC_KEY_SIZE];
+
+	rig_key(key, port->node);
+	rig_start(AGENT);
+	rig_sweep(AGENT);
+
+	ibc_usec healthy = rig_snapshot(AGENT)->sweep_duration;
+
+	rig_forget();
+	port->node->silent = true;
+	rig_sweep(AGENT);
+	ck_assert_int_lt(rig_snapshot(AGENT)->sweep_duration, 2 * IBC_SECOND);
+	rig.wire->log_count = 0;
+	for (int i = 0; i < 40; i++) {
+		rig_sweep(AGENT);
+		ck_assert_int_le(rig_snapshot(AGENT)->sweep_duration, healthy + 5 * IBC_MILLISECOND);
+		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
+	}
+	ck_assert(rig_view(AGENT, port)->node->lost && !rig_view(AGENT, port)->reachable);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->unreachable_ports, SUBNET_SWITCH_PORTS);
+	ck_assert_uint_eq(rig_served(AGENT, port), 0);
+	ck_assert_uint_le(mock_sent(rig.wire, .node = port->node), 40);
+	ck_assert_uint_eq(rig_logged(AGENT, key), 1);
+
+	port->node->silent = false;
+	rig_fill(port);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	subnet_expect_exact(AGENT);
+	ck_assert_uint_eq(rig_logged(AGENT, key), 2);
+}
+END_TEST
+
+START_TEST(one_bad_port_costs_its_switch_nothing)
+{
+	struct mock_node *node = subnet.leaves[2];
+
+	mock_inject(rig.wire, .match = { .node = node, .class = MOCK_PMA, .port = 1 },
+		    .effect = _i ? MOCK_REFUSE : MOCK_LOSE_REQUEST, .status = MOCK_INVALID_FIELD);
+	rig_start(AGENT);
+	for (int i = 0; i < 20; i++) {
+		rig_sweep(AGENT);
+		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 1);
+	}
+	ck_assert(!rig_view(AGENT, &node->port[1])->node->lost);
+	ck_assert_uint_eq(rig_logged(AGENT, "0x0002c90300a00040"), 1);
+}
+END_TEST
+
+START_TEST(counts_from_a_lid_that_moved_are_not_credited)
+{
+	struct mock_node *a = subnet.leaves[1];
+	struct mock_node *b = subnet.leaves[2];
+
+	/* Too much for one interval, but on one port only: the others of @a look plausible. */
+	mock_count(&b->port[SUBNET_SWITCH_PORTS], IBC_XMIT_OCTETS, UINT64_C(1) << 50);
+	rig_start(AGENT);
+
+	uint64_t discoveries = rig_snapshot(AGENT)->discoveries;
+
+	subnet_swap_lids(a, b);
+	for (int i = 0; i < RIG_LONGEST_BACK_OFF; i++) {
+		rig_sweep(AGENT);
+		subnet_expect_exact(AGENT);
+	}
+	ck_assert_uint_gt(rig_snapshot(AGENT)->discoveries, discoveries);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->history_count, 0);
+}
+END_TEST
+
+START_TEST(a_lid_that_two_nodes_claim_is_read_for_one)
+{
+	subnet.leaves[2]->port[0].lid = subnet.leaves[1]->port[0].lid;
+	rig_start(AGENT);
+	rig_sweeps(AGENT, 20);
+	subnet_expect_exact(AGENT);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
+	ck_assert_uint_le(rig_snapshot(AGENT)->discoveries, 10);
+}
+END_TEST
+
+START_TEST(a_fall_counts_once_the_node_is_confirmed)
+{
+	struct mock_node *node = subnet.leaves[1];
+
+	rig_start(AGENT);
+	rig_start(PLUGIN);
+	for (size_t i = 1; i <= SUBNET_SWITCH_PORTS; i++)
+		rig_clear_outside(&node->port[i], IBC_ALL_COUNTERS);
+	mock_inject(rig.wire, .match.class = MOCK_SMP, .effect = MOCK_LOSE_REQUEST);
+	rig_sweep(AGENT);
+	ck_assert_uint_eq(rig_view(AGENT, &node->port[1])->fresh, 0);
+	mock_heal(rig.wire);
+	for_each_reader(reader) {
+		rig_sweeps(reader, 3);
+		subnet_expect_exact(reader);
+		ck_assert_uint_eq(rig_view(reader, &node->port[8])->outside_resets, 1);
+		ck_assert_uint_eq(rig_snapshot(reader)->history_count, 1);
+		ck_assert_uint_eq(rig_last_row(reader)->port, IBC_SEVERAL_PORTS);
+		ck_assert_uint_eq(rig_last_row(reader)->cleared[SYMBOLS], SUBNET_SWITCH_PORTS);
+	}
+}
+END_TEST
+
+START_TEST(a_partial_discovery_drops_no_port_and_holds_up_no_sweep)
+{
+	rig_start(AGENT);
+	mock_inject(rig.wire, .match = { .node = subnet.leaves[0], .class = MOCK_DIRECTED },
+		    .effect = MOCK_VANISH);
+	for (int i = 0; i < 5 * SUBNET_DISCOVERY_SWEEPS; i++) {
+		rig_sweep(AGENT);
+		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+		ck_assert_int_lt(rig_snapshot(AGENT)->sweep_duration, 20 * IBC_MILLISECOND);
+	}
+	ck_assert_uint_ge(rig_snapshot(AGENT)->discoveries, 5);
+	ck_assert_uint_eq(AGENT->line_count, 1);
+}
+END_TEST
+
+START_TEST(a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out)
+{
+	struct mock_port *edge = subnet.far->peer;
+
+	rig_start(AGENT);
+	rig_clear(subnet.far, SYMBOLS_BIT);
+	mock_unlink(edge);
+	rig_sweeps(AGENT, SUBNET_DISCOVERY_SWEEPS + 1);
+	ck_assert_uint_eq(rig_view(AGENT, edge)->status.state, IBC_STATE_DOWN);
+	expect_exact(AGENT, edge);
+	ck_assert(!rig_view(AGENT, subnet.far)->reachable);
+
+	for (int hour = 0; hour < 48 && rig_find(AGENT, subnet.far); hour++) {
+		rig_run(3600 * IBC_SECOND);
+		rig_sweep(AGENT);
+	}
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS - 1);
+
+	mock_link(edge, subnet.far);
+	rig_sweeps(AGENT, SUBNET_DISCOVERY_SWEEPS + 2);
+	expect_exact(AGENT, subnet.far);
+}
+END_TEST
+
+START_TEST(shards_leave_no_gap_and_no_overlap)
+{
+	for_each_reader(reader) {
+		rig_option(reader, "Shards", "2");
+		rig_option(reader, "Shard", reader == AGENT ? "1" : "2");
+		rig_start(reader);
+		expect_exact(reader, rig.port);
+	}
+	ck_assert_uint_eq(fresh_ports(AGENT) + fresh_ports(PLUGIN), SUBNET_PORTS + 1);
+	for (size_t i = 1; i < rig.fabric->node_count; i++) {
+		const struct mock_node *node = rig.fabric->nodes[i];
+		const struct reader *other = rig_find(AGENT, &node->port[2]) ? PLUGIN : AGENT;
+
+		ck_assert_ptr_null(rig_find(other, &node->port[2]));
+		ck_assert_uint_eq(mock_sent(rig.wire, .node = node, .transport = &other->transport,
+					    .class = MOCK_PMA),
+				  0);
+	}
+}
+END_TEST
+
+START_TEST(each_subnet_is_read_once_though_their_lids_are_the_same)
+{
+	struct mock_node *dual = mock_add_local(rig.fabric, "mlx5_1", 0x200, 2);
+	struct mock_node *apart = rig_add_switch(&dual->port[2], 3);
+
+	mock_link(&dual->port[1], &subnet.leaves[3]->port[2]);
+	apart->port[0].lid = subnet.spine->port[0].lid;
+	if (_i)
+		rig_option(AGENT, "FabricPort", "mlx5_1:2");
+	rig_start(AGENT);
+	rig_forget();
+	rig_sweep(AGENT);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, _i ? 6 : SUBNET_PORTS + 5);
+	ck_assert_uint_eq(fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
+	ck_assert_uint_eq(rig.wire->log_count, fresh_ports(AGENT));
+	subnet_expect_exact(AGENT);
+}
+END_TEST
+
+START_TEST(the_fabric_is_read_again_when_the_way_in_returns)
+{
+	rig_start(AGENT);
+	if (_i)
+		mock_kill_channels(&AGENT->transport);
+	else
+		mock_unlink(rig.port);
+	rig_sweeps(AGENT, 5);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS);
+	ck_assert_uint_le(rig_logged(AGENT, "0x0002c90300a00020"), 2);
+	mock_link(rig.port, &subnet.spine->port[1]);
+	rig_fill(subnet.far);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	subnet_expect_exact(AGENT);
+}
+END_TEST
+
+START_TEST(a_protected_subnet_is_read_and_reset_with_its_key)
+{
+	for (size_t i = 0; i < rig.fabric->node_count; i++)
+		rig.fabric->nodes[i]->mkey = 123456789;
+	AGENT->options.mkey = 123456789;
+	rig_start(AGENT);
+	rig_clear(subnet.far, SYMBOLS_BIT);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	ck_assert_uint_eq(rig_logged(AGENT, "123456789") + rig_logged(AGENT, "75bcd15"), 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	Suite *suite = suite_create("fabric sweeps");
+	TCase *tcase = subnet_add_case(suite, "fabric sweeps");
+
+	tcase_add_test(tcase, every_port_appears_once_with_its_peer);
+	tcase_add_test(tcase, what_is_not_chosen_is_not_asked);
+	tcase_add_test(tcase, capabilities_are_asked_once_and_a_steady_sweep_costs_a_query_a_port);
+	suite_add_rows(tcase, the_window_is_used_and_kept, limits);
+	tcase_add_test(tcase, a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing);
+	tcase_add_loop_test(tcase, one_bad_port_costs_its_switch_nothing, 0, 2);
+	tcase_add_test(tcase, counts_from_a_lid_that_moved_are_not_credited);
+	tcase_add_test(tcase, a_lid_that_two_nodes_claim_is_read_for_one);
+	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
+	tcase_add_test(tcase, a_partial_discovery_drops_no_port_and_holds_up_no_sweep);
+	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
+	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
+	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
+	tcase_add_loop_test(tcase, the_fabric_is_read_again_when_the_way_in_returns, 0, 2);
+	tcase_add_test(tcase, a_protected_subnet_is_read_and_reset_with_its_key);
+	return suite;
+}
