@@ -1,5 +1,7 @@
 /* Files that fail and drivers that hang cost only their own values. */
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -376,6 +378,36 @@ START_TEST(destroy_leaves_a_hung_thread_to_end_alone)
 }
 END_TEST
 
+static size_t count_inheritable(void)
+{
+	size_t count = 0;
+
+	for (int fd = 0; fd < 64; fd++)
+		count += fcntl(fd, F_GETFD) == 0;
+	return count;
+}
+
+START_TEST(threads_take_no_signal_and_leave_children_no_descriptor)
+{
+	size_t inheritable = count_inheritable();
+	sigset_t signals;
+	int taken;
+
+	add_device("bad");
+
+	int fifo = start_hung_read();
+
+	/* A thread that did not block it would end the test. */
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGUSR2);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	kill(getpid(), SIGUSR2);
+	ck_assert_int_eq(sigwait(&signals, &taken), 0);
+	ck_assert_uint_eq(count_inheritable(), inheritable);
+	close(fifo);
+}
+END_TEST
+
 #define MANY_DEVICES 256
 
 START_TEST(many_devices_need_few_descriptors)
@@ -434,6 +466,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, urgent_requests_go_first_and_keep_their_order);
 	tcase_add_test(tcase, more_hangs_than_threads_hold_up_no_other_device);
 	tcase_add_loop_test(tcase, destroy_leaves_a_hung_thread_to_end_alone, 0, 2);
+	tcase_add_test(tcase, threads_take_no_signal_and_leave_children_no_descriptor);
 	tcase_add_test(tcase, many_devices_need_few_descriptors);
 	return suite;
 }
