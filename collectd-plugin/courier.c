@@ -12,6 +12,8 @@
 #define PORTS_PER_BATCH 64
 #define TIME_PER_PORT IBC_MILLISECOND
 
+#define NONE_DUE UINT64_MAX
+
 #define ONCE_READ_PATIENCE (60 * IBC_SECOND)
 #define ONCE_WRITE_PATIENCE (10 * IBC_SECOND)
 #define ONCE_POLL (10 * IBC_MILLISECOND)
@@ -24,6 +26,7 @@ struct courier {
 
 	pthread_mutex_t lock; /* of what follows */
 	pthread_cond_t changed;
+	uint64_t due_sweep; /* the first that may answer a read callback, or NONE_DUE */
 	ibc_usec published_at;
 	bool published;
 	bool stopping;
@@ -91,6 +94,22 @@ static bool wait_until(struct courier *courier, ibc_usec time)
 	return go_on;
 }
 
+/*
+ * The core also publishes after resets, and sweeps unasked after its first discovery. Those values
+ * stay here: two sets close together give noisy rates, and RRD files take one a second.
+ */
+static bool claim_if_due(struct courier *courier, uint64_t sweep)
+{
+	pthread_mutex_lock(&courier->lock);
+
+	bool due = sweep >= courier->due_sweep;
+
+	if (due)
+		courier->due_sweep = NONE_DUE;
+	pthread_mutex_unlock(&courier->lock);
+	return due;
+}
+
 static void send_events(struct ibc_monitor *monitor, const struct ibc_options *options)
 {
 	struct ibc_event event;
@@ -118,18 +137,13 @@ static void *carry(void *context)
 {
 	struct courier *courier = context;
 	struct sweep sweep = { .options = courier->options };
-	uint64_t sweeps_sent = 0;
 
 	plugin_set_ctx(courier->context);
 	while (wait_for_news(courier, &sweep.ended_at)) {
 		sweep.snapshot = ibc_monitor_snapshot(courier->monitor);
-		/* A reset also publishes, with nothing newly read. */
-		bool is_new = sweep.snapshot->sweeps > sweeps_sent;
-
 		send_events(courier->monitor, courier->options);
-		if (is_new)
+		if (claim_if_due(courier, sweep.snapshot->sweeps))
 			send_paced(courier, &sweep);
-		sweeps_sent = sweep.snapshot->sweeps;
 		ibc_snapshot_release(sweep.snapshot);
 	}
 	return NULL;
@@ -144,6 +158,7 @@ static struct courier *create(const struct ibc_options *options)
 		return NULL;
 	courier->options = options;
 	courier->context = plugin_get_ctx();
+	courier->due_sweep = 1;
 	pthread_mutex_init(&courier->lock, NULL);
 	pthread_condattr_init(&steady);
 	pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
@@ -199,28 +214,29 @@ void courier_stop(struct courier *courier)
 
 void courier_sweep(struct courier *courier)
 {
+	const struct ibc_snapshot *last = ibc_monitor_snapshot(courier->monitor);
+
+	pthread_mutex_lock(&courier->lock);
+	courier->due_sweep = IBC_MIN(courier->due_sweep, last->sweeps + 1);
+	pthread_mutex_unlock(&courier->lock);
+	ibc_snapshot_release(last);
 	ibc_monitor_sweep(courier->monitor);
 }
 
-/* The first sweep or, with a fabric, one that began after its discovery. */
-static const struct ibc_snapshot *read_everything(struct ibc_monitor *monitor,
-						  const struct ibc_options *options)
+/* The first sweep that has the fabric's ports, if any. */
+static const struct ibc_snapshot *read_everything(struct ibc_monitor *monitor)
 {
 	ibc_usec deadline = now() + ONCE_READ_PATIENCE;
-	const struct ibc_snapshot *snapshot = ibc_monitor_wait(monitor, 0, ONCE_READ_PATIENCE);
 
-	if (options->fabric == IBC_FABRIC_NONE)
-		return snapshot;
-	while (snapshot->discovering && now() < deadline) {
+	for (uint64_t sweeps = 0;;) {
+		const struct ibc_snapshot *snapshot =
+			ibc_monitor_wait(monitor, sweeps, IBC_MAX(deadline - now(), 0));
+
+		if (!snapshot->discovering || now() >= deadline)
+			return snapshot;
+		sweeps = snapshot->sweeps;
 		ibc_snapshot_release(snapshot);
-		snapshot = ibc_monitor_wait(monitor, UINT64_MAX, ONCE_POLL);
 	}
-
-	uint64_t sweeps = snapshot->sweeps;
-
-	ibc_snapshot_release(snapshot);
-	ibc_monitor_sweep(monitor);
-	return ibc_monitor_wait(monitor, sweeps, ONCE_READ_PATIENCE);
 }
 
 int courier_run_once(const struct ibc_options *options)
@@ -233,7 +249,7 @@ int courier_run_once(const struct ibc_options *options)
 	if (status)
 		return status;
 
-	struct sweep sweep = { .options = options, .snapshot = read_everything(monitor, options) };
+	struct sweep sweep = { .options = options, .snapshot = read_everything(monitor) };
 
 	sweep.ended_at = now();
 	send_events(monitor, options);
