@@ -194,7 +194,7 @@ void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_vi
 		.condition = kind,
 		.at = row->at,
 		.node = node ? *node : (struct ibc_node_view){ .is_local = true },
-		.port = row->port,
+		.port = node ? row->port : IBC_SEVERAL_PORTS, /* an IPoIB interface has neither */
 		.counters = row->counters,
 		.cause = row->cause,
 		.outcome = row->outcome,

@@ -40,9 +40,10 @@ static struct rise take_totals(struct ibc_port_watch *watch, const struct ibc_po
 	return rise;
 }
 
+/* The loss of a node is the report that its links went down. */
 static bool has_state(const struct ibc_port_view *port)
 {
-	return port->status_fresh && (port->status.known & IBC_HAS_STATE);
+	return !port->node->lost && port->status_fresh && (port->status.known & IBC_HAS_STATE);
 }
 
 /* A link that waits for a subnet manager carries no more traffic than a dead one. */
@@ -176,7 +177,6 @@ void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subjec
 	const struct ibc_port_view *port = subject->port;
 	struct rise rise = take_totals(watch, port);
 
-	/* The loss of a node is the report that its links went down. */
 	if (subject->node->lost)
 		watch->down_credit = DOWN_CREDIT_SWEEPS;
 	if (has_state(port)) {

@@ -243,9 +243,13 @@ START_TEST(resets_are_told_by_their_cause)
 		.counters = IBC_ERROR_COUNTERS,
 	};
 
-	ibc_events_report_reset(scene->events, NULL, &row);
+	ibc_events_report_reset(scene->events, local->node, &row);
 	ck_assert_str_eq(scene_take(scene), "counters_reset");
 	ck_assert_str_eq(scene->last.text, "mlx5_0:1: reset (request, cleared): errors");
+	ibc_text_copy(row.key, sizeof(row.key), "ib0");
+	ibc_events_report_reset(scene->events, NULL, &row);
+	scene_take(scene);
+	ck_assert_str_eq(scene->last.text, "ib0: reset (request, cleared): errors");
 	row.cause = IBC_CAUSE_OUTSIDE;
 	row.counters = IBC_ALL_COUNTERS & ~1U;
 	ibc_events_report_reset(scene->events, remote->node, &row);

@@ -57,7 +57,8 @@ void scene_observe(struct scene *scene)
 	for (size_t i = 0; i < scene->port_count; i++) {
 		struct ibc_port_view *port = &scene->ports[i];
 
-		port->reachable = port->status_fresh = !port->node->lost;
+		port->status_fresh = true;
+		port->reachable = !port->node->lost;
 		port->fresh = port->reachable ? port->recent : 0;
 		if (port->reachable)
 			port->sampled_at = scene->now - IBC_MILLISECOND;
