@@ -56,22 +56,22 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 	collector->refresh_at = now + IBC_MAX(SHORTEST_REFRESH, 20 * (now - began));
 	if (!snapshot)
 		return;
-	if (ends_sweep)
-		collector->sweep_duration = now - collector->sweep.started_at;
 	snapshot->job = collector->job.view;
 	snapshot->sweeps = collector->sweeps;
-	snapshot->sweep_duration = collector->sweep_duration;
 	snapshot->discoveries = collector->fabric.rounds;
 	snapshot->discovery_duration = collector->fabric.round_duration;
 	snapshot->discovering =
 		context->options->fabric != IBC_FABRIC_NONE && !collector->discoveries_swept;
 	snapshot->mads = *ibc_engine_stats(context->engine);
+	snapshot->wall_offset = ibc_wall_offset(context->clock);
+	if (ends_sweep) {
+		ibc_events_observe(context->events, snapshot, now);
+		collector->sweep_duration = ibc_now(context->clock) - collector->sweep.started_at;
+	}
+	snapshot->sweep_duration = collector->sweep_duration;
 	snapshot->max_age =
 		IBC_MAX(LEAST_MAX_AGE, IBC_SWEEPS_SERVED * IBC_MAX(context->options->interval,
 								   collector->sweep_duration));
-	snapshot->wall_offset = ibc_wall_offset(context->clock);
-	if (ends_sweep)
-		ibc_events_observe(context->events, snapshot, now);
 
 	ibc_snapshot_release(collector->snapshot);
 	collector->snapshot = snapshot;
@@ -199,6 +199,10 @@ static ibc_usec step_sweeps(struct ibc_collector *collector)
 	ibc_usec next;
 
 	if (collector->sweep.stage == IBC_SWEEP_IDLE) {
+		if (collector->context.reset_met_stranger)
+			ibc_fabric_review(&collector->fabric,
+					  &(struct ibc_findings){ .lids_moved = true });
+		collector->context.reset_met_stranger = false;
 		next = ibc_fabric_step(&collector->fabric);
 		if (now >= collector->list_at) {
 			collector->list_at = now + LISTING_INTERVAL;

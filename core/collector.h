@@ -30,7 +30,7 @@ struct ibc_setup {
 struct ibc_collector;
 
 /* Returns 0 or -ENOMEM. */
-int ibc_collector_open(struct ibc_collector **collector, const struct ibc_setup *setup);
+int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *setup);
 /* Writes a last checkpoint. Closing without it leaves the ledger as a crash would. */
 void ibc_collector_save(struct ibc_collector *collector);
 void ibc_collector_close(struct ibc_collector *collector);

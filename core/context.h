@@ -18,6 +18,7 @@ struct ibc_context {
 	struct ibc_events *events;
 	struct ibc_inventory inventory;
 	struct ibc_books *books;
+	bool reset_met_stranger; /* at a remote LID; until discovery has been told */
 };
 
 /* Someone's wait for one answer from the host. Starts zeroed. */

@@ -13,7 +13,7 @@ struct ibc_monitor;
  * Starts the thread, with every signal blocked; so call it after any fork. Trouble with devices
  * or the state folder is logged and is no error. The first sweep starts at once.
  */
-int ibc_monitor_start(struct ibc_monitor **monitor, const struct ibc_setup *setup);
+int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup);
 /* Saves the totals and frees the monitor. Snapshots that are held stay valid. */
 void ibc_monitor_stop(struct ibc_monitor *monitor);
 

@@ -41,10 +41,12 @@ typedef uint32_t ibc_counter_set;
 #define IBC_OCTET_COUNTERS (IBC_BIT(IBC_XMIT_OCTETS) | IBC_BIT(IBC_RCV_OCTETS))
 
 /* Declares @counter and visits each member of @set, which is evaluated once. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared */
 #define ibc_for_each_counter(counter, set)                                                         \
 	for (uint32_t counter##_left = (set), counter = 0;                                         \
 	     counter##_left && ((counter) = (uint32_t)__builtin_ctz(counter##_left), 1);           \
 	     counter##_left &= counter##_left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The two PMA attributes that hold counters. */
 enum ibc_attribute {

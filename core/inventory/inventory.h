@@ -126,6 +126,7 @@ void ibc_port_hide(struct ibc_port *port, ibc_usec now);
 void ibc_format_guid(char *out, uint64_t guid);
 
 /* Declares @port and visits every port, hidden ones too. The body may use continue, not break. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared */
 #define ibc_for_each_port(port, inventory)                                                         \
 	for (size_t port##_n = 0; port##_n < (inventory)->node_count; port##_n++)                  \
 		for (struct ibc_port **port##_at = (inventory)->nodes[port##_n]->ports, *port;     \
@@ -134,5 +135,6 @@ void ibc_format_guid(char *out, uint64_t guid);
 					 (inventory)->nodes[port##_n]->port_count &&               \
 		     ((port) = *port##_at);                                                        \
 		     port##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -50,9 +50,9 @@ void ibc_ledger_save_port(struct ibc_ledger *ledger, const char *node, unsigned 
 			  const struct ibc_port_record *record);
 void ibc_ledger_save_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
 			   const char *name, const struct ibc_tally *tally);
-/* Adds or rewrites @row. If its id is 0, gives it one above @last_id. */
+/* Adds or rewrites @entry. If its id is 0, gives it one above @last_id. */
 void ibc_ledger_save_history(struct ibc_ledger *ledger, const char *node,
-			     struct ibc_history_row *row, int64_t last_id);
+			     struct ibc_history_row *entry, int64_t last_id);
 /* Records that every port is saved with the notes up to @position, or that this run is over. */
 void ibc_ledger_mark_checkpoint(struct ibc_ledger *ledger, int64_t position);
 void ibc_ledger_mark_clean(struct ibc_ledger *ledger);
@@ -64,9 +64,9 @@ bool ibc_ledger_load_port(struct ibc_ledger *ledger, const char *node, unsigned 
 			  struct ibc_port_record *record);
 bool ibc_ledger_load_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
 			   const char *name, struct ibc_tally *tally);
-/* True if another reader has logged the outside clear in @row at some time after @since. */
+/* True if another reader has logged the outside clear in @entry at some time after @since. */
 bool ibc_ledger_has_outside_clear(struct ibc_ledger *ledger, const char *node,
-				  const struct ibc_history_row *row, ibc_usec since);
+				  const struct ibc_history_row *entry, ibc_usec since);
 
 int64_t ibc_ledger_last_note(struct ibc_ledger *ledger);
 

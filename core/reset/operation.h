@@ -15,6 +15,7 @@ struct ibc_operation;
 
 typedef void ibc_continuation(struct ibc_operation *operation);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so order is by use */
 struct ibc_operation {
 	/* Set by the caller, in an operation that is otherwise zeroed. */
 	struct ibc_port *port;

@@ -96,6 +96,7 @@ static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identi
 		ibc_operation_fail(operation, IBC_OUTCOME_UNAVAILABLE, port->agent->trouble);
 	else if (identity == IBC_NO_ANSWER && !(port->local && operation->host_answered))
 		ibc_operation_fail(operation, IBC_OUTCOME_TIMED_OUT, port->agent->trouble);
+	operation->list->context->reset_met_stranger |= identity == IBC_OTHER_NODE && !port->local;
 	operation->agent_is_absent = operation->failure;
 	operation->then(operation);
 }

@@ -191,7 +191,8 @@ static bool ask_identity(struct lane *lane, struct ibc_visit *visit)
 	/* A local port's LID came from the kernel a moment ago. */
 	if (visit->failed || !visit->answered || agent->node->view.is_local)
 		return false;
-	if (!ibc_visit_looks_wrong(visit) && agent->confirmed && !lane->poller->doubt_lids)
+	if (!ibc_visit_looks_wrong(visit) && agent->confirmed && !lane->poller->doubt_lids &&
+	    !lane->poller->context->reset_met_stranger)
 		return false;
 	lane->visit = visit;
 	lane->confirmation.done = take_identity;
