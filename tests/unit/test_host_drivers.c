@@ -16,6 +16,7 @@
 #define PLAIN_TRAFFIC "tx_bytes=1001|rx_bytes=2001|tx_pkts=15|rx_pkts=16"
 
 /* clang-format off */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what is given, then what is expected */
 static const struct layout {
 	const char *parent;
 	unsigned int counter_files;

@@ -96,11 +96,18 @@ START_TEST(rates_are_parsed)
 }
 END_TEST
 
-#define LONG_NAME "a_name_so_long_that_it_cannot_be_part_of_an_object_identifier_whole_"
-
 static const char *const odd_names[] = {
-	"rx_bytes",	"rx bytes", "rx,bytes",	   "rx/bytes",	  "SwLinkUp,32", "v1.2-x",
-	"\xc3\xa9\n\"", "",	    LONG_NAME "1", LONG_NAME "2", "RX_BYTES",
+	"rx_bytes",
+	"rx bytes",
+	"rx,bytes",
+	"rx/bytes",
+	"SwLinkUp,32",
+	"v1.2-x",
+	"\xc3\xa9\n\"",
+	"",
+	"a_name_so_long_that_it_cannot_be_whole_in_an_object_identifier_1",
+	"a_name_so_long_that_it_cannot_be_whole_in_an_object_identifier_2",
+	"RX_BYTES",
 };
 
 #define ODD_COUNT IBC_ARRAY_SIZE(odd_names)
