@@ -66,7 +66,7 @@ static ibc_counter_set weigh_reply(const struct ibc_round *round, struct ibc_sam
 		return ibc_sample_nonzero(before) & ~round->selected
 			       ? 0
 			       : fallen(before, &round->reply);
-	if (!may_be_echo || fallen(before, after) || !standing(before, after))
+	if (!may_be_echo)
 		take_lower(lowest, &round->reply, round->selected);
 	return 0;
 }

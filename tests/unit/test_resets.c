@@ -198,6 +198,17 @@ START_TEST(counters_that_stay_get_a_baseline_but_fail_a_mask)
 }
 END_TEST
 
+START_TEST(an_echoed_reply_does_not_speak_for_a_counter_that_stays)
+{
+	start_on(&mock_qib);
+	mock_inject(rig.wire, .match.method = MOCK_SET, .effect = MOCK_ECHO);
+
+	struct ibc_reset result = reset(IBC_RESET_COUNTERS, IBC_ERROR_COUNTERS);
+
+	expect_end(result, "partlyCleared", true);
+}
+END_TEST
+
 START_TEST(a_counter_at_zero_is_no_evidence)
 {
 	rig_start(AGENT);
@@ -377,6 +388,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_clear_that_cannot_be_read_back_is_settled_later);
 	tcase_add_test(tcase, no_set_follows_a_read_that_failed);
 	tcase_add_test(tcase, counters_that_stay_get_a_baseline_but_fail_a_mask);
+	tcase_add_test(tcase, an_echoed_reply_does_not_speak_for_a_counter_that_stays);
 	tcase_add_test(tcase, a_counter_at_zero_is_no_evidence);
 	tcase_add_test(tcase, a_busy_counter_loses_only_what_came_between_read_and_set);
 	tcase_add_loop_test(tcase, clearing_a_linked_counter_is_ours_and_loses_nothing, 0, 2);
