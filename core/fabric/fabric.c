@@ -3,6 +3,8 @@
 /* A link that flaps all day must not keep discovery running all day. */
 #define SHORTEST_PAUSE IBC_SECOND
 #define LONGEST_PAUSE (30 * IBC_SECOND)
+/* Lost SMPs deserve another try soon; a node that stays mute does not. */
+#define EARLY_TRIES 3
 
 void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
 		     struct ibc_locals *locals)
@@ -62,7 +64,7 @@ static void begin_round(struct ibc_fabric *fabric, ibc_usec now)
 	fabric->in_round = true;
 	fabric->round_started_at = now;
 	fabric->next_round_at = now + fabric->context->options->discovery_interval;
-	fabric->newly_doubted = fabric->was_stopped = false;
+	fabric->newly_doubted = fabric->was_stopped = fabric->lost_queries = false;
 	fabric->walks = 0;
 	fabric->problem[0] = '\0';
 	for (size_t i = 0; i < fabric->locals->count; i++)
@@ -107,6 +109,8 @@ static void take_walk(struct ibc_fabric *fabric, const struct ibc_topology *topo
 	if (!via)
 		return;
 	fabric->walks++;
+	fabric->lost_queries |=
+		topology->stopped ? !topology->node_count : topology->unanswered > 0;
 	if ((topology->stopped || topology->unanswered) && !fabric->problem[0]) {
 		ibc_text_format(fabric->problem, sizeof(fabric->problem),
 				"discovery through %s:%u %s: %s; known ports are kept",
@@ -147,7 +151,6 @@ static void check_named_ports(struct ibc_fabric *fabric)
 static void end_round(struct ibc_fabric *fabric)
 {
 	const struct ibc_log *log = &fabric->context->log;
-	bool is_partial = fabric->problem[0] && !fabric->was_stopped;
 
 	check_named_ports(fabric);
 	if (!fabric->walks && !fabric->problem[0])
@@ -158,8 +161,8 @@ static void end_round(struct ibc_fabric *fabric)
 		ibc_log(log, IBC_LOG_WARNING, "%s", fabric->problem);
 	else if (!fabric->problem[0] && fabric->had_problem)
 		ibc_log(log, IBC_LOG_NOTICE, "discovery is whole again");
-	/* A lost SMP deserves one early try; a node that stays mute does not. */
-	if (is_partial && !fabric->had_problem)
+	fabric->bad_rounds = fabric->lost_queries ? fabric->bad_rounds + 1 : 0;
+	if (fabric->lost_queries && fabric->bad_rounds <= EARLY_TRIES)
 		hurry(fabric);
 	fabric->had_problem = fabric->problem[0];
 

@@ -25,6 +25,8 @@ struct ibc_fabric {
 	char problem[2 * IBC_MESSAGE_SIZE]; /* the first of this round */
 	bool was_stopped;
 	bool had_problem;
+	bool lost_queries;
+	unsigned int bad_rounds; /* in a row, that lost queries */
 
 	bool doubt_lids; /* until a round that began after the doubt has ended */
 	bool newly_doubted;

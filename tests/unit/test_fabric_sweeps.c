@@ -101,7 +101,8 @@ START_TEST(a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing)
 	rig.wire->log_count = 0;
 	for (int i = 0; i < 40; i++) {
 		rig_sweep(AGENT);
-		ck_assert_int_le(rig_snapshot(AGENT)->sweep_duration, healthy + 5 * IBC_MILLISECOND);
+		ck_assert_int_le(rig_snapshot(AGENT)->sweep_duration,
+				 healthy + 5 * IBC_MILLISECOND);
 		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
 	}
 	ck_assert(rig_view(AGENT, port)->node->lost && !rig_view(AGENT, port)->reachable);
@@ -203,6 +204,16 @@ START_TEST(a_partial_discovery_drops_no_port_and_holds_up_no_sweep)
 	}
 	ck_assert_uint_ge(rig_snapshot(AGENT)->discoveries, 5);
 	ck_assert_uint_eq(AGENT->line_count, 1);
+}
+END_TEST
+
+START_TEST(a_first_discovery_that_gets_nowhere_is_soon_tried_again)
+{
+	mock_inject(rig.wire, .match.class = MOCK_DIRECTED, .effect = MOCK_LOSE_REQUEST,
+		    .times = 6);
+	rig_start(AGENT);
+	rig_sweeps(AGENT, 3);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
 }
 END_TEST
 
@@ -315,6 +326,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_lid_that_two_nodes_claim_is_read_for_one);
 	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
 	tcase_add_test(tcase, a_partial_discovery_drops_no_port_and_holds_up_no_sweep);
+	tcase_add_test(tcase, a_first_discovery_that_gets_nowhere_is_soon_tried_again);
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
 	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
 	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
