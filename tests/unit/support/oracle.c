@@ -1,0 +1,356 @@
+#include "tests/unit/support/oracle.h"
+
+#include <inttypes.h>
+
+/* Two more ways to read a counter, beside those of enum mock_form. */
+enum {
+	VIA_SYSFS = MOCK_FORMS,
+	WAYS,
+	VPORT = MOCK_FORMS
+};
+
+/* One counter of one port for one reader, in the units of the wire. */
+struct tab {
+	uint64_t total;		/* in the last snapshot, scaled */
+	uint64_t audited;	/* the truth at the last audit */
+	uint64_t missed;	/* by then */
+	uint64_t excused;	/* since then */
+	uint64_t seen;		/* the truth at a sample that is known to have been taken */
+	uint64_t read[WAYS];	/* the truth when a reset by this reader read it */
+	uint64_t hidden;	/* what clears took that may not have been noticed yet */
+	uint64_t hidden_beyond; /* the value at which the register would hide them */
+	ibc_usec hidden_at;
+	uint64_t at_stake; /* cleared or wrapped away since the last audit, so lost in a crash */
+	bool between_sources;
+	bool crashed; /* and has not been audited since */
+};
+
+struct watch {
+	struct tab tabs[IBC_COUNTER_COUNT];
+	enum ibc_source source;
+	unsigned int ways_read; /* since a reset confirmed the node; later reads are a sweep's */
+	ibc_usec crashed_at;
+	uint32_t outside_resets;
+	bool cleared_outside; /* since the last audit */
+};
+
+static struct {
+	struct mock_port *ports[ORACLE_PORTS];
+	struct watch watches[2][ORACLE_PORTS];
+	const struct reader *setter; /* who is clearing; NULL for an outsider */
+	struct oracle_score score;
+	unsigned int seed;
+	const unsigned int *step;
+} oracle;
+
+static struct watch *watch_of(const struct reader *reader, const struct mock_port *port)
+{
+	size_t index = 0;
+
+	while (index < ORACLE_PORTS - 1 && oracle.ports[index] != port)
+		index++;
+	return &oracle.watches[reader - rig.readers][index];
+}
+
+static void convict(const struct reader *reader, const struct mock_port *port,
+		    enum ibc_counter counter, const char *charge, uint64_t value, uint64_t bound)
+{
+	char key[IBC_KEY_SIZE];
+
+	rig_key(key, port->node);
+	ck_abort_msg("seed %u, step %u: %s, %s:%u %s: %s: %" PRIu64 " against %" PRIu64,
+		     oracle.seed, *oracle.step, reader == AGENT ? "subagent" : "plugin", key,
+		     port->number, ibc_counters[counter].name, charge, value, bound);
+}
+
+/* The register behind what @reader shows. */
+static unsigned int form_read(const struct reader *reader, const struct mock_port *port,
+			      enum ibc_counter counter)
+{
+	bool has_wide = mock_held(port->node, MOCK_WIDE) & IBC_BIT(counter);
+
+	if (watch_of(reader, port)->source == IBC_SOURCE_PMA)
+		return has_wide ? MOCK_WIDE : MOCK_NARROW;
+	if (!has_wide || !(MOCK_WIDE_FILES & IBC_BIT(counter)))
+		return MOCK_NARROW;
+	return port->node->sysfs.vport_traffic ? VPORT : MOCK_WIDE;
+}
+
+static void note_read(const struct reader *reader, const struct mock_port *port, unsigned int way)
+{
+	struct watch *watch = watch_of(reader, port);
+
+	if (watch->ways_read & IBC_BIT(way))
+		return;
+	watch->ways_read |= IBC_BIT(way);
+	ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
+		watch->tabs[counter].read[way] = port->truth[counter];
+}
+
+static void on_sysfs_read(const struct mock_host *host, const struct mock_port *port)
+{
+	note_read(IBC_CONTAINER_OF(host, struct reader, host), port, VIA_SYSFS);
+}
+
+static void on_request(void *context, const struct mock_request *request)
+{
+	oracle.setter = IBC_CONTAINER_OF(request->transport, struct reader, transport);
+	for (size_t i = 0; i < ORACLE_PORTS; i++)
+		if (request->class == MOCK_SMP && request->node == oracle.ports[i]->node)
+			watch_of(oracle.setter, oracle.ports[i])->ways_read = 0;
+	if (request->class == MOCK_PMA && request->method == MOCK_GET &&
+	    request->attribute != MOCK_CLASS_PORT_INFO)
+		note_read(oracle.setter, &request->node->port[request->port],
+			  request->attribute == MOCK_PORT_COUNTERS ? MOCK_NARROW : MOCK_WIDE);
+}
+
+static void on_clear(const struct mock_port *port, enum mock_form form, enum ibc_counter counter)
+{
+	uint64_t value = port->reg[form][counter];
+
+	for_each_reader(reader) {
+		struct watch *watch = watch_of(reader, port);
+		struct tab *tab = &watch->tabs[counter];
+		unsigned int way = watch->source == IBC_SOURCE_PMA ? form : VIA_SYSFS;
+
+		if (form_read(reader, port, counter) != form)
+			continue;
+
+		uint64_t known = oracle.setter
+					 ? watch_of(oracle.setter, port)->tabs[counter].read[way]
+					 : tab->seen;
+		uint64_t lost = IBC_MIN(value, port->truth[counter] - known);
+
+		tab->excused += lost;
+		if (value > lost) {
+			tab->hidden_beyond = tab->hidden ? IBC_MIN(tab->hidden_beyond, value - lost)
+							 : value - lost;
+			tab->hidden += value - lost;
+		}
+		tab->hidden_at = rig.clock.now;
+		tab->at_stake += oracle.setter ? 0 : value;
+	}
+}
+
+void oracle_clear_outside(struct mock_port *port, enum mock_form form, ibc_counter_set counters)
+{
+	oracle.setter = NULL;
+	mock_clear(port, form, counters);
+	for_each_reader(reader)
+		watch_of(reader, port)->cleared_outside = true;
+}
+
+void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amount)
+{
+	uint64_t max = mock_narrow_max(counter);
+	uint64_t room = max - port->reg[MOCK_NARROW][counter];
+	bool wraps = port->wraps & IBC_BIT(counter);
+
+	/* Nobody can follow a counter that goes round between two samples. */
+	for_each_reader(reader)
+		if (wraps &&
+		    port->truth[counter] + amount - watch_of(reader, port)->tabs[counter].seen >
+			    max / 4)
+			return;
+	mock_count(port, counter, amount);
+	for_each_reader(reader) {
+		struct tab *tab = &watch_of(reader, port)->tabs[counter];
+		unsigned int form = form_read(reader, port, counter);
+
+		if (form == MOCK_NARROW && amount > room && wraps)
+			tab->at_stake += max + 1;
+		else if (form == MOCK_NARROW && amount > room)
+			tab->excused += amount - room;
+		if (form != VPORT && port->reg[form][counter] >= tab->hidden_beyond) {
+			tab->excused += tab->hidden;
+			tab->hidden = 0;
+		}
+	}
+}
+
+void oracle_read_back(const struct mock_port *port)
+{
+	for_each_reader(reader)
+		ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
+			watch_of(reader, port)->tabs[counter].hidden = 0;
+}
+
+void oracle_crash(struct reader *reader)
+{
+	rig_crash(reader);
+	for (size_t i = 0; i < ORACLE_PORTS; i++) {
+		struct watch *watch = watch_of(reader, oracle.ports[i]);
+
+		watch->crashed_at = rig.clock.now;
+		ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
+			watch->tabs[counter].crashed = true;
+	}
+}
+
+static void judge_view(const struct reader *reader, const struct mock_port *port,
+		       const struct ibc_port_view *view)
+{
+	struct watch *watch = watch_of(reader, port);
+
+	if (view->source != watch->source && view->source != IBC_SOURCE_NONE) {
+		watch->source = view->source;
+		/* It may come upon a clear that the other source did not show. */
+		watch->cleared_outside = true;
+		ibc_for_each_counter(counter, IBC_ALL_COUNTERS) {
+			struct tab *tab = &watch->tabs[counter];
+
+			tab->between_sources = true;
+			tab->at_stake = port->truth[counter];
+		}
+	}
+	ibc_for_each_counter(counter, view->recent) {
+		struct tab *tab = &watch->tabs[counter];
+		uint64_t total = view->total[counter];
+		uint64_t truth = rig_scale(counter, port->truth[counter]);
+
+		if (total > truth)
+			convict(reader, port, counter, "above the truth", total, truth);
+		if (total < tab->total && !(tab->crashed && tab->at_stake))
+			convict(reader, port, counter, "fell", total, tab->total);
+		if (total < tab->total && view->discontinuity_at < watch->crashed_at)
+			convict(reader, port, counter, "fell and did not say so", total,
+				tab->total);
+		tab->total = total;
+	}
+}
+
+static void on_snapshot(void *reader)
+{
+	for (size_t i = 0; i < ORACLE_PORTS && ((struct reader *)reader)->collector; i++) {
+		const struct ibc_port_view *view = rig_find(reader, oracle.ports[i]);
+
+		if (view)
+			judge_view(reader, oracle.ports[i], view);
+	}
+}
+
+void oracle_watch(struct mock_port *const ports[ORACLE_PORTS], unsigned int seed,
+		  const unsigned int *step)
+{
+	memset(&oracle, 0, sizeof(oracle));
+	memcpy(oracle.ports, ports, sizeof(oracle.ports));
+	oracle.seed = seed;
+	oracle.step = step;
+	rig.fabric->clearing = on_clear;
+	rig.wire->serving = on_request;
+	for_each_reader(reader) {
+		reader->host.reading = on_sysfs_read;
+		reader->setup.published = on_snapshot;
+		reader->setup.context = reader;
+	}
+}
+
+static ibc_counter_set sampled_since(const struct reader *reader, const struct mock_port *port,
+				     ibc_usec start)
+{
+	const struct ibc_port_view *view = rig_find(reader, port);
+
+	return view && view->sampled_at >= start ? view->fresh : 0;
+}
+
+/* In sysfs a refused query looks the same, so this does not settle that there was a clear. */
+static bool shows_only_zeros(const struct reader *reader, const struct mock_port *port)
+{
+	const struct ibc_port_view *view = rig_view(reader, port);
+
+	return view->source == IBC_SOURCE_SYSFS && rig_zero_currents(reader, port) == view->recent;
+}
+
+void oracle_sweep(struct reader *reader)
+{
+	/* Long enough for what is under way to end. */
+	rig_run(RIG_INTERVAL);
+
+	ibc_usec start = rig.clock.now;
+
+	rig_sweep_now(reader);
+	for (size_t i = 0; i < ORACLE_PORTS; i++) {
+		const struct mock_port *port = oracle.ports[i];
+
+		ibc_for_each_counter(counter, sampled_since(reader, port, start)) {
+			struct tab *tab = &watch_of(reader, port)->tabs[counter];
+
+			if (tab->between_sources)
+				tab->excused += port->truth[counter] - tab->seen;
+			tab->between_sources = false;
+			tab->seen = port->truth[counter];
+			if (tab->hidden_at < start && !shows_only_zeros(reader, port))
+				tab->hidden = 0;
+		}
+	}
+}
+
+static bool reads_everything(const struct reader *reader, ibc_usec start)
+{
+	for (size_t i = 0; i < ORACLE_PORTS; i++) {
+		const struct mock_port *port = oracle.ports[i];
+		bool in_reach = port->node->device[0] || reader->options.source != IBC_USE_SYSFS;
+
+		if (in_reach && (sampled_since(reader, port, start) & 0xffff) != 0xffff)
+			return false;
+	}
+	return true;
+}
+
+static void audit_counter(const struct reader *reader, const struct mock_port *port,
+			  enum ibc_counter counter)
+{
+	struct tab *tab = &watch_of(reader, port)->tabs[counter];
+	uint64_t missed = port->truth[counter] - tab->total / rig_scale(counter, 1);
+	uint64_t excused = tab->excused + (tab->crashed ? tab->at_stake : 0);
+
+	if (missed > tab->missed + excused)
+		convict(reader, port, counter, "missed counts", missed - tab->missed, excused);
+	if (tab->audited != port->truth[counter]) {
+		oracle.score.audits++;
+		oracle.score.excused += excused > 0;
+	}
+	tab->audited = port->truth[counter];
+	tab->missed = missed;
+	tab->excused = tab->at_stake = 0;
+	tab->crashed = false;
+}
+
+static void audit_outside_resets(const struct reader *reader, const struct mock_port *port)
+{
+	struct watch *watch = watch_of(reader, port);
+	uint32_t count = rig_view(reader, port)->outside_resets;
+
+	if (count != watch->outside_resets && !watch->cleared_outside)
+		convict(reader, port, SYMBOLS, "outside resets of the port", count,
+			watch->outside_resets);
+	watch->outside_resets = count;
+	watch->cleared_outside = false;
+}
+
+void oracle_audit(struct reader *reader)
+{
+	ibc_usec start;
+	unsigned int sweeps = 0;
+
+	do {
+		if (sweeps++ > 2 * RIG_LONGEST_BACK_OFF)
+			convict(reader, rig.port, SYMBOLS, "sweeps without every port", sweeps, 1);
+		start = rig.clock.now + RIG_INTERVAL;
+		oracle_sweep(reader);
+	} while (!reads_everything(reader, start));
+
+	for (size_t i = 0; i < ORACLE_PORTS; i++) {
+		ibc_for_each_counter(counter, sampled_since(reader, oracle.ports[i], start))
+			audit_counter(reader, oracle.ports[i], counter);
+		if (rig_find(reader, oracle.ports[i]))
+			audit_outside_resets(reader, oracle.ports[i]);
+	}
+	/* What the sweep found gets time to reach the ledger. */
+	rig_run(IBC_SECOND);
+}
+
+struct oracle_score oracle_score(void)
+{
+	return oracle.score;
+}
