@@ -1,0 +1,1 @@
+"""`make bench`. Each part measures on a Stage and yields the rows of the final table."""
