@@ -8,6 +8,8 @@ UNPACK_kernel += $(UNPACK_test) busybox-static kmod
 GUEST_KERNEL := $(TOOLS)/kernel
 FAKEIB := $(BUILD)/fakeib/fakeib.ko
 
+TESTS += test-kernel
+
 .PHONY: guest test-kernel test-kernel-asan
 
 $(GUEST_KERNEL)/vmlinux: | tools-build tools-kernel
@@ -30,4 +32,4 @@ test-kernel: guest $(PLUGIN) $(AGENT)
 
 ## test-kernel-asan: the same, with the product under AddressSanitizer and UBSan
 test-kernel-asan: $(GUEST_KERNEL)/vmlinux
-	$(MAKE) $(SANITIZED) BUILD=$(BUILD)/asan SANITIZE=address,undefined test-kernel
+	$(MAKE) $(SANITIZED) BUILD=$(BUILD)/kernel-asan SANITIZE=address,undefined test-kernel

@@ -17,6 +17,7 @@ def test_a_link_that_drops_counts_once_and_no_total_jumps(lab, host, snmpd, adap
         # sysfs, which takes over while the port is down, has only the narrow forms.
         port.perfquery("-R")
         port.add(RcvErrors=70_000)
+    sets = port.read("pma_sets")
     collectd = Collectd(lab, host, interval=INTERVAL)
     agent = Agent(lab, host, snmpd)
     wait_for_truth(port, agent, collectd)
@@ -37,7 +38,7 @@ def test_a_link_that_drops_counts_once_and_no_total_jumps(lab, host, snmpd, adap
     wait_for_truth(port, agent, collectd)
     settle(port, collectd)
     assert_never_wrong(port, collectd)
-    assert (outside_resets(port, collectd), port.read("pma_sets")) == (0, 0)
+    assert (outside_resets(port, collectd), port.read("pma_sets")) == (0, sets)
 
 
 def test_totals_and_resets_follow_devices_that_swap_names(lab, host, snmpd, adapters):
@@ -68,7 +69,7 @@ def test_a_driver_loaded_late_and_then_again_keeps_its_totals(lab, host, snmpd, 
     agent = Agent(lab, host, snmpd)
     assert snmpd.get("ibcPortCount.0") == 0
     [port] = adapters.load()
-    port.add(**SOME_COUNTS)
+    port.add(**{name: count + 4 for name, count in SOME_COUNTS.items()})
     wait_for_truth(port, agent, collectd)
 
     adapters.unload()
@@ -76,8 +77,8 @@ def test_a_driver_loaded_late_and_then_again_keeps_its_totals(lab, host, snmpd, 
     collectd.wait_for("ibcounters/count-ports", 0)
 
     [port] = adapters.load()
-    # More than before, so that only the reload itself tells that they began anew.
-    port.add(**{name: count + 4 for name, count in SOME_COUNTS.items()})
+    # Less than before: a real adapter may keep its counters, so only a fall shows a new start.
+    port.add(**SOME_COUNTS)
     wanted = {name: 2 * count + 4 for name, count in SOME_COUNTS.items()}
     wait_equal(lambda: agent.totals(port.index), wanted, "the subagent's totals")
     wait_equal(lambda: collectd.totals(port.series), wanted, "collectd's totals")

@@ -75,10 +75,11 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
     def record(collectd):
         """Lets the counter move once, with a whole step of the file on each side."""
         series = f"{PORT}/ib_errors-symbol_errors"
-        collectd.wait_for(series, port.truth()["SymbolErrors"])
+        wait_until(lambda: len(collectd.history(series)) >= 2, "two reads")
         port.add(SymbolErrors=100)
-        goal = len(collectd.history(series)) + 2
-        wait_until(lambda: len(collectd.history(series)) >= goal, "two more reads")
+        collectd.wait_for(series, port.truth()["SymbolErrors"])
+        goal = len(collectd.history(series)) + 1
+        wait_until(lambda: len(collectd.history(series)) >= goal, "one more read")
         collectd.stop()
         assert not re.search(r"\[(error|warning)\]", collectd.log())
         return collectd.history(series)
@@ -92,8 +93,8 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
 
     for path, (inode, content) in begun.items():
         assert path.stat().st_ino == inode and path.read_bytes() != content, path.name
-    start, end = int(earlier[0].time), int(later[-1].time)
+    start, end = int(earlier[0].time) + 1, int(later[-1].time)
     rows = lab.run(["rrdtool", "fetch", errors, "AVERAGE", "-s", start, "-e", end]).stdout
-    rates = [float(rate) for at, rate in re.findall(r"(\d+): (\S+)", rows) if start < int(at) < end]
+    rates = [float(rate) for at, rate in re.findall(r"(\d+): (\S+)", rows) if int(at) <= end]
     # A gap would make this NaN, and a step would add to it.
-    assert sum(rates) == pytest.approx(200)
+    assert sum(rates) == pytest.approx(200), rows
