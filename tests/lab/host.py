@@ -16,6 +16,7 @@ Option = str | int | float | bool | Path | list[str] | None
 
 SUPPRESSIONS = Path(__file__).with_name("suppressions")
 SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": f"suppressions={SUPPRESSIONS}/memory.txt",
     "LSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/leaks.txt:print_suppressions=0",
     "TSAN_OPTIONS": f"suppressions={SUPPRESSIONS}/threads.txt",
     "UBSAN_OPTIONS": "print_stacktrace=1",
