@@ -75,6 +75,11 @@ static void count(void)
 	}
 }
 
+static void count_towards_a_wrap(void)
+{
+	oracle_count(ports[NO_PMA], WRAPPING, 1 + below(UINT16_MAX / 5));
+}
+
 static void take_a_few_steps(void)
 {
 	struct reader *reader = any_reader();
@@ -255,7 +260,8 @@ static const struct action {
 	const char *name;
 	unsigned int weight;
 } actions[] = {
-	ACTION(count, 280),
+	ACTION(count, 250),
+	ACTION(count_towards_a_wrap, 40),
 	ACTION(take_a_few_steps, 330),
 	ACTION(let_time_pass, 50),
 	ACTION(ask_for_a_sweep, 70),

@@ -306,6 +306,9 @@ static void audit_counter(const struct reader *reader, const struct mock_port *p
 
 	if (missed > tab->missed + excused)
 		convict(reader, port, counter, "missed counts", missed - tab->missed, excused);
+	/* Seen from an old checkpoint, a wrap can look like a clear. */
+	if (tab->crashed && tab->at_stake)
+		watch_of(reader, port)->cleared_outside = true;
 	if (tab->audited != port->truth[counter]) {
 		oracle.score.audits++;
 		oracle.score.excused += excused > 0;
@@ -341,10 +344,13 @@ void oracle_audit(struct reader *reader)
 	} while (!reads_everything(reader, start));
 
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
-		ibc_for_each_counter(counter, sampled_since(reader, oracle.ports[i], start))
-			audit_counter(reader, oracle.ports[i], counter);
-		if (rig_find(reader, oracle.ports[i]))
-			audit_outside_resets(reader, oracle.ports[i]);
+		const struct mock_port *port = oracle.ports[i];
+
+		if (!sampled_since(reader, port, start) || shows_only_zeros(reader, port))
+			continue;
+		ibc_for_each_counter(counter, sampled_since(reader, port, start))
+			audit_counter(reader, port, counter);
+		audit_outside_resets(reader, port);
 	}
 	/* What the sweep found gets time to reach the ledger. */
 	rig_run(IBC_SECOND);
