@@ -18,7 +18,7 @@ def _write_script(path: Path, folder: Path, env: Environment, command: str) -> N
 
 
 class Stage:
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, collectd_config: str = "") -> None:
         self.lab = lab
         self.sim = Ibsim(lab, topology.small_fabric())
         self.snmpd = Snmpd(lab)
@@ -41,6 +41,7 @@ class Stage:
             host,
             interval=INTERVAL,
             hostname="host1",
+            config=collectd_config,
             writer=CSV_WRITER.format(lab.path / "csv"),
             Fabric="all",
             NodeNameMap=names,

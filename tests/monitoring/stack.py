@@ -1,0 +1,86 @@
+"""Debian's Prometheus and SNMP exporter, with the shipped files, on the demo's fabric."""
+
+import json
+import shutil
+import socket
+from pathlib import Path
+from typing import Any, Mapping
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+from demo.stage import Stage
+from lab import Lab, LabError, paths, wait_until
+from lab.process import free_port
+
+SHIPPED = paths.SOURCE / "packaging/monitoring"
+PROGRAMS = paths.TOOLS / "usr/bin"
+
+
+def _edited(name: str, replacements: Mapping[str, str]) -> str:
+    text = (SHIPPED / name).read_text()
+    for old, new in replacements.items():
+        if old not in text:
+            raise LabError(f"{name} no longer has {old}")
+        text = text.replace(old, new)
+    return text
+
+
+def _free_address() -> str:
+    return f"127.0.0.1:{free_port(socket.SOCK_STREAM)}"
+
+
+class Stack:
+    """collectd and snmp are the instance labels of the two front ends."""
+
+    def __init__(self, lab: Lab) -> None:
+        self.collectd = _free_address()
+        writer = _edited("collectd-write-prometheus.conf", {"9103": self.collectd.split(":")[1]})
+        self.stage = Stage(lab, collectd_config=writer)
+        self.snmp = self.stage.snmpd.address.removeprefix("udp:")
+
+        folder = lab.folder("prometheus")
+        exporter = _free_address()
+        lab.start(
+            [
+                PROGRAMS / "prometheus-snmp-exporter",
+                f"--config.file={SHIPPED / 'snmp.yml'}",
+                f"--web.listen-address={exporter}",
+            ],
+            folder,
+            {},
+        )
+        self._address = _free_address()
+        lab.start(
+            [
+                PROGRAMS / "prometheus",
+                f"--config.file={self._configure(folder, exporter)}",
+                f"--storage.tsdb.path={folder / 'data'}",
+                f"--web.listen-address={self._address}",
+            ],
+            folder,
+            {},
+        ).wait_for_output("ready to receive web requests")
+
+    def _configure(self, folder: Path, exporter: str) -> Path:
+        for rules in SHIPPED.glob("*-rules.yml"):
+            shutil.copy(rules, folder)
+        changes = {
+            "30s": "2s",
+            "localhost:9103": self.collectd,
+            "localhost:161": self.snmp,
+            "localhost:9116": exporter,
+        }
+        (folder / "prometheus.yml").write_text(_edited("prometheus.yml", changes))
+        return folder / "prometheus.yml"
+
+    def query(self, expression: str) -> list[Any]:
+        url = f"http://{self._address}/api/v1/query?{urlencode({'query': expression})}"
+        try:
+            with build_opener(ProxyHandler({})).open(url) as reply:
+                return list(json.load(reply)["data"]["result"])
+        except HTTPError as error:
+            raise LabError(f"{expression}: {error.read().decode()}") from None
+
+    def wait_for(self, expression: str) -> list[Any]:
+        return wait_until(lambda: self.query(expression), f"data from {expression}", 90)
