@@ -39,6 +39,7 @@ extern struct rig rig;
 
 #define PLUGIN (&rig.readers[IBC_PLUGIN])
 #define AGENT (&rig.readers[IBC_SUBAGENT])
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): @each is declared here. */
 #define for_each_reader(each) for (struct reader *each = PLUGIN; (each) <= AGENT; (each)++)
 
 void rig_setup(void);
