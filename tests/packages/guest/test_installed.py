@@ -1,0 +1,201 @@
+"""A host's life with the packages, under real dpkg, systemd and udev. The tests run in order.
+
+Setting up follows docs/install.md: its commands are run as they stand there.
+"""
+
+import re
+import socket
+from pathlib import Path
+
+import pytest
+
+from kernel.adapters import DEVICES, Port
+from lab import Lab, paths, wait_equal, wait_until
+from packages.built import DEBS, NAMES, SLOW
+
+MANUAL = paths.SOURCE / "docs/install.md"
+STATE = Path("/var/lib/ibcounters")
+UMAD = Path("/dev/infiniband/umad0")
+CSV = Path("/var/lib/collectd/csv")
+RRD = Path("/var/lib/collectd/rrd")
+# Columns under the MIB's root.
+TOTAL_SYMBOL_ERRORS = "1.3.1.1"
+SOURCE = "1.2.1.19"
+PMA = "1"
+
+CSV_WRITER = f"""\
+Interval 1
+LoadPlugin csv
+<Plugin csv>
+  DataDir "{CSV}"
+</Plugin>
+"""
+
+
+class System:
+    """A root shell that keeps its variables from one command to the next."""
+
+    def __init__(self, lab):
+        self.lab = lab
+        self.variables = lab.path / "variables"
+        self.variables.write_text('sudo() { "$@"; }\n')
+
+    def run(self, script, check=True):
+        keep = "declare -p reader resetter root v3 port 2>/dev/null || true"
+        script = f". {self.variables}\nset -e\n{script}\n{{ {keep}; }} >>{self.variables}"
+        return self.lab.run(["bash", "-c", script], check=check, timeout=SLOW)
+
+    def output(self, script):
+        return self.run(script).stdout.strip()
+
+    def follow(self, heading, check=True):
+        section = MANUAL.read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
+        commands = re.findall(r"^    (.*)", section, re.MULTILINE)
+        assert commands, f"the manual has no commands under {heading!r}"
+        return self.run("\n".join(commands), check)
+
+    def get(self, column):
+        tool = 'snmpget -Oqv -t9 $v3 -u ibreader -A "$reader" -X "$reader" localhost'
+        return self.run(f"{tool} $root.{column}.$port", check=False).stdout.strip()
+
+    def acl(self, path):
+        return set(self.output(f"getfacl --omit-header {path}").split())
+
+
+@pytest.fixture(scope="module")
+def system():
+    if socket.gethostname() != "ibcounters-guest":
+        pytest.exit("these tests install packages: run them by `make test-packages`")
+    with Lab() as lab:
+        yield System(lab)
+
+
+@pytest.fixture(autouse=True)
+def journal(request, system):
+    failures = request.session.testsfailed
+    yield
+    if request.session.testsfailed > failures:
+        print(system.output("journalctl --no-pager --lines=40"))
+
+
+def load_adapter(system):
+    system.run("modprobe -a ib_umad fakeib; rdma dev set fake0 name mlx5_0")
+    assert (DEVICES / "mlx5_0").exists()
+    return Port(system.lab, "mlx5_0", 1, lid=1)
+
+
+@pytest.fixture(scope="module")
+def port(system):
+    port = load_adapter(system)
+    port.add(SymbolErrors=7, XmitOctets=4000)
+    return port
+
+
+def collectd_errors():
+    files = sorted(CSV.glob("*/ibcounters-mlx5_0:1/ib_errors-symbol_errors-*"))
+    rows = [row for file in files for row in re.findall(r",(\d+)\n", file.read_text())]
+    return [int(row) for row in rows]
+
+
+def wait_for_totals(system, port):
+    total = port.truth()["SymbolErrors"]
+    wait_equal(lambda: system.get(TOTAL_SYMBOL_ERRORS), str(total), "the subagent's total")
+    rows = len(collectd_errors())
+    wait_equal(lambda: collectd_errors()[rows:][-1:], [total], "collectd's total")
+    assert collectd_errors() == sorted(collectd_errors())
+
+
+def reset_unseen_by_collectd(system, port):
+    """Only the ledger can bring these counts to collectd."""
+    system.run("systemctl kill --signal=STOP collectd")
+    try:
+        port.add(SymbolErrors=100)
+        system.follow("Reset a port's errors")
+    finally:
+        system.run("systemctl kill --signal=CONT collectd")
+    hardware = port.hardware()
+    assert (hardware["SymbolErrors"], hardware["XmitOctets"] >= 4000) == (0, True)
+    wait_for_totals(system, port)
+
+
+def test_installing_starts_the_subagent_and_leaves_snmpd_alone(system, port):
+    settings = "find /etc/snmp /etc/collectd -type f -exec md5sum {} +"
+    before = system.output(settings)
+    system.run(f"dpkg --install {' '.join(map(str, DEBS))}")
+
+    assert system.output(settings) == before
+    assert system.output("systemctl is-enabled ibcounters-agent") == "enabled"
+    pid = system.output("systemctl show --value -p MainPID ibcounters-agent")
+    assert Path(f"/proc/{pid}").owner() == "ibcounters"
+    status = Path(f"/proc/{pid}/status").read_text()
+    assert re.search(r"CapBnd:\t0+\n.*NoNewPrivs:\t1\nSeccomp:\t2\n", status, re.DOTALL)
+    assert (STATE / "ledger.db").group() == "ibcounters-ledger"
+
+    verified = system.run("systemd-analyze verify --man=no ibcounters-agent.service")
+    assert verified.stdout + verified.stderr == ""
+
+
+def test_only_the_subagents_user_gains_access(system):
+    private = {"group::---", "other::---"}
+    assert UMAD.owner() == "root"
+    assert system.acl(UMAD) == {"user::rw-", "user:ibcounters:rw-", "mask::rw-", *private}
+    assert system.acl("/var/agentx") == {"user::rwx", "user:ibcounters:--x", "mask::--x", *private}
+    assert "ibcounters" not in system.output("getfacl /dev/infiniband/issm*")
+
+
+def test_the_manual_leads_to_values_and_a_reset(system, port):
+    assert re.search(r"SymbolErrors\s+7\b", system.follow("See the ports").stdout)
+
+    Path("/etc/collectd/collectd.conf.d/csv.conf").write_text(CSV_WRITER)
+    system.follow("Send values to collectd")
+    system.follow("Set up snmpd")
+    assert re.search(r"\.1\.4\.1\.1\.6\.\S+ = Counter64: 7\n", system.follow("Read over SNMP").stdout)
+    wait_until(lambda: list(RRD.glob("*/ibcounters-*/ib_octets.rrd")), "an RRD file")
+    assert "ib_octets.rrd" in system.follow("Find the values").stdout
+
+    reset_unseen_by_collectd(system, port)
+    warnings = "journalctl -q -p warning -t ibcounters-agent | grep -v 'to snmpd' || true"
+    assert system.output(warnings) == ""
+
+
+@pytest.mark.parametrize("setting", ["CapabilityBoundingSet=", "User=nobody"])
+def test_a_confined_collectd_shares_the_ledger(system, port, setting):
+    folder = Path("/etc/systemd/system/collectd.service.d")
+    folder.mkdir(exist_ok=True)
+    (folder / "confined.conf").write_text(f"[Service]\n{setting}\n")
+    # Here collectd makes the journal files; above, the subagent made them all.
+    system.run(
+        """
+        systemctl stop collectd ibcounters-agent
+        chmod -R a+rwX /var/lib/collectd
+        systemctl daemon-reload
+        systemctl start collectd
+        systemctl start ibcounters-agent
+        """
+    )
+    wait_for_totals(system, port)
+    reset_unseen_by_collectd(system, port)
+
+
+def test_an_adapter_that_comes_later_is_reached(system):
+    system.run("rmmod fakeib")
+    port = load_adapter(system)
+    port.add(SymbolErrors=3)
+    wait_until(lambda: system.follow("Reset a port's errors", False).returncode == 0, "a reset")
+    assert system.get(SOURCE) == PMA
+    assert port.hardware()["SymbolErrors"] == 0
+
+
+def test_removing_revokes_access_and_keeps_the_ledger(system):
+    system.run("systemctl stop collectd")
+    assert "The ledger stays" in system.output(f"dpkg --remove {' '.join(NAMES)}")
+
+    assert system.run("systemctl is-active ibcounters-agent", check=False).stdout == "inactive\n"
+    assert "ibcounters" not in system.output(f"getfacl {UMAD} /var/agentx")
+    assert (STATE / "ledger.db").stat().st_size > 0
+
+
+def test_purging_deletes_the_ledger(system):
+    assert "Deleting the ledger" in system.output(f"dpkg --purge {' '.join(NAMES)}")
+    assert not STATE.exists()
+    assert not Path("/etc/ibcounters").exists()

@@ -1,0 +1,45 @@
+#!/bin/bash
+# Builds the packages from a clone of the last commit, outside the checkout. Tests them as files,
+# and then installed, in the guest of tests/kernel. `make test-packages` runs this.
+#
+# Usage: run.sh [PYTEST ARGUMENT...]
+set -eu -o pipefail
+
+# Prints a command's output only if it fails.
+quietly() {
+	local output
+
+	output=$("$@" 2>&1) || {
+		echo "$output"
+		return 1
+	}
+}
+
+# A selection may leave one of the two runs without tests, which pytest reports as 5.
+run_pytest() {
+	"$@" || [ $? -eq 5 ]
+}
+
+IBC_PACKAGES=$(mktemp -d)
+export IBC_PACKAGES
+trap 'wait; rm -rf "$IBC_PACKAGES"' EXIT
+
+git -c advice.detachedHead=false clone --quiet "file://$PWD" "$IBC_PACKAGES/clone"
+quietly env -i PATH="$PATH" HOME="$IBC_PACKAGES" \
+	make -C "$IBC_PACKAGES/clone" deb TOOLS="$IBC_TOOLS"
+
+# The guest has no network, so it gets what the packages need and this machine lacks as files.
+mkdir -p "$IBC_PACKAGES/needed/partial"
+quietly apt-get --yes --download-only --reinstall --no-install-recommends -o Debug::NoLocking=1 \
+	-o Dir::Cache::archives="$IBC_PACKAGES/needed" -o APT::Sandbox::User="$(id -un)" \
+	install acl collectd collectd-core snmpd udev \
+	"$([ -x /lib/systemd/systemd ] && echo acl || echo systemd)"
+
+run_pytest "$PYTHON" -m pytest tests/packages --ignore=tests/packages/guest "$@" \
+	>"$IBC_PACKAGES/report" 2>&1 &
+status=0
+IBC_TIMEOUT=120 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 run_pytest tests/kernel/run.sh \
+	tests/packages/guest/boot.sh "$PYTHON" -m pytest tests/packages/guest "$@" || status=1
+wait $! || status=1
+cat "$IBC_PACKAGES/report"
+exit "$status"
