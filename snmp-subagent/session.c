@@ -40,15 +40,27 @@ static int on_log(int major, int minor, void *logged, void *context)
  * Net-SNMP takes up snmpd's sysUpTime anew at every ping. TimeStamps that followed it would
  * wobble by a tick, which a manager takes for a discontinuity, so they keep the first estimate.
  */
-static int on_connect(int major, int minor, void *unused, void *context)
+static void note_uptime(struct handler *handler)
 {
-	struct session *session = context;
-	struct mib_view *view = &session->handler->tree.view;
+	struct mib_view *view = &handler->tree.view;
 	ibc_usec uptime = (ibc_usec)netsnmp_get_agent_uptime() * VALUE_TICK;
-	ibc_usec began = ibc_now(session->handler->clock) - uptime;
+	ibc_usec began = ibc_now(handler->clock) - uptime;
 
 	if (llabs(began - view->uptime_began) > UPTIME_JITTER)
 		view->uptime_began = began;
+}
+
+static int on_connect(int major, int minor, void *unused, void *context)
+{
+	struct session *session = context;
+
+	/*
+	 * If the last snmpd died in mid-handshake, Net-SNMP takes the module for registered and
+	 * has a second timer for reconnecting. It registers, and starts to ping, after this call.
+	 */
+	register_mib_detach();
+	snmp_alarm_unregister_all();
+	note_uptime(session->handler);
 	session->connected = true;
 	return SNMPERR_SUCCESS;
 }

@@ -30,6 +30,12 @@ def with_environment(host, **variables):
     return dataclasses.replace(host, prefix=["env", *settings])
 
 
+def agentx_success(request):
+    """RFC 2741's Response: the request's header with type 18, then an uptime and no error."""
+    order = "big" if request[2] & 0x10 else "little"
+    return request[:1] + bytes([18]) + request[2:16] + (8).to_bytes(4, order) + bytes(8)
+
+
 def test_help_and_version_need_no_valid_options(lab, files):
     version = run_agent(lab, files, "--version", Interval="never")
     assert re.fullmatch(r"ibcounters-agent \d+\.\d+\.\d+\n", version.stdout)
@@ -122,6 +128,25 @@ def test_it_starts_before_snmpd_and_follows_it_through_a_crash(lab, files):
     assert agent.log().count("connected to snmpd") == 2
     assert agent.log().count("No such file") == 1
     assert "Net-SNMP" not in agent.log()
+
+
+@pytest.mark.parametrize("answered", [0, 1, 2], ids=["open", "register", "capabilities"])
+def test_it_recovers_if_snmpd_dies_in_mid_handshake(lab, files, answered):
+    snmpd = Snmpd(lab, start=False)
+    with socket.socket(socket.AF_UNIX) as master:
+        master.bind(snmpd.agentx.removeprefix("unix:"))
+        master.listen()
+        master.settimeout(TIMEOUT)
+        agent = Agent(lab, files, snmpd, wait=False)
+        with master.accept()[0] as link:
+            link.settimeout(TIMEOUT)
+            for _ in range(answered):
+                link.sendall(agentx_success(link.recv(4096)))
+            assert link.recv(4096)
+    snmpd.start()
+    snmpd.wait_for("ibcPortCount.0", 1)
+    agent.settle()
+    assert "re-opened" not in agent.log()
 
 
 def test_it_says_that_it_may_not_open_the_socket(lab, files):
