@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
@@ -176,6 +177,14 @@ class Collectd:
         self._catch_up()
         return {name: history[-1] for name, history in self._series.items()}
 
+    def drain(self) -> dict[str, list[Values]]:
+        """Every series since the last drain. Frees their memory and disk, for a long run."""
+        self._catch_up()
+        if self._read_to:
+            self.lab.run(["fallocate", "--punch-hole", "--length", self._read_to, self._log_path])
+        drained, self._series = self._series, {}
+        return drained
+
     def history(self, series: str) -> list[Values]:
         self._catch_up()
         name = series if series.count("/") == 2 else f"{self.hostname}/{series}"
@@ -190,8 +199,12 @@ class Collectd:
 
     def settle(self, series: str = f"{LOCAL_PORT}/ib_state") -> None:
         """Waits until every value of a sweep that began after this call has been written."""
-        goal = len(self.history(series)) + 4
-        self.process.wait_until(lambda: len(self.history(series)) >= goal, f"more of {series}")
+        # By their times, since older values may still wait in collectd's queue.
+        now = time.time()
+        self.process.wait_until(
+            lambda: sum(sent.time > now for sent in self.history(series)[-4:]) == 4,
+            f"more of {series}",
+        )
 
     def total_history(self, name: str, port: str = LOCAL_PORT) -> list[float | None]:
         """Each value so far of one counter. port is a series without its type."""
