@@ -179,7 +179,7 @@ def test_collectd_and_dump_show_a_remote_port_as_perfquery_does(lab):
     fabric = Fabric(lab)
     fabric.sim.set_counters("leaf2", 1, SymbolErrors=4321, XmitWait=77, UnicastRcvPackets=2**40)
     port = fabric.series("leaf2", 1)
-    collectd = Collectd(lab, fabric.host, Fabric="switches")
+    collectd = Collectd(lab, fabric.host, Fabric="switches", Port=port.rpartition("-")[2])
     collectd.settle(f"{port}/ib_state")
     totals, hardware = collectd.totals(port), fabric.sim.hardware("leaf2", 1)
     assert totals == hardware

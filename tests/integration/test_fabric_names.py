@@ -42,7 +42,7 @@ def test_a_map_gives_the_names_that_infiniband_diags_takes_from_it(lab):
     )
     fabric.start_agent(NodeNameMap=names)
     listing = fabric.sim.ibnetdiscover("-l", "--node-name-map", str(names))
-    collectd = Collectd(lab, fabric.host, Fabric="all", NodeNameMap=names)
+    collectd = Collectd(lab, fabric.host, Fabric="all", Series="state", NodeNameMap=names)
 
     for node, name, host in [
         ("leaf1", "Leaf one", "Leaf_one"),
@@ -72,7 +72,9 @@ def test_hostile_text_stays_text(lab, source):
     fabric = Fabric(lab, layout)
     data = lab.folder("a") / "b/data"
     csv = f'LoadPlugin csv\n<Plugin csv>\n  DataDir "{data}"\n</Plugin>\n'
-    collectd = Collectd(lab, fabric.host, config=csv, Fabric="all", NodeNameMap=names)
+    collectd = Collectd(
+        lab, fabric.host, config=csv, Fabric="all", Series="state", NodeNameMap=names
+    )
     agent = fabric.start_agent(NodeNameMap=names)
     dump = run_agent(lab, fabric.host, "--dump", Fabric="all", NodeNameMap=names).stdout
 

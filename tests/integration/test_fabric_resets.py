@@ -8,6 +8,8 @@ from integration.local_port import between_reads
 from integration.remote_ports import Fabric
 from lab import Action, Collectd, SnmpError, topology, wait_until
 
+SYMBOL_ERRORS = "ib_errors-symbol_errors"
+
 
 @pytest.fixture
 def fabric(lab):
@@ -96,9 +98,9 @@ def test_a_reset_overtakes_a_sweep(lab):
 @pytest.mark.threaded
 @pytest.mark.parametrize("node", ["leaf2", None])
 def test_a_job_clears_its_target_alone_and_loses_no_count(lab, fabric, node):
-    collectd = Collectd(lab, fabric.host, Fabric="all")
+    collectd = Collectd(lab, fabric.host, interval=0.2, Fabric="all", Series="errors")
     agent = fabric.start_agent(AllowReset="fabric", ResetGap=0.02)
-    collectd.settle(f"{fabric.series('leaf2', 1)}/ib_state")
+    collectd.settle(f"{fabric.series('leaf2', 1)}/{SYMBOL_ERRORS}")
     fabric.hook.record()
 
     # These counts come and go between two of collectd's reads.
@@ -110,11 +112,11 @@ def test_a_job_clears_its_target_alone_and_loses_no_count(lab, fabric, node):
     assert {port: fabric.sim.perfquery(*port)["SymbolErrors"] for port in counts} == left
 
     agent.settle()
-    collectd.settle(f"{fabric.series('leaf2', 1)}/ib_state")
+    collectd.settle(f"{fabric.series('leaf2', 1)}/{SYMBOL_ERRORS}")
     totals, currents = (fabric.column(f"ibc{view}SymbolErrors") for view in ("Total", "Current"))
     for port, count in counts.items():
         series = "ibcounters-ibsim0:1" if port[0] == "host1" else fabric.series(*port)
-        assert collectd.totals(series)["SymbolErrors"] == count
+        assert collectd.value(f"{series}/{SYMBOL_ERRORS}") == (count,)
         assert (totals[fabric.index(*port)], currents[fabric.index(*port)]) == (count, left[port])
     assert set(fabric.column("ibcPortOutsideResets").values()) == {0}
 

@@ -85,9 +85,14 @@ def test_a_silent_node_is_marked_and_backed_off_from(lab):
     wait_until(lambda: lost in agent.log().removeprefix(complaints), "the end in the log")
 
 
+def collect_hosts(fabric):
+    ports = [f"{fabric.nodes[node].key}:1" for node in ("host3", "host4")]
+    return Collectd(fabric.lab, fabric.host, Fabric="all", Port=ports)
+
+
 def test_collectd_gets_no_stale_value_of_a_silent_node(lab):
     fabric = Fabric(lab)
-    collectd = Collectd(lab, fabric.host, Fabric="all")
+    collectd = collect_hosts(fabric)
     silent, healthy = (f"{fabric.series(node, 1)}/ib_octets" for node in ("host3", "host4"))
     collectd.settle(silent)
 
@@ -124,7 +129,7 @@ def test_counts_stay_with_their_node_when_its_lid_goes_to_another(lab, swap, hos
     counts = {"host3": host3, "host4": host4}
     for node, values in counts.items():
         fabric.sim.set_counters(node, 1, **values)
-    collectd = Collectd(lab, fabric.host, Fabric="all")
+    collectd = collect_hosts(fabric)
     collectd.settle(f"{fabric.series('host4', 1)}/ib_state")
 
     lids = {"host4": fabric.sim.lid("host3"), "host3": fabric.sim.lid("host4") if swap else 40}
