@@ -67,7 +67,7 @@ static void print_counters(FILE *out, const struct ibc_port_view *port)
 		print_heading(out, "Counter");
 	ibc_for_each_counter(counter, port->recent)
 		print_value(out, ibc_counters[counter].name, port->total[counter],
-			    port->current[counter],
+			    ibc_port_current(port, counter),
 			    port->saturated & IBC_BIT(counter) ? "  saturated" : "");
 	if (port->recent == IBC_ALL_COUNTERS)
 		return;

@@ -169,8 +169,14 @@ static const struct mib_column total_columns[] = {
 	{ 1, MIB_ARRAY_FIELD(struct ibc_port_view, total), .refine = if_served },
 };
 
+static bool current_if_served(struct mib_cell *cell)
+{
+	cell->number = ibc_port_current(cell->row, cell->element);
+	return if_served(cell);
+}
+
 static const struct mib_column current_columns[] = {
-	{ 1, MIB_ARRAY_FIELD(struct ibc_port_view, current), .refine = if_served },
+	{ 1, MIB_ARRAY_FIELD(struct ibc_port_view, total), .refine = current_if_served },
 	{ 100, PORT(current_discontinuity_at), .syntax = MIB_TIMESTAMP },
 };
 

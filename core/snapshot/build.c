@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/accounting/books.h"
+#include "core/base/pages.h"
 #include "core/inventory/local_port.h"
 
 static void add_reason(struct ibc_local_view *view, const char *prefix, const char *reason)
@@ -42,7 +43,6 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 			  (!port->local && port->unseen_since == IBC_NEVER);
 
 	view->node = node;
-	view->local = NULL;
 	view->status = port->status;
 	if (!has_status)
 		view->status.known = 0;
@@ -65,7 +65,30 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 	view->outside_reset_at = record->outside_reset_at;
 	view->reset_at = record->reset_at;
 	memcpy(view->total, record->account.total, sizeof(view->total));
-	memcpy(view->current, record->account.current, sizeof(view->current));
+}
+
+/* Only a counter that was reset can have a Current of its own. */
+static ibc_counter_set with_own_current(const struct ibc_account *account)
+{
+	ibc_counter_set own = 0;
+
+	if (memcmp(account->current, account->total, sizeof(account->total)) == 0)
+		return 0;
+	ibc_for_each_counter(counter, account->started)
+		if (account->current[counter] != account->total[counter])
+			own |= IBC_BIT(counter);
+	return own;
+}
+
+/* Returns where the next port's go. */
+static uint64_t *copy_currents(const struct ibc_account *account, struct ibc_port_view *view,
+			       uint64_t *currents)
+{
+	view->has_own_current = with_own_current(account);
+	view->own_currents = currents;
+	ibc_for_each_counter(counter, view->has_own_current)
+		*currents++ = account->current[counter];
+	return currents;
 }
 
 static void copy_driver_values(const struct ibc_node *node, const struct ibc_node_view *node_view,
@@ -115,12 +138,6 @@ static void copy_interface(const struct ibc_interface *interface, struct ibc_ipo
 	}
 }
 
-/* Not zeroed: at 70,000 ports that would be a second pass over 30 MB. */
-static void *allocate(size_t count, size_t size)
-{
-	return reallocarray(NULL, count + 1, size);
-}
-
 static struct ibc_snapshot *make_room(const struct ibc_context *context)
 {
 	const struct ibc_inventory *inventory = &context->inventory;
@@ -128,6 +145,7 @@ static struct ibc_snapshot *make_room(const struct ibc_context *context)
 	size_t ports = 0;
 	size_t locals = 0;
 	size_t driver_values = 0;
+	size_t currents = 0;
 
 	if (!snapshot)
 		return NULL;
@@ -139,14 +157,20 @@ static struct ibc_snapshot *make_room(const struct ibc_context *context)
 		locals += node->view.is_local ? node->port_count : 0;
 		driver_values += node->driver_counter_count;
 	}
-	snapshot->nodes = allocate(inventory->node_count, sizeof(*snapshot->nodes));
-	snapshot->ports = allocate(ports, sizeof(*snapshot->ports));
-	snapshot->locals = allocate(locals, sizeof(*snapshot->locals));
-	snapshot->driver_values = allocate(driver_values, sizeof(*snapshot->driver_values));
-	snapshot->interfaces = allocate(inventory->interface_count, sizeof(*snapshot->interfaces));
-	snapshot->history = allocate(context->books->history_count, sizeof(*snapshot->history));
+	ibc_for_each_port(port, inventory)
+		currents += (size_t)__builtin_popcount(with_own_current(&port->record.account));
+	snapshot->currents = ibc_pages_allocate(currents, sizeof(*snapshot->currents));
+	snapshot->nodes = ibc_pages_allocate(inventory->node_count, sizeof(*snapshot->nodes));
+	snapshot->ports = ibc_pages_allocate(ports, sizeof(*snapshot->ports));
+	snapshot->locals = ibc_pages_allocate(locals, sizeof(*snapshot->locals));
+	snapshot->driver_values =
+		ibc_pages_allocate(driver_values, sizeof(*snapshot->driver_values));
+	snapshot->interfaces =
+		ibc_pages_allocate(inventory->interface_count, sizeof(*snapshot->interfaces));
+	snapshot->history =
+		ibc_pages_allocate(context->books->history_count, sizeof(*snapshot->history));
 	if (snapshot->nodes && snapshot->ports && snapshot->locals && snapshot->driver_values &&
-	    snapshot->interfaces && snapshot->history)
+	    snapshot->interfaces && snapshot->history && snapshot->currents)
 		return snapshot;
 	ibc_snapshot_release(snapshot);
 	return NULL;
@@ -161,6 +185,7 @@ struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
 		return NULL;
 
 	struct ibc_local_view *local = snapshot->locals;
+	uint64_t *currents = snapshot->currents;
 
 	ibc_inventory_sort(inventory);
 	for (size_t n = 0; n < inventory->node_count; n++) {
@@ -175,6 +200,7 @@ struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
 			if (!port->visible)
 				continue;
 			copy_port(port, node_view, view);
+			currents = copy_currents(&port->record.account, view, currents);
 			if (port->local) {
 				copy_local(context, port, local);
 				view->local = local++;

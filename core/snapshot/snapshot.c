@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/pages.h"
+
 /* The count is the one field that changes after a snapshot is published. */
 static struct ibc_snapshot *writable(const struct ibc_snapshot *snapshot)
 {
@@ -19,12 +21,13 @@ void ibc_snapshot_release(const struct ibc_snapshot *snapshot)
 {
 	if (!snapshot || atomic_fetch_sub(&writable(snapshot)->references, 1) > 1)
 		return;
-	free(snapshot->nodes);
-	free(snapshot->ports);
-	free(snapshot->driver_values);
-	free(snapshot->interfaces);
-	free(snapshot->history);
-	free(snapshot->locals);
+	ibc_pages_free(snapshot->nodes);
+	ibc_pages_free(snapshot->ports);
+	ibc_pages_free(snapshot->driver_values);
+	ibc_pages_free(snapshot->interfaces);
+	ibc_pages_free(snapshot->history);
+	ibc_pages_free(snapshot->locals);
+	ibc_pages_free(snapshot->currents);
 	free(writable(snapshot));
 }
 

@@ -57,7 +57,9 @@ struct ibc_port_view {
 	ibc_usec outside_reset_at;
 	ibc_usec reset_at;
 	uint64_t total[IBC_COUNTER_COUNT]; /* octets are true octets */
-	uint64_t current[IBC_COUNTER_COUNT];
+	/* Most Current values equal their Total and are not stored: see ibc_port_current(). */
+	ibc_counter_set has_own_current;
+	const uint64_t *own_currents;
 };
 
 /* One value of hw_counters. Only those read in the last three sweeps are listed. */
@@ -138,10 +140,11 @@ struct ibc_snapshot {
 	ibc_usec wall_offset; /* add to a time here to get microseconds since 1970 */
 
 	struct ibc_local_view *locals;
+	uint64_t *currents;
 	atomic_uint references;
 };
 
-/* Frees the snapshot with its last reference. */
+/* The last release frees the snapshot, and its arrays, which come from ibc_pages_allocate(). */
 const struct ibc_snapshot *ibc_snapshot_hold(const struct ibc_snapshot *snapshot);
 void ibc_snapshot_release(const struct ibc_snapshot *snapshot);
 
@@ -158,6 +161,14 @@ static inline ibc_counter_set ibc_port_served(const struct ibc_snapshot *snapsho
 					      const struct ibc_port_view *port, ibc_usec now)
 {
 	return now - port->sampled_at <= snapshot->max_age ? port->recent : 0;
+}
+
+static inline uint64_t ibc_port_current(const struct ibc_port_view *port, unsigned int counter)
+{
+	if (!(port->has_own_current & IBC_BIT(counter)))
+		return port->total[counter];
+	return port
+		->own_currents[__builtin_popcount(port->has_own_current & (IBC_BIT(counter) - 1))];
 }
 
 /* The name to show for a node: from the map, else its description. */

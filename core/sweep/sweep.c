@@ -1,8 +1,7 @@
 #include "core/sweep/sweep.h"
 
-#include <stdlib.h>
-
 #include "core/accounting/books.h"
+#include "core/base/pages.h"
 
 #define MOST_ROUNDS 5
 #define RETAKE_PAUSE (5 * IBC_MILLISECOND)
@@ -22,7 +21,7 @@ bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context, struct
 void ibc_sweep_free(struct ibc_sweep *sweep)
 {
 	ibc_poller_destroy(sweep->poller);
-	free(sweep->readings);
+	ibc_pages_free(sweep->readings);
 }
 
 void ibc_sweep_start(struct ibc_sweep *sweep, bool doubt_lids)
@@ -59,7 +58,7 @@ static void plan(struct ibc_sweep *sweep)
 	ibc_locals_place(sweep->locals);
 	for (size_t i = 0; i < inventory->node_count; i++)
 		count += inventory->nodes[i]->port_count;
-	sweep->readings = calloc(count + 1, sizeof(*sweep->readings));
+	sweep->readings = ibc_pages_allocate(count, sizeof(*sweep->readings));
 	sweep->count = 0;
 	ibc_for_each_port(port, inventory)
 		if (port->visible && sweep->readings)
@@ -206,7 +205,7 @@ static void end(struct ibc_sweep *sweep)
 	}
 	for (size_t i = 0; i < inventory->interface_count; i++)
 		ibc_freshness_end_sweep(&inventory->interfaces[i].freshness);
-	free(sweep->readings);
+	ibc_pages_free(sweep->readings);
 	sweep->readings = NULL;
 	sweep->stage = IBC_SWEEP_IDLE;
 }

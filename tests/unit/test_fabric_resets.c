@@ -114,7 +114,8 @@ START_TEST(a_reset_overtakes_a_slow_sweep_and_spoils_none_of_its_samples)
 		rig_clear(&node->port[number], IBC_ALL_COUNTERS);
 		rig_until(rig_snapshot(AGENT)->sweeps > sweeps);
 		subnet_expect_exact(AGENT);
-		ck_assert_uint_eq(rig_view(AGENT, &node->port[number])->current[SYMBOLS], 0);
+		ck_assert_uint_eq(ibc_port_current(rig_view(AGENT, &node->port[number]), SYMBOLS),
+				  0);
 	}
 	expect_nothing_lost();
 }
@@ -199,7 +200,7 @@ START_TEST(a_job_clears_everything_beside_sweeps_and_other_resets)
 	}
 	finish_job(IBC_JOB_DONE, SUBNET_PORTS, 0);
 	for (size_t i = 0; i < SUBNET_PORTS; i++)
-		ck_assert_uint_eq(rig_snapshot(AGENT)->ports[i].current[SYMBOLS], 0);
+		ck_assert_uint_eq(ibc_port_current(&rig_snapshot(AGENT)->ports[i], SYMBOLS), 0);
 	ck_assert_uint_eq(rig_snapshot(AGENT)->history_count, rig.fabric->node_count + 1);
 	expect_nothing_lost();
 }

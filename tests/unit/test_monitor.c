@@ -87,7 +87,7 @@ static void *count_and_reset(void *own)
 		const struct ibc_snapshot *snapshot = ibc_monitor_snapshot(monitor);
 
 		/* On a machine that is starved, a reset may run out of time. */
-		ck_assert(!reset.succeeded || snapshot->ports[0].current[counter] == 0);
+		ck_assert(!reset.succeeded || ibc_port_current(&snapshot->ports[0], counter) == 0);
 		ibc_snapshot_release(snapshot);
 	}
 	return own;

@@ -22,6 +22,7 @@ START_TEST(a_clear_is_noticed_for_its_counter_alone)
 		rig_sweep(AGENT);
 
 		struct ibc_port_view before = *rig_view(AGENT, rig.port);
+		struct rig_values was = rig_currents(AGENT, rig.port);
 
 		rig_clear_outside(rig.port, IBC_BIT(counter));
 		mock_count(rig.port, counter, 1);
@@ -32,16 +33,15 @@ START_TEST(a_clear_is_noticed_for_its_counter_alone)
 
 		expect_exact(AGENT, rig.port);
 		ibc_for_each_counter(each, view->fresh)
-			ck_assert_uint_eq(view->current[each], each == counter
-								       ? rig_scale(each, 1)
-								       : before.current[each]);
+			ck_assert_uint_eq(ibc_port_current(view, each),
+					  each == counter ? rig_scale(each, 1) : was.value[each]);
 		ck_assert_uint_eq(view->outside_resets, ++clears);
 		ck_assert_int_gt(view->outside_reset_at, before.sampled_at);
 		ck_assert_int_gt(view->current_discontinuity_at, before.sampled_at);
 		ck_assert_int_eq(view->discontinuity_at, before.discontinuity_at);
 		ck_assert_int_eq(row->cause, IBC_CAUSE_OUTSIDE);
 		ck_assert_uint_eq(row->counters, IBC_BIT(counter));
-		ck_assert_uint_eq(row->cleared[counter], before.current[counter]);
+		ck_assert_uint_eq(row->cleared[counter], was.value[counter]);
 	}
 	ck_assert_uint_eq(rig_logged(AGENT, "mlx5_0"), clears);
 }
@@ -83,7 +83,7 @@ START_TEST(each_front_end_goes_on_from_where_it_was)
 	uint64_t total = rig_view(PLUGIN, rig.port)->total[SYMBOLS];
 
 	ck_assert(total == 12 || total == 19);
-	ck_assert_uint_eq(rig_view(PLUGIN, rig.port)->current[SYMBOLS], 2);
+	ck_assert_uint_eq(ibc_port_current(rig_view(PLUGIN, rig.port), SYMBOLS), 2);
 }
 END_TEST
 

@@ -1,4 +1,5 @@
 /* GET and GETNEXT over a made-up snapshot. */
+#include "core/base/pages.h"
 #include "tests/unit/support/snmp_rig.h"
 #include "tests/unit/support/suite.h"
 
@@ -344,7 +345,7 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 	enum {
 		ROWS = 200
 	};
-	struct ibc_history_row *history = calloc(ROWS, sizeof(*history));
+	struct ibc_history_row *history = ibc_pages_allocate(ROWS, sizeof(*history));
 	unsigned int seed = 2;
 
 	ck_assert_ptr_nonnull(history);
@@ -352,7 +353,7 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 		history[i].id = i + 1;
 		history[i].counters = i == ROWS - 1 || rand_r(&seed) % 10 == 0;
 	}
-	free(snmp_rig.snapshot->history);
+	ibc_pages_free(snmp_rig.snapshot->history);
 	snmp_rig.snapshot->history = history;
 	snmp_rig.snapshot->history_count = ROWS;
 	for (int round = 0; round < 1000; round++) {

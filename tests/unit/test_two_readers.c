@@ -43,7 +43,7 @@ START_TEST(counts_that_came_and_went_between_two_reads_arrive_once)
 		}
 		rig_fill(rig.port);
 		expect_both_exact();
-		ck_assert_uint_eq(rig_view(PLUGIN, rig.port)->current[SYMBOLS], 1);
+		ck_assert_uint_eq(ibc_port_current(rig_view(PLUGIN, rig.port), SYMBOLS), 1);
 	}
 }
 END_TEST
@@ -144,7 +144,7 @@ START_TEST(a_note_whose_set_never_arrived_counts_nothing)
 	crash_the_agent();
 	rig_fill(rig.port);
 	expect_both_exact();
-	ck_assert_uint_eq(rig_view(AGENT, rig.port)->current[SYMBOLS], 2);
+	ck_assert_uint_eq(ibc_port_current(rig_view(AGENT, rig.port), SYMBOLS), 2);
 }
 END_TEST
 
@@ -171,6 +171,7 @@ START_TEST(totals_baselines_and_history_survive_a_restart)
 	rig_sweep(AGENT);
 
 	struct ibc_port_view before = *rig_view(AGENT, rig.port);
+	struct rig_values was = rig_currents(AGENT, rig.port);
 
 	(_i ? rig_crash : rig_stop)(AGENT);
 	rig_run(RIG_INTERVAL);
@@ -179,7 +180,8 @@ START_TEST(totals_baselines_and_history_survive_a_restart)
 	const struct ibc_port_view *after = rig_view(AGENT, rig.port);
 
 	ck_assert_mem_eq(after->total, before.total, sizeof(before.total));
-	ck_assert_mem_eq(after->current, before.current, sizeof(before.current));
+	ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
+		ck_assert_uint_eq(ibc_port_current(after, counter), was.value[counter]);
 	ck_assert_uint_eq(after->outside_resets, 1);
 	ck_assert_int_eq(after->current_discontinuity_at, before.current_discontinuity_at);
 	ck_assert(_i || after->discontinuity_at == before.discontinuity_at);

@@ -320,9 +320,18 @@ static ibc_counter_set zeros(const uint64_t *values, ibc_counter_set among)
 	return found;
 }
 
+struct rig_values rig_currents(const struct reader *reader, const struct mock_port *port)
+{
+	struct rig_values currents;
+
+	ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
+		currents.value[counter] = ibc_port_current(rig_view(reader, port), counter);
+	return currents;
+}
+
 ibc_counter_set rig_zero_currents(const struct reader *reader, const struct mock_port *port)
 {
-	return zeros(rig_view(reader, port)->current, rig_view(reader, port)->recent);
+	return zeros(rig_currents(reader, port).value, rig_view(reader, port)->recent);
 }
 
 ibc_counter_set rig_zero_registers(const struct mock_port *port, enum mock_form form)

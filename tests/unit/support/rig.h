@@ -113,11 +113,19 @@ size_t rig_logged(const struct reader *reader, const char *text);
 /* Empties the logs of both readers and of the wire. */
 void rig_forget(void);
 
+/* A copy of a port's Current view, which outlasts its snapshot. */
+struct rig_values {
+	uint64_t value[IBC_COUNTER_COUNT];
+};
+
+struct rig_values rig_currents(const struct reader *reader, const struct mock_port *port);
+
 #define expect_exact(reader, port) ck_assert_uint_eq(rig_wrong_totals(reader, port), 0)
 #define expect_counts(reader, port, counter, want_total, want_current)                             \
 	do {                                                                                       \
 		ck_assert_uint_eq(rig_view(reader, port)->total[counter], want_total);             \
-		ck_assert_uint_eq(rig_view(reader, port)->current[counter], want_current);         \
+		ck_assert_uint_eq(ibc_port_current(rig_view(reader, port), counter),               \
+				  want_current);                                                   \
 	} while (0)
 
 /* The counter that most tests use. */

@@ -3,6 +3,8 @@
 #include <check.h>
 #include <glob.h>
 
+#include "core/base/pages.h"
+
 #define UPTIME_BEGAN (1000 * IBC_SECOND)
 #define AT(seconds) (UPTIME_BEGAN + (ibc_usec)((seconds)*IBC_SECOND))
 /* 2026-01-02 03:04:05 UTC */
@@ -14,7 +16,7 @@ struct snmp_rig snmp_rig;
 
 static void *copy_of(const void *rows, size_t size)
 {
-	void *copy = malloc(size);
+	void *copy = ibc_pages_allocate(1, size);
 
 	ck_assert_ptr_nonnull(copy);
 	return memcpy(copy, rows, size);
@@ -30,6 +32,7 @@ static void add_ports(struct ibc_snapshot *snapshot)
 		{ "0x0002c90300a1b2c0", "Quantum", "leaf1", SWITCH_GUID, IBC_NODE_SWITCH, false,
 		  true },
 	};
+	static const uint64_t currents[] = { 65535, 1ULL << 32, 0 };
 	const struct ibc_local_view local = { "mlx5_core", "no access to umad0" };
 
 	FILL(snapshot, nodes, node_count, nodes);
@@ -65,7 +68,8 @@ static void add_ports(struct ibc_snapshot *snapshot)
 			.outside_reset_at = AT(30),
 			.reset_at = AT(40),
 			.total = { [IBC_SYMBOL_ERRORS] = 70000, [IBC_RCV_OCTETS] = UINT64_MAX - 1 },
-			.current = { [IBC_SYMBOL_ERRORS] = 65535, [IBC_RCV_OCTETS] = 1ULL << 32 },
+			.has_own_current = IBC_BIT(IBC_SYMBOL_ERRORS) | IBC_BIT(IBC_RCV_OCTETS),
+			.own_currents = currents,
 		},
 		{
 			.node = &snapshot->nodes[1],
@@ -80,6 +84,8 @@ static void add_ports(struct ibc_snapshot *snapshot)
 			.outside_reset_at = IBC_NEVER,
 			.reset_at = IBC_NEVER,
 			.total = { [IBC_LINK_DOWNED] = 2 },
+			.has_own_current = IBC_BIT(IBC_LINK_DOWNED),
+			.own_currents = &currents[2],
 		},
 	};
 

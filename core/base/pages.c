@@ -1,0 +1,43 @@
+#include "core/base/pages.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define SMALLEST_MAPPING ((size_t)128 * 1024)
+
+struct block {
+	size_t size;
+	max_align_t array[];
+};
+
+void *ibc_pages_allocate(size_t count, size_t size)
+{
+	struct block *block;
+
+	if (count > (SIZE_MAX - sizeof(*block)) / size)
+		return NULL;
+	size = sizeof(*block) + count * size;
+	if (size < SMALLEST_MAPPING)
+		block = calloc(1, size);
+	else
+		block = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	if (!block || block == MAP_FAILED)
+		return NULL;
+	block->size = size;
+	return block->array;
+}
+
+void ibc_pages_free(void *array)
+{
+	if (!array)
+		return;
+
+	struct block *block = (struct block *)array - 1;
+
+	if (block->size < SMALLEST_MAPPING)
+		free(block);
+	else
+		munmap(block, block->size);
+}
