@@ -144,8 +144,10 @@ static struct ibc_snapshot *make_snapshot(void)
 		.wall_offset = WALL_AT_START - UPTIME_BEGAN,
 		.references = 1,
 	};
-	struct ibc_snapshot *snapshot = copy_of(&scalars, sizeof(scalars));
+	struct ibc_snapshot *snapshot = malloc(sizeof(*snapshot));
 
+	ck_assert_ptr_nonnull(snapshot);
+	memcpy(snapshot, &scalars, sizeof(scalars));
 	add_ports(snapshot);
 	add_other_rows(snapshot);
 	return snapshot;
