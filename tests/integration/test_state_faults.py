@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import sqlite3
+import subprocess
 
 import pytest
 
@@ -62,8 +63,10 @@ def test_read_only_folder(lab, sim, host, snmpd):
 def on_small_disk(host, folder, prepare="true"):
     """Gives the process a small file system of its own at folder, which ends with it."""
     script = f'mount -t tmpfs -o size=2m tmpfs "$0" && {prepare} && exec "$@"'
-    private = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, folder]
-    return dataclasses.replace(host, prefix=private)
+    unshare = ["unshare", "--mount"] + (["--map-root-user"] if os.geteuid() else [])
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("this system gives us no mount namespace")
+    return dataclasses.replace(host, prefix=[*unshare, "sh", "-c", script, folder])
 
 
 def test_folder_that_is_full_at_start(lab, sim, host, snmpd):
