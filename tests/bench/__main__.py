@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import signal
 import sys
 import time
 
@@ -49,6 +50,7 @@ def parse_arguments() -> tuple[list[str], Settings]:
 
 def main() -> None:
     parts, settings = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     began, load = time.monotonic(), os.getloadavg()[0]
     rows: list[report.Row] = []
     try:
@@ -56,11 +58,14 @@ def main() -> None:
             stage = Stage(lab, settings, settings.radix)
             for part in parts:
                 print(f"{time.monotonic() - began:4.0f} s: {part}", file=sys.stderr)
-                rows.extend(PARTS[part](stage))
+                for row in PARTS[part](stage):
+                    print(f"        {row.figure}: {row.measured}", file=sys.stderr)
+                    rows.append(row)
     finally:
         print(report.table(rows))
     print(
-        f"\nMedians of {settings.rounds} rounds, on {os.cpu_count()} {platform.machine()} cores "
+        f"\nMedians of {settings.rounds} rounds ({settings.brief_rounds} for the slowest), "
+        f"on {os.cpu_count()} {platform.machine()} cores "
         f"with a load of {load:.1f} at the start. The run took {time.monotonic() - began:.0f} s."
     )
 

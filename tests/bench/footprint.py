@@ -46,7 +46,7 @@ def _collectd_with(stage: Stage, series: str, sink_port: int) -> Row:
         RemoteSeries=series,
         StateDir=stage.lab.folder("state"),
     )
-    reads = max(2, stage.settings.rounds - 2)
+    reads = stage.settings.brief_rounds
     for _ in range(3):
         stage.wait_for_burst()
     before = _cpu_seconds(daemon.process)
@@ -107,7 +107,8 @@ def scale(stage: Stage) -> Iterator[Row]:
                     "small": lambda: stage.take_turn(small_agent),
                     "large": lambda: large.take_turn(large_agent),
                     "bare": large.bare_loop,
-                }
+                },
+                brief=True,
             )
     yield at_most(
         f"A sweep's time per port at {large.ports:,} ports over that at {stage.ports:,}",
@@ -144,7 +145,7 @@ def ledger(stage: Stage) -> Iterator[Row]:
     with ThreadPoolExecutor() as pool, contextlib.ExitStack() as finish:
         finish.callback(done.set)
         longest = pool.submit(_longest_wait, state / "ledger.db", done)
-        with large.agent(StateDir=state):
+        with large.agent(StateDir=state, AllowReset="fabric"):
             began = time.monotonic()
             large.snmpd.set("ibcJobTarget.0", "*", "ibcJobReset.0", "all")
             while large.snmpd.get("ibcJobState.0") == "active":

@@ -28,6 +28,11 @@ class Settings:
     large_radix: int = 36
     delays: Sequence[int] = (0, USUAL_DELAY, 1000)
 
+    @property
+    def brief_rounds(self) -> int:
+        """For the slowest measurements."""
+        return (self.rounds + 1) // 2
+
 
 def peak_bytes(process: Process) -> int:
     status = Path(f"/proc/{process.pid}/status").read_text()
@@ -76,9 +81,12 @@ class Stage:
     def set_delay(self, microseconds: int) -> None:
         self.hook.delay(microseconds / 1e6)
 
-    def medians(self, readers: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    def medians(
+        self, readers: Mapping[str, Callable[[], float]], brief: bool = False
+    ) -> dict[str, float]:
         """Each round measures every reader once, so that all see the same noise."""
-        rounds = [[read() for read in readers.values()] for _ in range(self.settings.rounds)]
+        count = self.settings.brief_rounds if brief else self.settings.rounds
+        rounds = [[read() for read in readers.values()] for _ in range(count)]
         return dict(zip(readers, map(statistics.median, zip(*rounds))))
 
     def bare_loop(self) -> float:

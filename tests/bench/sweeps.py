@@ -45,7 +45,8 @@ def full_sweep(stage: Stage) -> Iterator[Row]:
                     "bare loop": stage.bare_loop,
                     "PerfMgr": lambda: _perfmgr_turn(stage, opensm),
                     "ibqueryerrors": lambda: _ibqueryerrors(stage),
-                }
+                },
+                brief=delay != USUAL_DELAY,
             )
             yield Row(
                 f"A sweep of {stage.ports:,} ports, {delay:,} µs a reply",
