@@ -31,7 +31,8 @@ INSTALLED += 644:$(SERVICE):$(UNITDIR) 644:packaging/udev/90-ibcounters.rules:$(
 
 INSTALL_deb += debhelper dpkg-dev
 INSTALL_rpm += rpm
-INSTALL_packages += $(INSTALL_deb) $(INSTALL_rpm) git lintian
+INSTALL_packages += $(INSTALL_deb) $(INSTALL_rpm) git lintian libapparmor1 libip4tc2 libkmod2 \
+	libssl3
 
 RELEASE := ibcounters-$(VERSION)
 RELEASE_FILES = $(wildcard .ci .clang-* .flake8 *.md LICENSE Makefile pyproject.toml) \
@@ -44,6 +45,10 @@ PACKAGE_ENV = env -i PATH="$$PATH" HOME="$$HOME" LC_ALL=C.UTF-8 TOOLS=$(abspath 
 	COLLECTD_SRC=$(abspath $(COLLECTD_SRC)) SNMP_ENTERPRISE=$(SNMP_ENTERPRISE) \
 	DEB_BUILD_OPTIONS="$$DEB_BUILD_OPTIONS"
 HAS_APT := $(wildcard /usr/bin/apt-get)
+
+# What makes the guest a host to install on. Under emulation, dpkg would take minutes over these.
+GUEST_SYSTEM := $(TOOLS)/system
+GUEST_SYSTEM_PACKAGES := acl collectd collectd-core libsystemd-shared snmpd systemd udev
 
 TESTS += test-packages
 
@@ -69,6 +74,11 @@ rpm: $(if $(HAS_APT),tools-build tools-rpm)
 		$(if $(HAS_APT),--nodeps --dbpath $(abspath $(BUILD))/rpm/db) $(RPMBUILD_ARGS) \
 		packaging/rpm/ibcounters.spec
 
+$(GUEST_SYSTEM)/root.tar: | tools-packages
+	mk/fetch.sh $(@D) '' '$(GUEST_SYSTEM_PACKAGES)' ''
+	tar --create --file=$@ --directory=$(@D)/root --owner=0 --group=0 \
+		$(addprefix --exclude=,doc man locale '*hwdb*' '*-completion*' '*.wants' '*.rules') .
+
 ## test-packages: build packages from a clone of the last commit, and install them in QEMU
-test-packages: lab guest tools-packages
+test-packages: lab guest tools-packages $(GUEST_SYSTEM)/root.tar
 	$(LAB_ENV) PYTHON=$(PYTHON) tests/packages/run.sh $(PYTEST_ARGS)

@@ -28,13 +28,6 @@ git -c advice.detachedHead=false clone --quiet "file://$PWD" "$IBC_PACKAGES/clon
 quietly env -i PATH="$PATH" HOME="$IBC_PACKAGES" \
 	make -C "$IBC_PACKAGES/clone" deb TOOLS="$IBC_TOOLS"
 
-# The guest has no network, so it gets what the packages need and this machine lacks as files.
-mkdir -p "$IBC_PACKAGES/needed/partial"
-quietly apt-get --yes --download-only --reinstall --no-install-recommends -o Debug::NoLocking=1 \
-	-o Dir::Cache::archives="$IBC_PACKAGES/needed" -o APT::Sandbox::User="$(id -un)" \
-	install acl collectd collectd-core snmpd udev \
-	"$([ -x /lib/systemd/systemd ] && echo acl || echo systemd)"
-
 run_pytest "$PYTHON" -m pytest tests/packages --ignore=tests/packages/guest "$@" \
 	>"$IBC_PACKAGES/report" 2>&1 &
 status=0

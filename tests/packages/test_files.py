@@ -9,7 +9,6 @@ from lab import Lab
 from packages.built import CLONE, DEBS, NAMES, SLOW
 
 UNIT = "lib/systemd/system/ibcounters-agent.service"
-MOST_EXPOSURE = 12  # in tenths, as systemd-analyze takes it
 
 
 def make(lab, *arguments):
@@ -51,12 +50,6 @@ def test_binaries_are_hardened(lab, unpacked, binary):
     for mark in ("Type: +DYN", "GNU_RELRO", "BIND_NOW", "GNU_STACK.* RW ", "__stack_chk_fail"):
         assert re.search(mark, report), mark
     assert re.search(r"__\w+printf_chk", report)
-
-
-def test_the_sandbox_is_tight(lab, unpacked):
-    flags = ["--offline=true", f"--threshold={MOST_EXPOSURE}"]
-    result = lab.run(["systemd-analyze", "security", *flags, unpacked / UNIT], check=False)
-    assert result.returncode == 0, result.stdout
 
 
 def test_every_example_is_shipped(unpacked):

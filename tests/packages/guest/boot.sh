@@ -10,22 +10,51 @@ if [ "$(uname -n)" != ibcounters-guest ]; then
 	exit 1
 fi
 
-# The guest cannot read what the machine's user cannot, and must not start the machine's services.
-rm -rf /etc/{shadow,gshadow}{,-} /etc/.pwd.lock /etc/{fstab,hostname,machine-id} /.dockerenv \
-	/var/lib/dpkg/{lock,lock-frontend,triggers/Lock} /var/cache/debconf/passwords.dat \
-	/etc/dpkg/dpkg.cfg.d /usr/sbin/policy-rc.d /etc/{collectd,ibcounters} /etc/snmp/snmpd.conf* \
-	/var/{agentx,lib/collectd,lib/snmp,lib/ibcounters,log/journal}
-pwconv
-grpconv
-echo "127.0.0.1 localhost ibcounters-guest" >/etc/hosts
-printf '%s\n' force-unsafe-io force-confmiss no-triggers >/etc/dpkg/dpkg.cfg
-DEBIAN_FRONTEND=noninteractive dpkg --install "$IBC_PACKAGES"/needed/*.deb >/run/log 2>&1 || {
-	cat /run/log
-	exit 1
+# Puts empty folders over these, which is quicker than deleting their files.
+cover() {
+	mkdir -p "$@"
+	for folder; do
+		mount -t tmpfs -o mode=755 empty "$folder"
+	done
 }
 
-rm -rf /etc/systemd/system/* /lib/systemd/system/*.target.wants /lib/systemd/system-generators \
-	/etc/udev/rules.d/* /lib/udev/rules.d/*
+# dpkg would read every package's list of files at each run. One package stands for them all.
+condense_dpkg_database() {
+	local installed
+
+	# shellcheck disable=SC2016 # the fields are dpkg's
+	installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package} (= ${Version}),\n' |
+		sed -n '/^installed ibcounters-/d; s/^installed / /p')
+	cover /var/lib/dpkg /etc/dpkg
+	mkdir /var/lib/dpkg/{info,updates}
+	touch /var/lib/dpkg/info/machine.list
+	cat >/var/lib/dpkg/status <<-END
+		Package: machine
+		Status: install ok installed
+		Version: 1
+		Architecture: all
+		Maintainer: none
+		Description: all that is installed
+		Provides: $installed acl, collectd-core (= 5.12.0), snmpd, systemd, udev
+	END
+}
+
+# The machine's own services, settings and secrets stay out of the guest.
+cover /etc/{systemd,udev,snmp,collectd} /lib/{systemd,udev} /var/{log,lib/{collectd,snmp,systemd}}
+rm -rf /etc/{{shadow,gshadow}{,-},.pwd.lock,fstab,hostname,machine-id,ibcounters} \
+	/usr/sbin/policy-rc.d /var/{agentx,lib/ibcounters}
+echo "127.0.0.1 localhost ibcounters-guest" >/etc/hosts
+# Without one, systemd would enable every unit as on a first boot.
+tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
+condense_dpkg_database
+
+tar --extract --keep-directory-symlink --no-overwrite-dir --directory=/ \
+	--file="$IBC_TOOLS/system/root.tar"
+rm -r /lib/systemd/system-generators
+systemd-sysusers --inline 'u Debian-snmp -' 2>/dev/null
+chown Debian-snmp /var/lib/snmp
+
+mkdir -p /etc/systemd/system
 cat >/etc/systemd/system/guest.target <<END
 [Unit]
 Wants=systemd-journald.service systemd-udevd.service snmpd.service

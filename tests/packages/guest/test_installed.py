@@ -22,6 +22,7 @@ RRD = Path("/var/lib/collectd/rrd")
 TOTAL_SYMBOL_ERRORS = "1.3.1.1"
 SOURCE = "1.2.1.19"
 PMA = "1"
+MOST_EXPOSURE = 12  # in tenths
 
 CSV_WRITER = f"""\
 Interval 1
@@ -131,6 +132,9 @@ def test_installing_starts_the_subagent_and_leaves_snmpd_alone(system, port):
     assert re.search(r"CapBnd:\t0+\n.*NoNewPrivs:\t1\nSeccomp:\t2\n", status, re.DOTALL)
     assert (STATE / "ledger.db").group() == "ibcounters-ledger"
 
+
+def test_systemd_analyze_approves_of_the_unit(system):
+    system.run(f"systemd-analyze security --threshold={MOST_EXPOSURE} ibcounters-agent.service")
     verified = system.run("systemd-analyze verify --man=no ibcounters-agent.service")
     assert verified.stdout + verified.stderr == ""
 
