@@ -1,0 +1,1 @@
+"""libFuzzer targets, their seeds and their runner."""

@@ -1,0 +1,47 @@
+/* Input: the text of an options file, which is read as each front end would take it. */
+#include <string.h>
+
+#include "core/options/options.h"
+#include "tests/fuzz/fuzz.h"
+
+static void check_ranges(const struct ibc_options *options)
+{
+	require(options->shard >= 1 && options->shard <= options->shards);
+	require(options->max_in_flight >= 1 && options->max_in_flight <= 1024);
+	require(options->max_in_flight_per_node >= 1);
+	require(options->interval > 0 && options->discovery_interval > 0);
+	require(options->error_rate_window > 0 && options->error_rate_threshold >= 0);
+	require(options->reset_gap >= 0);
+	require(options->service_level >= -1 && options->service_level <= 15);
+	require(options->pkey == -1 || (options->pkey & 0x7fff && options->pkey <= 0xffff));
+	require(*options->sysfs_root && *options->state_dir);
+	require(*options->plugin_name && !strpbrk(options->plugin_name, "-./ "));
+	require(is_printable(options->warning));
+}
+
+static void read_as(enum ibc_front_end front_end, const struct input *input)
+{
+	char error[IBC_OPTION_ERROR_SIZE] = "";
+	struct ibc_options options;
+
+	require(ibc_options_init(&options, front_end) == 0);
+
+	int status = ibc_options_read_text(&options, "file", (const char *)input->data, input->size,
+					   error);
+
+	if (!status)
+		status = ibc_options_finish(&options, error);
+	require(is_explained(status, error));
+	if (!status) {
+		check_ranges(&options);
+		/* A pattern that was let through must not hang its first match. */
+		ibc_options_select_port(&options, "0x0002c90300a1b2c0", 17);
+	}
+	ibc_options_free(&options);
+}
+
+void fuzz_one(struct input *input)
+{
+	read_as(IBC_PLUGIN, input);
+	read_as(IBC_SUBAGENT, input);
+}
