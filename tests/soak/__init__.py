@@ -1,0 +1,1 @@
+"""A long run of the product on a simulated fabric. `make soak` starts it."""
