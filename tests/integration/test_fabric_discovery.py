@@ -5,7 +5,7 @@ import re
 import pytest
 
 from integration.remote_ports import Fabric
-from lab import Action, Collectd, run_agent, topology
+from lab import Action, Collectd, run_agent, topology, wait_until
 from lab.agent import LOCAL_PORT
 from lab.hook import DIRECTED_ROUTE_CLASS, Method
 
@@ -167,10 +167,18 @@ def test_a_duplicate_guid_is_named_and_costs_only_its_nodes(lab):
 
 
 def test_a_stalled_discovery_holds_up_no_sweep(lab):
+    """Each walk outlasts its interval, so sweeps that waited for it could not outnumber it."""
     fabric = Fabric(lab)
-    fabric.start_agent(DiscoveryInterval=0.2)
-    with fabric.hook.rule(Action.HOLD_REPLY, mgmt_class=DIRECTED_ROUTE_CLASS, skip=5) as stall:
+    fabric.start_agent(DiscoveryInterval=0.1)
+
+    def lead():
+        sweeps, discoveries = fabric.snmpd.get_many("ibcSweeps.0", "ibcDiscoveries.0")
+        return sweeps - discoveries
+
+    with fabric.hook.rule(Action.HOLD_REPLY, mgmt_class=DIRECTED_ROUTE_CLASS) as stall:
         stall.wait()
+        goal = lead() + 8
+        wait_until(lambda: lead() >= goal, "sweeps to outnumber discoveries")
         fabric.sim.set_counters("leaf2", 1, SymbolErrors=5)
         fabric.wait_for("ibcTotalSymbolErrors", "leaf2", 1, 5)
 
