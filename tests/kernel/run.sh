@@ -12,7 +12,7 @@ checkout=$(realpath "$here/../..")
 build=$(realpath -m "${IBC_BUILD:-$checkout/build}")
 tools=$(realpath -m "${IBC_TOOLS:-$checkout/build/tools}")
 busybox=$tools/root/bin/busybox
-limit=${IBC_GUEST_SECONDS:-1200}
+limit=${IBC_GUEST_SECONDS:-1800}
 
 die() {
 	echo "$0: $*" >&2

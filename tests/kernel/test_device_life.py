@@ -94,9 +94,10 @@ def test_umad_loaded_late_is_taken_up(lab, host, snmpd, port, undo):
     assert snmpd.get(f"ibcPortSource.{port.index}") == "sysfs"
     assert "umad" in snmpd.get(f"ibcPortProblem.{port.index}")
 
-    port.add(SymbolErrors=4)
     lab.run(["modprobe", "ib_umad"])
     snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    # Not sooner: the PMA's first sample has none before it, so it only sets the start.
+    port.add(SymbolErrors=4)
     snmpd.set(f"ibcReset.{port.index}", "all")
     assert not any(port.hardware().values())
     assert agent.totals(port.index) == port.truth()

@@ -2,11 +2,12 @@
 
 import re
 import time
+from pathlib import Path
 
 import pytest
 
 from kernel.adapters import SOME_COUNTS, WIDE_ERRORS
-from kernel.checks import INTERVAL
+from kernel.checks import INTERVAL, wait_for_truth
 from lab import Collectd, wait_equal, wait_until
 
 STOCK = "LoadPlugin infiniband\n"
@@ -98,3 +99,18 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
     rates = [float(rate) for at, rate in re.findall(r"(\d+): (\S+)", rows) if int(at) <= end]
     # A gap would make this NaN, and a step would add to it.
     assert sum(rates) == pytest.approx(200), rows
+
+
+def test_loadplugin_alone_is_enough_as_for_the_stock_plugin(lab, host, port, undo):
+    """Only in the guest may the plugin have its default /sys and state folder."""
+    state = Path("/var/lib/ibcounters")
+    # Empty, as a package makes it, whatever the host keeps there.
+    lab.run(["mount", "--mkdir", "-t", "tmpfs", "-o", "mode=770", "state", state])
+    undo.callback(lab.run, ["umount", "--lazy", state])
+    collectd = Collectd(lab, host, interval=INTERVAL, StateDir=None)
+    assert "<Plugin ibcounters>" not in collectd.config.read_text()
+    wait_for_truth(port, collectd)
+    collectd.stop()
+    assert (state / "ledger.db").is_file()
+    assert not re.search(r"\[(error|warning)\]", collectd.log())
+    assert port.read("pma_sets") == 0
