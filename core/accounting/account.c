@@ -171,18 +171,32 @@ static void take(struct ibc_account *account, enum ibc_source source,
 	remember(track, sample, sample->present);
 }
 
-/* The counters that had a value before, if @sample is all zeros on a port that had traffic. */
-static ibc_counter_set blanked(const struct ibc_track *track, const struct ibc_sample *sample)
+static ibc_counter_set had_value(const struct ibc_track *track)
 {
-	ibc_counter_set had_value = 0;
+	ibc_counter_set nonzero = 0;
 
-	ibc_for_each_counter(counter, sample->present) {
-		if (sample->value[counter])
-			return 0;
-		if ((track->known & IBC_BIT(counter)) && track->last[counter])
-			had_value |= IBC_BIT(counter);
-	}
-	return had_value & IBC_TRAFFIC_COUNTERS & ~track->explained ? had_value : 0;
+	ibc_for_each_counter(counter, track->known)
+		if (track->last[counter])
+			nonzero |= IBC_BIT(counter);
+	return nonzero;
+}
+
+/*
+ * The counters that had a value before, if @sample is all zeros on a port that had traffic. The
+ * PMA speaks for those that sysfs has yet to show.
+ */
+static ibc_counter_set blanked(const struct ibc_account *account, const struct ibc_sample *sample)
+{
+	if (ibc_sample_nonzero(sample))
+		return 0;
+
+	const struct ibc_track *sysfs = &account->bridge->sysfs;
+	ibc_counter_set in_sysfs = had_value(sysfs) & sample->present;
+	ibc_counter_set in_pma = had_value(&account->pma) & sample->present & ~sysfs->known;
+	ibc_counter_set unexplained =
+		(in_sysfs & ~sysfs->explained) | (in_pma & ~account->pma.explained);
+
+	return unexplained & IBC_TRAFFIC_COUNTERS ? in_sysfs | in_pma : 0;
 }
 
 /*
@@ -193,7 +207,7 @@ static void take_sysfs(struct ibc_account *account, const struct ibc_sample *sam
 		       struct ibc_change *change)
 {
 	struct ibc_bridge *bridge = account->bridge;
-	ibc_counter_set blank = blanked(&bridge->sysfs, sample);
+	ibc_counter_set blank = blanked(account, sample);
 
 	if (!blank) {
 		if (bridge->blanks == BLANKS_FOR_A_CLEAR)
@@ -203,10 +217,11 @@ static void take_sysfs(struct ibc_account *account, const struct ibc_sample *sam
 		return;
 	}
 	if (bridge->blanks < BLANKS_FOR_A_CLEAR && ++bridge->blanks == BLANKS_FOR_A_CLEAR) {
-		ibc_for_each_counter(counter, blank) {
+		ibc_for_each_counter(counter, blank & bridge->sysfs.known)
 			take_clear(account, IBC_SOURCE_SYSFS, counter, change);
+		ibc_for_each_counter(counter, blank)
 			account->current[counter] = 0;
-		}
+		change->current_jumped = true;
 		account->saturated &= ~blank;
 	}
 	if (bridge->blanks == BLANKS_FOR_A_CLEAR)
@@ -238,6 +253,9 @@ void ibc_account_anchor(struct ibc_account *account, const struct ibc_sample *sa
 {
 	ibc_counter_set errors = sample->present & account->started & IBC_ERROR_COUNTERS;
 
+	/* This may be a refused query. An older anchor can only make us count too little. */
+	if (errors && !ibc_sample_nonzero(sample))
+		errors &= ~had_value(&account->pma);
 	remember(&account->bridge->sysfs, sample, errors);
 	ibc_for_each_counter(counter, errors)
 		account->bridge->ahead[IBC_SOURCE_SYSFS][counter] = 0;
@@ -262,14 +280,28 @@ static void expect_clear(struct ibc_track *track, enum ibc_reset_cause cause)
 		track->asked = IBC_ALL_COUNTERS;
 }
 
+/* A Set explains zeros in sysfs only if the PMA, too, has no traffic left. */
+static bool has_doubtful_zeros(const struct ibc_note *note)
+{
+	const struct ibc_sample *sysfs = &note->sample[IBC_SOURCE_SYSFS];
+	const struct ibc_sample *pma = &note->sample[IBC_SOURCE_PMA];
+
+	return sysfs->present && !ibc_sample_nonzero(sysfs) &&
+	       (!(pma->present & IBC_OCTET_COUNTERS) ||
+		(ibc_sample_nonzero(pma) & IBC_TRAFFIC_COUNTERS));
+}
+
 void ibc_account_note(struct ibc_account *account, const struct ibc_note *note,
 		      struct ibc_change *change)
 {
-	if (account->source == IBC_SOURCE_NONE) {
-		begin_change(change);
+	begin_change(change);
+	if (account->source == IBC_SOURCE_NONE)
 		return;
-	}
-	ibc_account_sample(account, account->source, &note->sample[account->source], change);
+	if (account->source == IBC_SOURCE_SYSFS && has_doubtful_zeros(note))
+		account->bridge->sysfs.explained &= ~IBC_TRAFFIC_COUNTERS;
+	else
+		ibc_account_sample(account, account->source, &note->sample[account->source],
+				   change);
 	if (account->source == IBC_SOURCE_SYSFS)
 		bank(account, &note->sample[IBC_SOURCE_PMA]);
 	else if (account->bridge && note->after)

@@ -15,3 +15,13 @@ const char *const ibc_ipoib_counter_names[IBC_IPOIB_COUNTER_COUNT] = {
 	[IBC_IPOIB_RX_DROPPED] = "rx_dropped", [IBC_IPOIB_TX_DROPPED] = "tx_dropped",
 	[IBC_IPOIB_MULTICAST] = "multicast",
 };
+
+ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample)
+{
+	ibc_counter_set nonzero = 0;
+
+	ibc_for_each_counter(counter, sample->present)
+		if (sample->value[counter])
+			nonzero |= IBC_BIT(counter);
+	return nonzero;
+}

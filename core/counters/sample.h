@@ -31,6 +31,9 @@ struct ibc_sample {
 	uint64_t value[IBC_COUNTER_COUNT]; /* as the hardware has it, unscaled */
 };
 
+/* The members of @sample that are not 0. */
+ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample);
+
 /* The values of PortInfo's PortState. */
 enum ibc_port_state {
 	IBC_STATE_DOWN = 1,

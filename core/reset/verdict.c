@@ -5,16 +5,6 @@
 /* A counter that gained this share of its value could as well have climbed back from 0. */
 #define BUSY_SHARE 4
 
-ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample)
-{
-	ibc_counter_set nonzero = 0;
-
-	ibc_for_each_counter(counter, sample->present)
-		if (sample->value[counter])
-			nonzero |= IBC_BIT(counter);
-	return nonzero;
-}
-
 static ibc_counter_set fallen(const struct ibc_sample *before, const struct ibc_sample *after)
 {
 	ibc_counter_set fell = 0;

@@ -25,7 +25,4 @@ struct ibc_verdict {
 void ibc_verdict_add(struct ibc_verdict *verdict, const struct ibc_round *round,
 		     struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
 
-/* The members of @sample that are not 0. */
-ibc_counter_set ibc_sample_nonzero(const struct ibc_sample *sample);
-
 #endif

@@ -62,6 +62,7 @@ struct mock_sysfs {
 	int pkey_index;
 	bool vport_traffic;	    /* traffic files show the third form, as on mlx5 */
 	bool hangs;		    /* requests end with -ETIMEDOUT */
+	bool blank;		    /* every file shows 0, as when the device refuses the query */
 	ibc_counter_set unreadable; /* files that fail */
 	struct ibc_driver_value values[MOCK_SYSFS_ROWS]; /* of port 1; those with a name count */
 	struct ibc_ipoib_sample ipoib[MOCK_SYSFS_ROWS];	 /* those with an ifindex count */

@@ -84,6 +84,8 @@ static void read_counters(const struct mock_port *port, struct ibc_host_request 
 	ibc_for_each_counter(counter, sample->wide)
 		sample->value[counter] =
 			sysfs->vport_traffic ? port->vport[counter] : port->reg[MOCK_WIDE][counter];
+	if (sysfs->blank)
+		memset(sample->value, 0, sizeof(sample->value));
 	if (sysfs->unreadable)
 		(void)snprintf(request->missing, sizeof(request->missing), "a file is unreadable");
 }
