@@ -65,7 +65,6 @@ static int create_database(const struct ibc_folder *folder, const struct stat *s
 int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only)
 {
 	char resolved[PATH_MAX];
-	char lock_path[PATH_MAX];
 	struct stat status;
 	int error = 0;
 
@@ -75,15 +74,15 @@ int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only)
 	if (strlen(resolved) > PATH_MAX - NAME_ROOM)
 		return -ENAMETOOLONG;
 	ibc_text_format(folder->database, sizeof(folder->database), "%s/ledger.db", resolved);
-	ibc_text_format(lock_path, sizeof(lock_path), "%s/ledger.lock", resolved);
+	ibc_text_format(folder->lock, sizeof(folder->lock), "%s/ledger.lock", resolved);
 
 	if (!read_only)
-		error = create_shared(lock_path, &status);
+		error = create_shared(folder->lock, &status);
 	if (error)
 		return error;
-	folder->lock_fd = open(lock_path, (read_only ? O_RDONLY : O_RDWR) | O_NOFOLLOW |
-						  O_NONBLOCK | O_CLOEXEC);
-	if (folder->lock_fd < 0)
+	folder->lock_fd = open(folder->lock, (read_only ? O_RDONLY : O_RDWR) | O_NOFOLLOW |
+						     O_NONBLOCK | O_CLOEXEC);
+	if (folder->lock_fd < 0 || fstat(folder->lock_fd, &folder->lock_file))
 		return -errno;
 	if (!read_only)
 		error = ibc_folder_lock_setup(folder) ? create_database(folder, &status) : -EBUSY;
@@ -101,12 +100,18 @@ void ibc_folder_close(struct ibc_folder *folder)
 	folder->lock_fd = -1;
 }
 
-bool ibc_folder_was_replaced(const struct ibc_folder *folder)
+static bool is_other_file(const char *path, const struct stat *opened)
 {
 	struct stat now;
 
-	return lstat(folder->database, &now) || now.st_ino != folder->database_file.st_ino ||
-	       now.st_dev != folder->database_file.st_dev;
+	return lstat(path, &now) || now.st_ino != opened->st_ino || now.st_dev != opened->st_dev;
+}
+
+/* Two readers with different lock files would put samples and notes out of order. */
+bool ibc_folder_was_replaced(const struct ibc_folder *folder)
+{
+	return is_other_file(folder->database, &folder->database_file) ||
+	       is_other_file(folder->lock, &folder->lock_file);
 }
 
 int ibc_folder_set_aside(const struct ibc_folder *folder, ibc_usec wall, char *name, size_t size)

@@ -44,8 +44,10 @@ extern const char *const ibc_ledger_sql[IBC_SQL_COUNT];
 /* The state folder's files. */
 struct ibc_folder {
 	char database[PATH_MAX];
-	struct stat database_file; /* as it was opened */
-	int lock_fd;		   /* -1 while the folder is closed */
+	char lock[PATH_MAX];
+	struct stat database_file; /* as they were opened */
+	struct stat lock_file;
+	int lock_fd; /* -1 while the folder is closed */
 };
 
 struct ibc_ledger {

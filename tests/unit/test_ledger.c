@@ -333,6 +333,30 @@ START_TEST(a_ledger_that_another_program_locks_stalls_no_reading)
 }
 END_TEST
 
+START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
+{
+	struct ibc_reset reset = rig_request(rig.port, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+
+	rig.hca->profile = mock_connectx;
+	mock_count(rig.port, SYMBOLS, 100);
+	rig_start(PLUGIN);
+	ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
+	rig_start(AGENT);
+
+	/* The plugin samples after the reset has read, and before it has left its note. */
+	mock_inject(rig.wire, .match.transport = &AGENT->transport, .match.class = MOCK_PMA,
+		    .effect = MOCK_DELAY, .delay = 40 * IBC_MILLISECOND, .times = 1);
+	rig_begin_resets(AGENT, &reset, 1);
+	rig_run(10 * IBC_MILLISECOND);
+	mock_count(rig.port, SYMBOLS, 5);
+	rig_sweep_now(PLUGIN);
+	rig_sweep(PLUGIN);
+	ck_assert(reset.succeeded);
+	ck_assert_uint_le(rig_view(PLUGIN, rig.port)->total[SYMBOLS], 105);
+	ck_assert_uint_ge(rig_view(PLUGIN, rig.port)->total[SYMBOLS], 100);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("ledger");
@@ -348,5 +372,6 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, a_corrupt_ledger_is_set_aside, 0, 2);
 	tcase_add_test(tcase, a_ledger_from_a_newer_version_is_left_untouched);
 	tcase_add_test(tcase, a_ledger_that_another_program_locks_stalls_no_reading);
+	tcase_add_test(tcase, a_lock_file_that_is_removed_makes_no_total_too_high);
 	return suite;
 }
