@@ -63,11 +63,8 @@ class Stage:
         return {cell: self._sent.get(self._series(cell)) for cell in self.cells}
 
     def _read_snmp(self, view: str) -> dict[Cell, object]:
-        table = self.snmpd.walk(f"ibc{view}Table")
-        return {
-            (port, name): table.get(f"ibc{view}{name}.{self.fabric.index(*port)}")
-            for port, name in self.cells
-        }
+        names = [f"ibc{view}{name}.{self.fabric.index(*port)}" for port, name in self.cells]
+        return dict(zip(self.cells, self.snmpd.get_many(*names)))
 
     def _differences(self) -> list[str]:
         views: list[tuple[str, Mapping[Cell, object], Mapping[Cell, int]]] = [
