@@ -62,6 +62,7 @@ struct ibc_ledger {
 	char reader[32];
 	bool is_open;
 	bool is_corrupt;
+	bool missed_a_read; /* notes may now be older than our samples, so it is opened anew */
 	bool follows_crash;
 	struct ibc_fault fault;
 	ibc_usec failed_at;

@@ -36,7 +36,7 @@ static void close_database(struct ibc_ledger *ledger)
 		sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	sqlite3_close(ledger->db);
 	ledger->db = NULL;
-	ledger->is_open = false;
+	ledger->is_open = ledger->missed_a_read = false;
 }
 
 void ibc_ledger_destroy(struct ibc_ledger *ledger)
@@ -296,9 +296,14 @@ static bool open_ledger(struct ibc_ledger *ledger)
 	return !ledger->is_corrupt;
 }
 
+static bool is_usable(const struct ibc_ledger *ledger)
+{
+	return ledger->is_open && !ledger->is_corrupt && !ledger->missed_a_read;
+}
+
 bool ibc_ledger_attend(struct ibc_ledger *ledger)
 {
-	if (ledger->is_open && !ledger->is_corrupt && !ibc_folder_was_replaced(&ledger->folder))
+	if (is_usable(ledger) && !ibc_folder_was_replaced(&ledger->folder))
 		return false;
 	if (ledger->is_open)
 		shut(ledger);
@@ -318,7 +323,7 @@ bool ibc_ledger_follows_crash(const struct ibc_ledger *ledger)
 
 sqlite3_stmt *ibc_ledger_query(struct ibc_ledger *ledger, enum ibc_statement which)
 {
-	return ledger->is_open && !ledger->is_corrupt ? ledger->statements[which] : NULL;
+	return is_usable(ledger) ? ledger->statements[which] : NULL;
 }
 
 sqlite3_stmt *ibc_ledger_update(struct ibc_ledger *ledger, enum ibc_statement which)
@@ -332,8 +337,10 @@ bool ibc_ledger_run(struct ibc_ledger *ledger, sqlite3_stmt *statement)
 
 	if (code == SQLITE_ROW)
 		return true;
-	if (code != SQLITE_DONE)
+	if (code != SQLITE_DONE) {
+		ledger->missed_a_read |= sqlite3_column_count(statement) > 0;
 		fail(ledger, code);
+	}
 	sqlite3_reset(statement);
 	return false;
 }

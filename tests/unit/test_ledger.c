@@ -357,6 +357,41 @@ START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
 }
 END_TEST
 
+static bool statements_fail;
+
+static int interrupt(void *context)
+{
+	return statements_fail;
+}
+
+static int make_fallible(sqlite3 *database, char **error, const void *routines)
+{
+	sqlite3_progress_handler(database, 1, interrupt, NULL);
+	return SQLITE_OK;
+}
+
+START_TEST(notes_that_could_not_be_read_in_time_are_not_counted_late)
+{
+	sqlite3_auto_extension((void (*)(void))make_fallible);
+	mock_count(rig.port, SYMBOLS, 100);
+	rig_start(PLUGIN);
+	sqlite3_reset_auto_extension();
+	rig_start(AGENT);
+	rig_clear(rig.port, SYMBOLS_BIT);
+
+	statements_fail = true;
+	rig_sweep(PLUGIN);
+	statements_fail = false;
+	rig_sweeps(PLUGIN, RIG_LONGEST_BACK_OFF);
+	expect_counts(PLUGIN, rig.port, SYMBOLS, 100, 0);
+
+	mock_count(rig.port, SYMBOLS, 7);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_sweep(PLUGIN);
+	expect_exact(PLUGIN, rig.port);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("ledger");
@@ -373,5 +408,6 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_ledger_from_a_newer_version_is_left_untouched);
 	tcase_add_test(tcase, a_ledger_that_another_program_locks_stalls_no_reading);
 	tcase_add_test(tcase, a_lock_file_that_is_removed_makes_no_total_too_high);
+	tcase_add_test(tcase, notes_that_could_not_be_read_in_time_are_not_counted_late);
 	return suite;
 }
