@@ -158,6 +158,24 @@ static void drop_vanished_interfaces(struct ibc_books *books,
 	}
 }
 
+/* An interface's counters all begin at 0, so one that fell speaks for those that rose. */
+static void restart_if_made_anew(struct ibc_interface *interface,
+				 const struct ibc_ipoib_sample *sample, ibc_usec now)
+{
+	bool any_fell = false;
+
+	ibc_for_each_counter(counter, sample->present & IPOIB_ALL)
+		any_fell |= sample->value[counter] < interface->tallies[counter].last;
+	ibc_for_each_counter(counter, sample->present & IPOIB_ALL) {
+		struct ibc_tally *tally = &interface->tallies[counter];
+
+		if (!tally->started || tally->instance == sample->instance)
+			continue;
+		ibc_tally_restart(tally, sample->instance, any_fell, now);
+		interface->unsaved = true;
+	}
+}
+
 void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_request *request)
 {
 	ibc_usec now = ibc_now(books->context->clock);
@@ -176,6 +194,7 @@ void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_re
 		interface->freshness.since_sweep |= sample->present;
 		if (sample->present)
 			interface->sampled_at = now;
+		restart_if_made_anew(interface, sample, now);
 		ibc_for_each_counter(counter, sample->present & IPOIB_ALL)
 			interface->unsaved |=
 				ibc_tally_update(&interface->tallies[counter],

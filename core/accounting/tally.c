@@ -19,6 +19,15 @@ bool ibc_tally_update(struct ibc_tally *tally, uint64_t value, unsigned int wrap
 	return eventful;
 }
 
+void ibc_tally_restart(struct ibc_tally *tally, uint64_t instance, bool is_sure, ibc_usec now)
+{
+	if (is_sure)
+		tally->last = 0;
+	tally->current = tally->last;
+	tally->current_began_at = now;
+	tally->instance = instance;
+}
+
 void ibc_tally_baseline(struct ibc_tally *tally, ibc_usec now)
 {
 	tally->current = 0;

@@ -42,6 +42,11 @@ struct ibc_tally {
 /* True if it did something that the ledger should hear of before the next checkpoint. */
 bool ibc_tally_update(struct ibc_tally *tally, uint64_t value, unsigned int wrap_bits,
 		      uint64_t instance, ibc_usec now);
+/*
+ * Before an update from an @instance whose counters began at 0, so that Current is the counter
+ * itself. Unless @is_sure, the total takes only what exceeds the last value.
+ */
+void ibc_tally_restart(struct ibc_tally *tally, uint64_t instance, bool is_sure, ibc_usec now);
 void ibc_tally_baseline(struct ibc_tally *tally, ibc_usec now);
 
 #endif

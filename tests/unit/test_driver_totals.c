@@ -159,6 +159,24 @@ START_TEST(an_interface_that_is_made_anew_carries_on_its_totals)
 }
 END_TEST
 
+START_TEST(a_new_interface_has_no_baseline_even_where_it_counted_more)
+{
+	struct ibc_reset reset = { .kind = IBC_RESET_IPOIB_BASELINE,
+				   .ifindex = IFINDEX,
+				   .mask = IBC_ALL_COUNTERS };
+	bool another_fell = _i;
+
+	rig_resets(AGENT, &reset, 1);
+	rig_stop(AGENT);
+	interface->instance++;
+	interface->value[IBC_IPOIB_RX_BYTES] = 1500;
+	interface->value[IBC_IPOIB_RX_ERRORS] -= another_fell;
+	rig_start(AGENT);
+	rig_sweep(AGENT);
+	expect_ipoib(IBC_IPOIB_RX_BYTES, another_fell ? 2500 : 1500, 1500);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("driver totals");
@@ -173,5 +191,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, values_that_are_not_read_go_stale_and_then_go);
 	tcase_add_loop_test(tcase, an_ipoib_baseline_takes_its_group_and_survives_a_restart, 0, 2);
 	tcase_add_test(tcase, an_interface_that_is_made_anew_carries_on_its_totals);
+	tcase_add_loop_test(tcase, a_new_interface_has_no_baseline_even_where_it_counted_more, 0,
+			    2);
 	return suite;
 }
