@@ -107,13 +107,42 @@ static struct ibc_interface *find_interface(const struct ibc_inventory *inventor
 	return NULL;
 }
 
+/* True if what is stored under @sample's name was counted by an interface that was renamed. */
+static bool is_anothers(const struct ibc_tally *stored, const struct ibc_ipoib_sample *sample,
+			const struct ibc_host_request *request)
+{
+	for (size_t i = 0; stored->instance != sample->instance && i < request->interface_count;
+	     i++)
+		if (request->interfaces[i].instance == stored->instance)
+			return true;
+	return false;
+}
+
+static void restore_interface(struct ibc_books *books, struct ibc_interface *interface,
+			      const struct ibc_ipoib_sample *sample,
+			      const struct ibc_host_request *request)
+{
+	char owner[IBC_KEY_SIZE];
+
+	ibc_interface_owner(owner, &sample->link);
+	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
+		struct ibc_tally stored = { 0 };
+
+		if (!ibc_ledger_load_tally(books->ledger, owner, 0, ibc_ipoib_counter_names[i],
+					   &stored) ||
+		    is_anothers(&stored, sample, request))
+			continue;
+		interface->tallies[i] = stored;
+	}
+}
+
 static struct ibc_interface *interface_of(struct ibc_books *books,
-					  const struct ibc_ipoib_link *link)
+					  const struct ibc_ipoib_sample *sample,
+					  const struct ibc_host_request *request)
 {
 	struct ibc_inventory *inventory = &books->context->inventory;
-	char owner[IBC_KEY_SIZE];
 	size_t index;
-	struct ibc_interface *interface = find_interface(inventory, link->ifindex, &index);
+	struct ibc_interface *interface = find_interface(inventory, sample->link.ifindex, &index);
 
 	if (interface)
 		return interface;
@@ -123,10 +152,7 @@ static struct ibc_interface *interface_of(struct ibc_books *books,
 		return NULL;
 	inventory->interfaces = interface;
 	interface += index;
-	ibc_interface_owner(owner, link);
-	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++)
-		ibc_ledger_load_tally(books->ledger, owner, 0, ibc_ipoib_counter_names[i],
-				      &interface->tallies[i]);
+	restore_interface(books, interface, sample, request);
 	return interface;
 }
 
@@ -185,7 +211,7 @@ void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_re
 	drop_vanished_interfaces(books, request);
 	for (size_t i = 0; i < request->interface_count; i++) {
 		const struct ibc_ipoib_sample *sample = &request->interfaces[i];
-		struct ibc_interface *interface = interface_of(books, &sample->link);
+		struct ibc_interface *interface = interface_of(books, sample, request);
 
 		if (!interface)
 			continue;

@@ -177,6 +177,20 @@ START_TEST(a_new_interface_has_no_baseline_even_where_it_counted_more)
 }
 END_TEST
 
+START_TEST(a_name_that_was_given_up_brings_no_totals_with_it)
+{
+	interface[1] = interface[0];
+	interface[1].instance++;
+	interface[1].link.ifindex++;
+	interface[1].value[IBC_IPOIB_RX_BYTES] = 30;
+	rig_stop(AGENT);
+	ibc_text_copy(interface->link.name, sizeof(interface->link.name), "ibp1s0");
+	rig_start(AGENT);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->interfaces[0].total[IBC_IPOIB_RX_BYTES], 1000);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->interfaces[1].total[IBC_IPOIB_RX_BYTES], 30);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("driver totals");
@@ -193,5 +207,6 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, an_interface_that_is_made_anew_carries_on_its_totals);
 	tcase_add_loop_test(tcase, a_new_interface_has_no_baseline_even_where_it_counted_more, 0,
 			    2);
+	tcase_add_test(tcase, a_name_that_was_given_up_brings_no_totals_with_it);
 	return suite;
 }
