@@ -143,7 +143,7 @@ static void adopt_ledger(struct ibc_books *books)
 	ibc_for_each_port(port, &books->context->inventory) {
 		port->restored = port->record.account.started != 0;
 		port->record.position = books->position;
-		port->disturbed = true;
+		port->disturbed = port->node->lost_lock = true;
 	}
 	ibc_books_mark_all_unsaved(books);
 	ibc_books_read_history(books, true);
@@ -187,11 +187,12 @@ void ibc_books_sync(struct ibc_books *books)
 	ibc_books_read_history(books, false);
 }
 
-bool ibc_books_lock(struct ibc_books *books, const struct ibc_node *node)
+bool ibc_books_lock(struct ibc_books *books, struct ibc_node *node)
 {
 	attend(books);
 	if (!ibc_ledger_lock(books->ledger, node->identity))
 		return false;
+	node->lost_lock = false;
 	read_notes(books);
 	return true;
 }
@@ -199,11 +200,13 @@ bool ibc_books_lock(struct ibc_books *books, const struct ibc_node *node)
 bool ibc_books_note(struct ibc_books *books, struct ibc_port *port, const struct ibc_note *note,
 		    struct ibc_history_row *row)
 {
+	int64_t number = port->record.position;
+
 	ibc_ledger_begin(books->ledger, true);
-
-	int64_t number =
-		ibc_ledger_add_note(books->ledger, port->node->identity, port->number, note);
-
+	/* Without the lock, the other front end may have a younger sample than this. */
+	if (!port->node->lost_lock)
+		number = ibc_ledger_add_note(books->ledger, port->node->identity, port->number,
+					     note);
 	/* A total that no checkpoint holds would start afresh if we died after the Set. */
 	if (!note->after)
 		ibc_books_save_node(books, port->node);

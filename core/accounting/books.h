@@ -42,7 +42,7 @@ void ibc_books_destroy(struct ibc_books *books);
 /* Takes in what other readers have written, and marks the ports concerned as disturbed. */
 void ibc_books_sync(struct ibc_books *books);
 /* Takes the node's lock and syncs. False if another reader has it. */
-bool ibc_books_lock(struct ibc_books *books, const struct ibc_node *node);
+bool ibc_books_lock(struct ibc_books *books, struct ibc_node *node);
 
 /* Loads a port's account, unless that is done. Call ibc_books_flush() after the last. */
 void ibc_books_restore(struct ibc_books *books, struct ibc_port *port);

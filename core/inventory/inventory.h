@@ -77,6 +77,7 @@ struct ibc_node {
 	size_t driver_counter_count;
 	bool unsaved; /* it has a port or driver counters that are */
 	bool driver_counters_unsaved;
+	bool lost_lock; /* the ledger was opened anew since a reset last locked it */
 
 	const struct ibc_port *resetting;
 	ibc_usec set_at; /* the last Set, by either front end */

@@ -289,7 +289,7 @@ static ibc_usec paced_start(const struct ibc_operation *operation)
 static ibc_usec try_turn(struct ibc_operation *operation, ibc_usec now)
 {
 	struct ibc_books *books = books_of(operation);
-	const struct ibc_node *node = operation->port->node;
+	struct ibc_node *node = operation->port->node;
 	ibc_usec latest = operation->deadline - TIME_FOR_A_ROUND;
 
 	if (paced_start(operation) > latest) {

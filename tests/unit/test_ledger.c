@@ -336,11 +336,13 @@ END_TEST
 START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
 {
 	struct ibc_reset reset = rig_request(rig.port, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+	bool in_mid_reset = _i;
 
 	rig.hca->profile = mock_connectx;
 	mock_count(rig.port, SYMBOLS, 100);
 	rig_start(PLUGIN);
-	ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
+	if (!in_mid_reset)
+		ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
 	rig_start(AGENT);
 
 	/* The plugin samples after the reset has read, and before it has left its note. */
@@ -348,6 +350,9 @@ START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
 		    .effect = MOCK_DELAY, .delay = 40 * IBC_MILLISECOND, .times = 1);
 	rig_begin_resets(AGENT, &reset, 1);
 	rig_run(10 * IBC_MILLISECOND);
+	if (in_mid_reset)
+		ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
+	ibc_collector_sweep(AGENT->collector);
 	mock_count(rig.port, SYMBOLS, 5);
 	rig_sweep_now(PLUGIN);
 	rig_sweep(PLUGIN);
@@ -407,7 +412,7 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, a_corrupt_ledger_is_set_aside, 0, 2);
 	tcase_add_test(tcase, a_ledger_from_a_newer_version_is_left_untouched);
 	tcase_add_test(tcase, a_ledger_that_another_program_locks_stalls_no_reading);
-	tcase_add_test(tcase, a_lock_file_that_is_removed_makes_no_total_too_high);
+	tcase_add_loop_test(tcase, a_lock_file_that_is_removed_makes_no_total_too_high, 0, 2);
 	tcase_add_test(tcase, notes_that_could_not_be_read_in_time_are_not_counted_late);
 	return suite;
 }
