@@ -132,6 +132,9 @@ static void restore_interface(struct ibc_books *books, struct ibc_interface *int
 					   &stored) ||
 		    is_anothers(&stored, sample, request))
 			continue;
+		/* As for a port, a total may have been set back unseen. */
+		if (ibc_ledger_follows_crash(books->ledger))
+			stored.began_at = ibc_now(books->context->clock);
 		interface->tallies[i] = stored;
 	}
 }

@@ -191,6 +191,24 @@ START_TEST(a_name_that_was_given_up_brings_no_totals_with_it)
 }
 END_TEST
 
+START_TEST(an_interface_whose_total_a_crash_set_back_says_so)
+{
+	rig_stop(AGENT);
+	rig_start(AGENT);
+	interface->value[IBC_IPOIB_RX_BYTES] = 9000;
+	rig_sweep(AGENT);
+
+	ibc_usec last_seen = rig_snapshot(AGENT)->interfaces->sampled_at;
+
+	rig_crash(AGENT);
+	interface->instance++;
+	interface->value[IBC_IPOIB_RX_BYTES] = 30;
+	rig_start(AGENT);
+	expect_ipoib(IBC_IPOIB_RX_BYTES, 1030, 30);
+	ck_assert_int_ge(rig_snapshot(AGENT)->interfaces->discontinuity_at, last_seen);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("driver totals");
@@ -208,5 +226,6 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, a_new_interface_has_no_baseline_even_where_it_counted_more, 0,
 			    2);
 	tcase_add_test(tcase, a_name_that_was_given_up_brings_no_totals_with_it);
+	tcase_add_test(tcase, an_interface_whose_total_a_crash_set_back_says_so);
 	return suite;
 }
