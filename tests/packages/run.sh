@@ -5,11 +5,12 @@
 # Usage: run.sh [PYTEST ARGUMENT...]
 set -eu -o pipefail
 
-# Prints a command's output only if it fails.
-quietly() {
+# With none of the calling make's settings, and with output only if it fails.
+make_in_clone() {
 	local output
 
-	output=$("$@" 2>&1) || {
+	output=$(env -i PATH="$PATH" HOME="$IBC_PACKAGES" \
+		make -C "$IBC_PACKAGES/clone" TOOLS="$IBC_TOOLS" "$@" 2>&1) || {
 		echo "$output"
 		return 1
 	}
@@ -25,8 +26,9 @@ export IBC_PACKAGES
 trap 'wait; rm -rf "$IBC_PACKAGES"' EXIT
 
 git -c advice.detachedHead=false clone --quiet "file://$PWD" "$IBC_PACKAGES/clone"
-quietly env -i PATH="$PATH" HOME="$IBC_PACKAGES" \
-	make -C "$IBC_PACKAGES/clone" deb TOOLS="$IBC_TOOLS"
+make_in_clone deb
+make_in_clone --jobs="$(nproc)" install CFLAGS=-O0 DESTDIR="$IBC_PACKAGES/from-source" \
+	PLUGINDIR=/usr/lib/collectd
 
 run_pytest "$PYTHON" -m pytest tests/packages --ignore=tests/packages/guest "$@" \
 	>"$IBC_PACKAGES/report" 2>&1 &

@@ -93,7 +93,7 @@ def test_make_install_follows_its_settings_and_enables_nothing(lab):
 
 def test_rpms_hold_what_the_debs_hold(lab, unpacked):
     def essentials(paths):
-        found = {re.sub(r"^/?(usr/)?", "", path).replace("lib64/", "lib/") for path in paths}
+        found = {re.sub(r"^/?(usr/)?|\.gz$", "", path).replace("lib64/", "lib/") for path in paths}
         return {path for path in found if not re.match(r"share/(doc|licenses)/", path)}
 
     make(lab, "rpm", "RPMBUILD_ARGS=--define 'optflags -O0'")

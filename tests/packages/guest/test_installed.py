@@ -11,7 +11,7 @@ import pytest
 
 from kernel.adapters import DEVICES, Port
 from lab import Lab, paths, wait_equal, wait_until
-from packages.built import DEBS, NAMES, SLOW
+from packages.built import DEBS, FROM_SOURCE, NAMES, SLOW
 
 MANUAL = paths.SOURCE / "docs/install.md"
 STATE = Path("/var/lib/ibcounters")
@@ -153,7 +153,9 @@ def test_the_manual_leads_to_values_and_a_reset(system, port):
     Path("/etc/collectd/collectd.conf.d/csv.conf").write_text(CSV_WRITER)
     system.follow("Send values to collectd")
     system.follow("Set up snmpd")
-    assert re.search(r"\.1\.4\.1\.1\.6\.\S+ = Counter64: 7\n", system.follow("Read over SNMP").stdout)
+    assert re.search(
+        r"\.1\.4\.1\.1\.6\.\S+ = Counter64: 7\n", system.follow("Read over SNMP").stdout
+    )
     wait_until(lambda: list(RRD.glob("*/ibcounters-*/ib_octets.rrd")), "an RRD file")
     assert "ib_octets.rrd" in system.follow("Find the values").stdout
 
@@ -203,3 +205,12 @@ def test_purging_deletes_the_ledger(system):
     assert "Deleting the ledger" in system.output(f"dpkg --purge {' '.join(NAMES)}")
     assert not STATE.exists()
     assert not Path("/etc/ibcounters").exists()
+
+
+def test_the_manual_leads_from_source_to_a_reset(system, port):
+    system.run(f"cp -r {FROM_SOURCE}/usr /")
+    system.follow("Do what the packages would")
+    port.add(SymbolErrors=5)
+    system.follow("Reset a port's errors")
+    assert port.hardware()["SymbolErrors"] == 0
+    assert (STATE / "ledger.db").group() == "ibcounters-ledger"
