@@ -68,7 +68,7 @@ struct ibc_host_request {
 	void *owner;	   /* the caller's; the host never looks at it */
 
 	/* Results. A file that fails is only absent, and does not fail the request. */
-	int error;	   /* -ENODEV: gone. -ETIMEDOUT: the driver hangs. */
+	int error;	   /* -ENODEV: gone. -ETIMEDOUT: the driver hangs, or is too slow. */
 	uint64_t instance; /* as in struct ibc_sample */
 	struct ibc_host_status status;
 	struct ibc_sample sample;

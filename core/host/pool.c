@@ -10,6 +10,10 @@
 #define STACK_SIZE ((size_t)512 * 1024)
 #define SLOW_AFTER (50 * IBC_MILLISECOND)
 #define HUNG_AFTER IBC_SECOND
+/* A sweep waits for every task, so one may take half an interval, or this long if that is more. */
+#define LEAST_TIME_LIMIT (2 * IBC_SECOND)
+/* Sweeps without a task over that limit, after which a lane is well again. */
+#define SLOW_SPELL_INTERVALS 3
 #define WATCH_PERIOD (5 * IBC_MILLISECOND)
 /* A longer gap between two looks means that the whole process stood still, not a driver. */
 #define LONGEST_WATCH_GAP (250 * IBC_MILLISECOND)
@@ -24,6 +28,8 @@ struct ibc_lane {
 	bool known_bad;
 	bool stepped; /* since the last look */
 	ibc_usec stalled;
+	ibc_usec spent;	     /* by the running task */
+	ibc_usec slow_until; /* 0 unless it was logged as too slow */
 	struct ibc_lane *next;
 };
 
@@ -96,7 +102,10 @@ static void dequeue(struct ibc_pool *pool, struct ibc_task *task)
 static void give_up(struct ibc_pool *pool, struct ibc_task *task, int error)
 {
 	task->error = error;
-	if (error == -ETIMEDOUT)
+	if (error == -ETIMEDOUT && task->lane->running->was_too_slow)
+		ibc_text_copy(task->cause, sizeof(task->cause),
+			      "the driver's answers take too long for the interval");
+	else if (error == -ETIMEDOUT)
 		ibc_text_format(task->cause, sizeof(task->cause),
 				"the driver hangs in a read of %s", task->lane->doing);
 	else
@@ -134,6 +143,7 @@ static void run_task(struct ibc_pool *pool, struct ibc_task *task)
 	task->references++;
 	lane->running = task;
 	lane->stepped = true;
+	lane->spent = 0;
 	pthread_mutex_unlock(&pool->lock);
 
 	pool->ops->run(task, lane->state);
@@ -218,19 +228,51 @@ static void staff(struct ibc_pool *pool)
 		give_up_queued(pool, NULL, error);
 }
 
-/* Returns a lane whose hang is news, if there is one; the next look finds any other. */
-static const struct ibc_lane *find_hang(struct ibc_pool *pool)
+static void give_up_lane(struct ibc_pool *pool, struct ibc_lane *lane)
 {
-	for (struct ibc_lane *lane = pool->lanes; lane; lane = lane->next) {
-		if (!lane->running || is_hung(lane) || lane->stepped || lane->stalled < HUNG_AFTER)
-			continue;
-		pool->hung++;
-		give_up(pool, lane->running, -ETIMEDOUT);
-		give_up_queued(pool, lane, -ETIMEDOUT);
+	pool->hung++;
+	give_up(pool, lane->running, -ETIMEDOUT);
+	give_up_queued(pool, lane, -ETIMEDOUT);
+}
+
+/* Only the owner removes lanes, so @lane outlasts the moment without the lock. */
+static void log_lane(struct ibc_pool *pool, const struct ibc_lane *lane, enum ibc_log_level level,
+		     const char *news)
+{
+	char line[2 * IBC_MESSAGE_SIZE];
+
+	ibc_text_format(line, sizeof(line), "%s: %s", lane->name, news);
+	pthread_mutex_unlock(&pool->lock);
+	ibc_log(&pool->setup.log, level, "%s", line);
+	pthread_mutex_lock(&pool->lock);
+}
+
+static void judge(struct ibc_pool *pool, struct ibc_lane *lane, ibc_usec now)
+{
+	ibc_usec interval = pool->setup.options->interval;
+	ibc_usec limit = IBC_MAX(interval / 2, LEAST_TIME_LIMIT);
+
+	if (!lane->running) {
+		if (!lane->slow_until || now < lane->slow_until)
+			return;
+		lane->slow_until = 0;
+		log_lane(pool, lane, IBC_LOG_NOTICE, "the driver answers in time again");
+	} else if (is_hung(lane)) {
+		if (lane->running->was_too_slow)
+			lane->slow_until = now + SLOW_SPELL_INTERVALS * interval;
+	} else if (!lane->stepped && lane->stalled >= HUNG_AFTER) {
+		give_up_lane(pool, lane);
 		if (!lane->known_bad)
-			return lane;
+			log_lane(pool, lane, IBC_LOG_WARNING, lane->running->cause);
+	} else if (lane->spent >= limit) {
+		bool is_news = !lane->slow_until;
+
+		lane->slow_until = now + SLOW_SPELL_INTERVALS * interval;
+		lane->running->was_too_slow = true;
+		give_up_lane(pool, lane);
+		if (is_news)
+			log_lane(pool, lane, IBC_LOG_WARNING, lane->running->cause);
 	}
-	return NULL;
 }
 
 static void watch(struct ibc_pool *pool)
@@ -243,16 +285,11 @@ static void watch(struct ibc_pool *pool)
 	pool->watched_at = now;
 	for (struct ibc_lane *lane = pool->lanes; lane; lane = lane->next) {
 		lane->stalled = lane->running && !lane->stepped ? lane->stalled + gap : 0;
+		lane->spent += gap;
 		lane->stepped = false;
 	}
-	for (const struct ibc_lane *lane; (lane = find_hang(pool));) {
-		char line[2 * IBC_MESSAGE_SIZE];
-
-		ibc_text_format(line, sizeof(line), "%s: %s", lane->name, lane->running->cause);
-		pthread_mutex_unlock(&pool->lock);
-		ibc_log(&pool->setup.log, IBC_LOG_WARNING, "%s", line);
-		pthread_mutex_lock(&pool->lock);
-	}
+	for (struct ibc_lane *lane = pool->lanes; lane; lane = lane->next)
+		judge(pool, lane, now);
 	staff(pool);
 }
 

@@ -22,6 +22,7 @@ struct ibc_task {
 	 */
 	int error;
 	char cause[IBC_MESSAGE_SIZE];
+	bool was_too_slow; /* as a whole: no one call is to blame for its -ETIMEDOUT */
 
 	struct ibc_pool *pool;
 	struct ibc_lane *lane;

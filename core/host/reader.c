@@ -193,7 +193,7 @@ static int attempt(struct ibc_reader *reader, int (*action)(const char *path, vo
 		return -ECANCELED;
 
 	int error = action(path, context);
-	bool hung = !ibc_task_step(&reader->task, NULL, false);
+	bool hung = !ibc_task_step(&reader->task, NULL, false) && !reader->task.was_too_slow;
 
 	if (!file && (hung || ibc_read_failed(error)))
 		file = add_fault(reader->faults, relative);

@@ -295,6 +295,47 @@ START_TEST(a_file_that_hangs_each_time_is_logged_once)
 }
 END_TEST
 
+/* Each of three reads takes 0.8 s, which is no hang. */
+static void read_slowly(void)
+{
+	static const char *const files[] = { "infiniband/bad/ports/1/state",
+					     "infiniband/bad/ports/1/phys_state",
+					     "infiniband/bad/ports/1/lid" };
+	struct ibc_host_request *answer = NULL;
+
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(files); i++)
+		sysfs_put_fifo(files[i]);
+	sysfs_submit("bad", 1, IBC_WANT_STATUS, false);
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(files); i++) {
+		int fifo = sysfs_hold_fifo(files[i]);
+
+		for (int look = 0; look < 40 && !answer; look++) {
+			sysfs.clock.now += 20 * IBC_MILLISECOND;
+			answer = sysfs.host->collect(sysfs.host);
+		}
+		finish_read(fifo, i < 2 ? "4: ACTIVE\n" : "0x1\n");
+	}
+	ck_assert_ptr_nonnull(answer);
+	ck_assert_int_eq(answer->error, -ETIMEDOUT);
+	assert_contains(answer->missing, "take too long");
+	ibc_host_request_free(answer);
+	wait_until_answering();
+}
+
+START_TEST(a_slow_driver_holds_up_a_sweep_for_a_while_only)
+{
+	sysfs_set_option("Interval", "4");
+	add_device("bad");
+	read_slowly();
+	read_slowly();
+	ck_assert_uint_eq(sysfs.log_lines, 1);
+
+	sysfs.clock.now += 13 * IBC_SECOND;
+	ck_assert_ptr_null(sysfs.host->collect(sysfs.host));
+	assert_contains(sysfs.log, "bad: the driver answers in time again");
+}
+END_TEST
+
 START_TEST(a_pause_of_the_whole_process_is_no_hang)
 {
 	add_device("bad");
@@ -462,6 +503,7 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, a_device_that_goes_in_mid_read_is_gone_without_a_word, 0, 2);
 	tcase_add_test(tcase, a_hang_fails_its_device_until_the_read_returns);
 	tcase_add_test(tcase, a_file_that_hangs_each_time_is_logged_once);
+	tcase_add_test(tcase, a_slow_driver_holds_up_a_sweep_for_a_while_only);
 	tcase_add_test(tcase, a_pause_of_the_whole_process_is_no_hang);
 	tcase_add_test(tcase, urgent_requests_go_first_and_keep_their_order);
 	tcase_add_test(tcase, more_hangs_than_threads_hold_up_no_other_device);
