@@ -5,6 +5,8 @@
 void ibc_local_port_init(struct ibc_local_port *local, const struct ibc_host_port *name)
 {
 	*local = (struct ibc_local_port){ .name = *name, .channel = -1, .smp_channel = -1 };
+	/* Until it has answered, a reset must not pass for a baseline. */
+	local->status.pma = IBC_PMA_NO_UMAD;
 }
 
 void ibc_local_port_close(struct ibc_context *context, struct ibc_local_port *local)
@@ -122,6 +124,7 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 		return;
 	port->status = local->status.port;
 	port->status_freshness.since_sweep = true;
+	port->node->view.type = local->status.node_type;
 	ibc_text_copy(port->node->view.description, sizeof(port->node->view.description),
 		      local->status.description);
 	ibc_agent_move(port->agent, local, local->status.port.lid);

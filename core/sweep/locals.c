@@ -1,5 +1,6 @@
 #include "core/sweep/locals.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -184,7 +185,9 @@ static void take_status(struct ibc_errand *errand, struct ibc_host_request *requ
 		for (size_t i = 0; i < locals->count; i++)
 			if (same_device(&locals->slots[i]->local, &slot->local))
 				unplace(locals->context, locals->slots[i]);
-	if (slot->local.port || !slot->local.name.selected || request->error) {
+	/* A port that hangs is placed by its name, to show why, until it has told its GUID. */
+	if (slot->local.port || !slot->local.name.selected ||
+	    (request->error && request->error != -ETIMEDOUT)) {
 		take_answer(slot, request);
 		return;
 	}

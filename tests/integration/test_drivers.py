@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from lab import Agent, Collectd, Host, SysfsTree, counters, run_agent, wait_equal
+from lab import Agent, Collectd, Host, SnmpError, SysfsTree, counters, run_agent, wait_equal
 
 WORDS = {"port_xmit_data": 1000, "port_rcv_data": 2000}
 PACKETS = {"port_xmit_packets": 30, "port_rcv_packets": 40}
@@ -211,6 +211,32 @@ def test_a_driver_that_hangs_stalls_no_other_device_nor_the_exit(tree, snmpd, st
     assert collectd.log().count("hangs in a read of ports/1/rate") == 1
     assert "hangs" in snmpd.get('ibcPortProblem."mlx5_ib".1')
     assert (agent.process.stop(), collectd.process.stop()) == (0, 0)
+
+
+def test_a_device_that_has_never_answered_has_a_row_that_says_why(lab, tree, snmpd):
+    add(tree, "mlx5_ib")
+    state = lab.folder("state")
+    agent = Agent(lab, Host(tree), snmpd, StateDir=state)
+    tree.set_counters("mlx5_ib", XmitOctets=400)
+    snmpd.wait_for('ibcTotalXmitOctets."mlx5_ib".1', 4400)
+    agent.stop()
+    fifo = tree.root / "fifo"
+    os.mkfifo(fifo)
+    (tree.port("mlx5_ib") / "rate").unlink()
+    (tree.port("mlx5_ib") / "rate").symlink_to(fifo)
+
+    assert "hangs in a read of ports/1/rate" in run_agent(lab, Host(tree), "--dump").stdout
+    agent.start()
+    assert "hangs" in snmpd.get('ibcPortProblem."mlx5_ib".1')
+    assert snmpd.get("ibcUnreachablePorts.0") == 1
+    assert agent.totals(index("mlx5_ib")) == {}
+    with pytest.raises(SnmpError, match="resourceUnavailable"):
+        snmpd.set('ibcReset."mlx5_ib".1', "all")
+
+    tree.write(tree.port("mlx5_ib"), {"rate": "100 Gb/sec (4X EDR)"})
+    fifo.write_text("")
+    snmpd.wait_for('ibcTotalXmitOctets."mlx5_ib".1', 4400)
+    assert snmpd.get_many("ibcPortCount.0", "ibcUnreachablePorts.0") == [1, 0]
 
 
 @pytest.mark.threaded
