@@ -4,8 +4,6 @@
 
 #include "core/accounting/tally.h"
 
-#define BLANKS_FOR_A_CLEAR 3
-
 static struct ibc_track *track_of(struct ibc_account *account, enum ibc_source source)
 {
 	return source == IBC_SOURCE_SYSFS ? &account->bridge->sysfs : &account->pma;
@@ -182,50 +180,20 @@ static ibc_counter_set had_value(const struct ibc_track *track)
 }
 
 /*
- * The counters that had a value before, if @sample is all zeros on a port that had traffic. The
- * PMA speaks for those that sysfs has yet to show.
+ * sysfs shows a query that the device refused as zeros. So on a port that had traffic, nothing but
+ * zeros is believed only after a Set, a reload or a boot. The PMA speaks for what sysfs has yet to
+ * show.
  */
-static ibc_counter_set blanked(const struct ibc_account *account, const struct ibc_sample *sample)
+static bool may_be_refusal(const struct ibc_account *account, const struct ibc_sample *sample)
 {
-	if (ibc_sample_nonzero(sample))
-		return 0;
-
 	const struct ibc_track *sysfs = &account->bridge->sysfs;
-	ibc_counter_set in_sysfs = had_value(sysfs) & sample->present;
-	ibc_counter_set in_pma = had_value(&account->pma) & sample->present & ~sysfs->known;
-	ibc_counter_set unexplained =
-		(in_sysfs & ~sysfs->explained) | (in_pma & ~account->pma.explained);
+	const struct ibc_track *pma = &account->pma;
 
-	return unexplained & IBC_TRAFFIC_COUNTERS ? in_sysfs | in_pma : 0;
-}
-
-/*
- * sysfs shows a query that the device refused as zeros. So nothing but zeros is believed only
- * when it lasts, and even then the old values are kept in case they come back.
- */
-static void take_sysfs(struct ibc_account *account, const struct ibc_sample *sample,
-		       struct ibc_change *change)
-{
-	struct ibc_bridge *bridge = account->bridge;
-	ibc_counter_set blank = blanked(account, sample);
-
-	if (!blank) {
-		if (bridge->blanks == BLANKS_FOR_A_CLEAR)
-			bridge->sysfs.explained = bridge->sysfs.asked = IBC_ALL_COUNTERS;
-		bridge->blanks = 0;
-		take(account, IBC_SOURCE_SYSFS, sample, change);
-		return;
-	}
-	if (bridge->blanks < BLANKS_FOR_A_CLEAR && ++bridge->blanks == BLANKS_FOR_A_CLEAR) {
-		ibc_for_each_counter(counter, blank & bridge->sysfs.known)
-			take_clear(account, IBC_SOURCE_SYSFS, counter, change);
-		ibc_for_each_counter(counter, blank)
-			account->current[counter] = 0;
-		change->current_jumped = true;
-		account->saturated &= ~blank;
-	}
-	if (bridge->blanks == BLANKS_FOR_A_CLEAR)
-		change->read = sample->present & account->started;
+	if (ibc_sample_nonzero(sample) || (sysfs->instance && sample->instance != sysfs->instance))
+		return false;
+	return ((had_value(sysfs) & ~sysfs->explained) |
+		(had_value(pma) & ~pma->explained & ~sysfs->known)) &
+	       sample->present & IBC_TRAFFIC_COUNTERS;
 }
 
 void ibc_account_sample(struct ibc_account *account, enum ibc_source source,
@@ -236,16 +204,12 @@ void ibc_account_sample(struct ibc_account *account, enum ibc_source source,
 		return;
 	if (source != account->source) {
 		/* sysfs may count other traffic than the PMA, so only its errors carry on. */
-		if (source == IBC_SOURCE_SYSFS) {
+		if (source == IBC_SOURCE_SYSFS)
 			account->bridge->sysfs.known &= IBC_ERROR_COUNTERS;
-			account->bridge->blanks = 0;
-		}
 		account->source = (uint8_t)source;
 		change->eventful = true;
 	}
-	if (source == IBC_SOURCE_SYSFS)
-		take_sysfs(account, sample, change);
-	else
+	if (source == IBC_SOURCE_PMA || !may_be_refusal(account, sample))
 		take(account, source, sample, change);
 }
 
@@ -253,8 +217,10 @@ void ibc_account_anchor(struct ibc_account *account, const struct ibc_sample *sa
 {
 	ibc_counter_set errors = sample->present & account->started & IBC_ERROR_COUNTERS;
 
+	if (!errors)
+		return;
 	/* This may be a refused query. An older anchor can only make us count too little. */
-	if (errors && !ibc_sample_nonzero(sample))
+	if (!ibc_sample_nonzero(sample))
 		errors &= ~had_value(&account->pma);
 	remember(&account->bridge->sysfs, sample, errors);
 	ibc_for_each_counter(counter, errors)

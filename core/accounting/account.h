@@ -26,7 +26,6 @@ struct ibc_bridge {
 	struct ibc_track sysfs;
 	/* What the total has gained that this source has yet to show; negative for the reverse. */
 	int64_t ahead[IBC_SOURCE_COUNT][IBC_COUNTER_COUNT];
-	uint8_t blanks; /* all-zero sysfs samples in a row */
 };
 
 struct ibc_account {

@@ -72,7 +72,6 @@ static void walk_account(struct walk *walk, struct ibc_account *account, struct 
 	if (!word(walk, account->bridge != NULL, 1))
 		return;
 	walk_track(walk, &bridge->sysfs);
-	walk_byte(walk, &bridge->blanks, UINT8_MAX);
 	for (size_t source = 0; source < IBC_SOURCE_COUNT; source++)
 		walk_values(walk, account->started, (uint64_t *)bridge->ahead[source]);
 }

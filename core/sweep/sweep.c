@@ -179,6 +179,9 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 		slot->anchored = true;
 	} else if (slot) {
 		slot->anchored = false;
+		if (!port->freshness.since_sweep)
+			ibc_text_copy(slot->local.missing, sizeof(slot->local.missing),
+				      "sysfs shows only zeros, which may be a refused query");
 	} else if ((rose & IBC_BIT(IBC_LINK_DOWNED)) ||
 		   ((rose & IBC_BIT(IBC_RCV_PACKETS)) && port->status.state == IBC_STATE_DOWN)) {
 		sweep->findings.fabric_changed = true;

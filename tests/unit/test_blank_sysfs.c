@@ -1,9 +1,10 @@
 /* The kernel shows a query that the device refused as zeros. No total may count them as a clear. */
+#include <string.h>
+
 #include "tests/unit/support/rig.h"
 
 static const struct mock_profile *const profiles[] = { &mock_modern, &mock_connectx };
-/* Too few for a clear, and enough. */
-static const unsigned int spells[] = { 1, 5 };
+static const unsigned int spells[] = { 1, 20 };
 
 static void sweep_blank(struct reader *reader, unsigned int count)
 {
@@ -12,15 +13,18 @@ static void sweep_blank(struct reader *reader, unsigned int count)
 	rig.hca->sysfs.blank = false;
 }
 
-START_TEST(zeros_between_two_samples_add_nothing)
+START_TEST(zeros_between_two_samples_are_no_clear)
 {
 	rig_option(AGENT, "Source", "sysfs");
 	rig_fill(rig.port);
 	rig_start(AGENT);
 	sweep_blank(AGENT, spells[_i]);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->fresh, 0);
+	ck_assert_ptr_nonnull(strstr(rig_view(AGENT, rig.port)->local->missing, "only zeros"));
 	rig_fill(rig.port);
 	rig_sweep(AGENT);
 	expect_exact(AGENT, rig.port);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->outside_resets, 0);
 }
 END_TEST
 
@@ -76,10 +80,10 @@ START_TEST(a_port_that_is_down_after_a_reboot_is_served_and_loses_nothing)
 	rig_fill(rig.port);
 	rig_start(AGENT);
 	rig_stop(AGENT);
+	rig.hca->sysfs.instance++;
 	rig_clear_outside(rig.port, IBC_ALL_COUNTERS);
 	rig.port->state = IBC_STATE_INIT;
 	rig_start(AGENT);
-	rig_sweeps(AGENT, 3);
 	ck_assert(rig_view(AGENT, rig.port)->fresh & IBC_BIT(IBC_XMIT_OCTETS));
 	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), rig_view(AGENT, rig.port)->recent);
 
@@ -95,7 +99,7 @@ Suite *test_suite(void)
 	Suite *suite = suite_create("blank sysfs");
 	TCase *tcase = rig_add_case(suite, "blank sysfs");
 
-	suite_add_rows(tcase, zeros_between_two_samples_add_nothing, spells);
+	suite_add_rows(tcase, zeros_between_two_samples_are_no_clear, spells);
 	suite_add_rows(tcase, zeros_right_after_the_pma_add_nothing, spells);
 	suite_add_rows(tcase, zeros_while_the_pma_is_read_add_nothing_when_the_link_goes_down,
 		       profiles);
