@@ -176,7 +176,7 @@ static void clear_from_outside(void)
 	unsigned int forms = 1 + below(3);
 
 	/* Only a reloaded driver tells the clear of a counter that wraps from a wrap. */
-	if (counters & port->wraps)
+	if (counters & port->wraps && forms & IBC_BIT(MOCK_NARROW))
 		port->node->sysfs.instance++;
 	for (enum mock_form form = 0; form < MOCK_FORMS; form++)
 		if (forms >> form & 1)

@@ -29,6 +29,7 @@ struct watch {
 	struct tab tabs[IBC_COUNTER_COUNT];
 	enum ibc_source source;
 	unsigned int ways_read; /* since a reset confirmed the node; later reads are a sweep's */
+	ibc_usec round_ends_by;
 	ibc_usec crashed_at;
 	uint32_t outside_resets;
 	bool cleared_outside; /* since the last audit */
@@ -92,12 +93,27 @@ static void on_sysfs_read(const struct mock_host *host, const struct mock_port *
 	note_read(IBC_CONTAINER_OF(host, struct reader, host), port, VIA_SYSFS);
 }
 
+/* A reset confirms the node, reads and sets. A sweep beside it may confirm the node as well. */
+static void follow_round(struct watch *watch, const struct mock_request *request)
+{
+	const struct ibc_collector *collector = oracle.setter->collector;
+	bool resetting = collector && ibc_collector_resetting(collector);
+
+	if (request->method == MOCK_SET || !resetting)
+		watch->round_ends_by = 0;
+	if (request->class != MOCK_SMP || rig.clock.now < watch->round_ends_by)
+		return;
+	watch->ways_read = 0;
+	if (resetting)
+		watch->round_ends_by = rig.clock.now + IBC_RESET_BUDGET;
+}
+
 static void on_request(void *context, const struct mock_request *request)
 {
 	oracle.setter = IBC_CONTAINER_OF(request->transport, struct reader, transport);
 	for (size_t i = 0; i < ORACLE_PORTS; i++)
-		if (request->class == MOCK_SMP && request->node == oracle.ports[i]->node)
-			watch_of(oracle.setter, oracle.ports[i])->ways_read = 0;
+		if (request->node == oracle.ports[i]->node)
+			follow_round(watch_of(oracle.setter, oracle.ports[i]), request);
 	if (request->class == MOCK_PMA && request->method == MOCK_GET &&
 	    request->attribute != MOCK_CLASS_PORT_INFO)
 		note_read(oracle.setter, &request->node->port[request->port],
@@ -119,7 +135,8 @@ static void on_clear(const struct mock_port *port, enum mock_form form, enum ibc
 		uint64_t known = oracle.setter
 					 ? watch_of(oracle.setter, port)->tabs[counter].read[way]
 					 : tab->seen;
-		uint64_t lost = IBC_MIN(value, port->truth[counter] - known);
+		uint64_t unseen = port->truth[counter] - known;
+		uint64_t lost = port->wraps & IBC_BIT(counter) ? unseen : IBC_MIN(value, unseen);
 
 		tab->excused += lost;
 		if (value > lost) {

@@ -154,8 +154,10 @@ void rig_start(struct reader *reader)
 
 void rig_crash(struct reader *reader)
 {
-	ibc_collector_close(reader->collector);
+	struct ibc_collector *collector = reader->collector;
+
 	reader->collector = NULL;
+	ibc_collector_close(collector);
 	mock_host_drain(&reader->host);
 	ck_assert_uint_eq(mock_open_channels(&reader->transport), 0);
 }
