@@ -217,6 +217,9 @@ static bool stop_if_failed(struct ibc_operation *operation)
 
 static void read_pma(struct ibc_operation *operation)
 {
+	/* The PMA's sample may be its first, with nothing to compare it with. */
+	if (operation->port->record.account.source == IBC_SOURCE_SYSFS)
+		record(operation, IBC_SOURCE_SYSFS, &operation->sysfs);
 	if (!stop_if_failed(operation))
 		ibc_query_counters(operation, operation->round.before,
 				   is_baseline(operation) ? read_rest_for_baseline : send_set);

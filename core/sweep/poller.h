@@ -11,6 +11,7 @@ struct ibc_reading {
 	uint8_t source;	  /* enum ibc_source */
 	uint8_t answered; /* attributes, as bits */
 	uint8_t failed;
+	bool defers_pma; /* sysfs is read first, and the PMA in the next round */
 	struct ibc_sample sample;
 };
 

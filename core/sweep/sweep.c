@@ -97,13 +97,23 @@ static bool needs_anchor(const struct ibc_reading *reading)
 	return false;
 }
 
+/* The PMA's first sample only sets a start, so sysfs must bring the totals up to date before it. */
+static bool is_first_from_pma(const struct ibc_sweep *sweep, const struct ibc_reading *reading)
+{
+	const struct ibc_account *account = &reading->port->record.account;
+
+	ibc_books_restore(sweep->context->books, reading->port);
+	ibc_books_flush(sweep->context->books);
+	return account->source == IBC_SOURCE_SYSFS && !account->pma.known;
+}
+
 static void read_sysfs(struct ibc_sweep *sweep)
 {
 	enum ibc_source_choice choice = sweep->context->options->source;
 
 	sweep->stage = IBC_SWEEP_SYSFS;
 	for (size_t i = 0; i < sweep->count && choice != IBC_USE_PMA; i++) {
-		const struct ibc_reading *reading = &sweep->readings[i];
+		struct ibc_reading *reading = &sweep->readings[i];
 		const struct ibc_port *port = reading->port;
 
 		if (!port->local || !port->status_freshness.since_sweep)
@@ -114,7 +124,11 @@ static void read_sysfs(struct ibc_sweep *sweep)
 		bool is_busy =
 			choice == IBC_USE_AUTO && port->local->can_send && port->agent->was_busy;
 
-		if (reading->sample.present) {
+		if (reading->sample.present && !sweep->round && is_first_from_pma(sweep, reading)) {
+			reading->defers_pma = true;
+			reading->sample.present = 0;
+			ibc_locals_ask_port(slot, IBC_WANT_COUNTERS);
+		} else if (reading->sample.present) {
 			slot->sample.present = 0;
 			if (needs_anchor(reading))
 				ibc_locals_ask_port(slot, IBC_WANT_ERROR_COUNTERS);
@@ -164,12 +178,14 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 	}
 	if (!slot)
 		port->status_freshness.since_sweep |= port->reachable || port->vanished;
-	if (!reading->sample.present)
-		return;
-	if (port->disturbed || port->node->resetting == port) {
+
+	bool overlaps =
+		reading->sample.present && (port->disturbed || port->node->resetting == port);
+
+	if (overlaps || reading->defers_pma)
 		sweep->readings[sweep->to_retake++].port = port;
+	if (overlaps || !reading->sample.present)
 		return;
-	}
 
 	ibc_counter_set rose = ibc_books_record(sweep->context->books, port, reading->source,
 						&reading->sample, reading->at);

@@ -96,6 +96,32 @@ START_TEST(a_reader_that_began_on_sysfs_moves_to_the_pma_without_a_step)
 }
 END_TEST
 
+START_TEST(the_first_change_to_the_pma_loses_nothing)
+{
+	enum {
+		BY_A_SWEEP,
+		BY_A_RESTART,
+		BY_A_RESET
+	};
+
+	unload_umad(true);
+	rig_fill(rig.port);
+	rig_start(AGENT);
+	rig_fill(rig.port);
+	unload_umad(false);
+	if (_i == BY_A_RESTART) {
+		rig_stop(AGENT);
+		rig_start(AGENT);
+	} else if (_i == BY_A_RESET) {
+		rig_clear(rig.port, IBC_ALL_COUNTERS);
+	} else {
+		rig_sweep(AGENT);
+	}
+	ck_assert_int_eq(source(), IBC_SOURCE_PMA);
+	expect_exact(AGENT, rig.port);
+}
+END_TEST
+
 START_TEST(what_fell_between_the_sources_is_made_up_on_return)
 {
 	make_sources_disagree();
@@ -249,6 +275,7 @@ Suite *test_suite(void)
 	suite_add_rows(tcase, a_change_of_source_makes_no_total_jump_or_fall, outages);
 	suite_add_rows(tcase, a_reader_that_began_on_sysfs_moves_to_the_pma_without_a_step,
 		       outages);
+	tcase_add_loop_test(tcase, the_first_change_to_the_pma_loses_nothing, 0, 3);
 	suite_add_rows(tcase, what_fell_between_the_sources_is_made_up_on_return, outages);
 	suite_add_rows(tcase, a_link_that_goes_down_is_counted_at_once_and_once, profiles);
 	tcase_add_test(tcase, source_sysfs_never_opens_umad);
