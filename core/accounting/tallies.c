@@ -166,6 +166,18 @@ static void save_now(struct ibc_books *books, struct ibc_interface *interface)
 	ibc_books_commit(books);
 }
 
+static bool is_listed(const struct ibc_ipoib_link *link, const struct ibc_host_request *request)
+{
+	for (size_t i = 0; i < request->interface_count; i++) {
+		const struct ibc_ipoib_link *listed = &request->interfaces[i].link;
+
+		if (listed->ifindex ? listed->ifindex == link->ifindex
+				    : strcmp(listed->name, link->name) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* They are saved first, so that one that is made anew under the same name carries on. */
 static void drop_vanished_interfaces(struct ibc_books *books,
 				     const struct ibc_host_request *request)
@@ -173,13 +185,7 @@ static void drop_vanished_interfaces(struct ibc_books *books,
 	struct ibc_inventory *inventory = &books->context->inventory;
 
 	for (size_t i = inventory->interface_count; i-- > 0;) {
-		size_t found = 0;
-
-		while (found < request->interface_count &&
-		       request->interfaces[found].link.ifindex !=
-			       inventory->interfaces[i].link.ifindex)
-			found++;
-		if (found < request->interface_count)
+		if (is_listed(&inventory->interfaces[i].link, request))
 			continue;
 		save_now(books, &inventory->interfaces[i]);
 		ibc_array_remove(inventory->interfaces, &inventory->interface_count,
@@ -214,7 +220,8 @@ void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_re
 	drop_vanished_interfaces(books, request);
 	for (size_t i = 0; i < request->interface_count; i++) {
 		const struct ibc_ipoib_sample *sample = &request->interfaces[i];
-		struct ibc_interface *interface = interface_of(books, sample, request);
+		struct ibc_interface *interface =
+			sample->link.ifindex ? interface_of(books, sample, request) : NULL;
 
 		if (!interface)
 			continue;

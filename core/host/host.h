@@ -53,9 +53,9 @@ struct ibc_driver_value {
 };
 
 struct ibc_ipoib_sample {
-	struct ibc_ipoib_link link;
-	uint64_t instance; /* changes when the interface is made anew or the host boots */
-	uint32_t present;  /* bits of enum ibc_ipoib_counter */
+	struct ibc_ipoib_link link; /* only its name, if the interface is there but can't be read */
+	uint64_t instance;	    /* changes when the interface is made anew or the host boots */
+	uint32_t present;	    /* bits of enum ibc_ipoib_counter */
 	uint64_t value[IBC_IPOIB_COUNTER_COUNT];
 };
 

@@ -243,6 +243,7 @@ void ibc_ipoib_read(struct ibc_reader *reader, struct ibc_ipoib_interface *inter
 
 	int error = read_interface(reader, interface, result->interfaces);
 
+	result->error = error;
 	result->interface_count = !error && interface->is_selected;
 	if (error != -ENOENT)
 		ibc_reader_report(reader);

@@ -22,7 +22,10 @@ struct ibc_ipoib_interface {
 	ibc_usec refresh_at;
 };
 
-/* Reads the interface that the request's `device` names, unless its port is not selected. */
+/*
+ * Reads the interface that the request's `device` names, unless its port is not selected. The
+ * result's error is -ENOENT if it is gone.
+ */
 void ibc_ipoib_read(struct ibc_reader *reader, struct ibc_ipoib_interface *interface);
 
 #endif

@@ -226,6 +226,14 @@ static void take_interface(struct ibc_host_request *request, const struct ibc_ip
 	request->interfaces[at] = *sample;
 }
 
+static void take_unread_interface(struct ibc_host_request *request, const char *name)
+{
+	struct ibc_ipoib_sample sample = { 0 };
+
+	ibc_text_copy(sample.link.name, sizeof(sample.link.name), name);
+	take_interface(request, &sample);
+}
+
 static void take_read(struct sysfs_host *sysfs, struct read *read)
 {
 	struct ibc_host_request *request = read->order->request;
@@ -234,7 +242,9 @@ static void take_read(struct sysfs_host *sysfs, struct read *read)
 
 	if (reader->task.error) {
 		add_reason(request, reader->task.cause);
-		if (!is_ipoib)
+		if (is_ipoib)
+			take_unread_interface(request, reader->result.device);
+		else
 			request->error = reader->task.error;
 		return;
 	}
@@ -246,6 +256,8 @@ static void take_read(struct sysfs_host *sysfs, struct read *read)
 		take_device_result(request, &reader->result);
 	else if (reader->result.interface_count)
 		take_interface(request, reader->result.interfaces);
+	else if (ibc_read_failed(reader->result.error))
+		take_unread_interface(request, reader->result.device);
 }
 
 static struct ibc_host_request *collect_from(struct sysfs_host *sysfs, struct ibc_pool *pool)

@@ -282,7 +282,7 @@ def test_256_virtual_functions_without_guids_stay_apart(lab, tree, snmpd):
     assert "cannot" not in agent.log()
 
 
-def test_ipoib_interfaces_show_in_both_and_take_a_baseline(tree, snmpd, start):
+def add_interfaces(tree):
     add(tree, "mlx5_ib", guid=0x1100)
     names = "rx_packets tx_packets rx_bytes tx_bytes rx_errors tx_errors rx_dropped tx_dropped"
     statistics = {name: value for value, name in enumerate([*names.split(), "multicast"], 1)}
@@ -295,6 +295,10 @@ def test_ipoib_interfaces_show_in_both_and_take_a_baseline(tree, snmpd, start):
             "broadcast": f"00:ff:ff:ff:ff:12:40:1b:{pkey}:00:00:00:00:00:00:ff:ff:ff:ff",
         }
         tree.write(tree.root / "class/net" / name, link | under("statistics", statistics))
+
+
+def test_ipoib_interfaces_show_in_both_and_take_a_baseline(tree, snmpd, start):
+    add_interfaces(tree)
     _, collectd = start()
 
     pairs = {"packets": (1, 2), "octets": (3, 4), "errors": (5, 6), "dropped": (7, 8)}
@@ -308,6 +312,19 @@ def test_ipoib_interfaces_show_in_both_and_take_a_baseline(tree, snmpd, start):
     tree.write(tree.root / "class/net/storage", {"statistics/tx_bytes": 10})
     snmpd.wait_for("ibcIpoibTotalTxBytes.9", 10)
     assert snmpd.get_many("ibcIpoibCurrentTxBytes.9", "ibcIpoibCurrentTxBytes.4") == [6, 4]
+
+
+def test_an_interface_that_hangs_keeps_its_row_and_its_values_age(lab, tree, snmpd):
+    add_interfaces(tree)
+    agent = Agent(lab, Host(tree), snmpd)
+    os.mkfifo(tree.root / "fifo")
+    (tree.root / "fifo").replace(tree.root / "class/net/storage/statistics/rx_bytes")
+    agent.process.wait_for_output("hangs")
+    snmpd.wait_for("ibcIpoibTotalTxBytes.9", None)
+    assert snmpd.get_many("ibcIpoibName.9", "ibcIpoibTotalTxBytes.4") == ["storage", 4]
+
+    (tree.root / "class/net/storage").rename(tree.root / "deleted")
+    snmpd.wait_for("ibcIpoibName.9", None)
 
 
 def test_dump_says_why_values_are_missing(lab, tree):

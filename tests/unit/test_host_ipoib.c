@@ -195,7 +195,7 @@ START_TEST(a_hang_costs_one_interface_at_most)
 	sysfs_submit("", 0, IBC_WANT_IPOIB, false);
 	sysfs_collect();
 	sysfs_collect();
-	ck_assert_str_eq(sweep_ties(), "ib1=mlx4_0:1 ");
+	ck_assert_str_eq(sweep_ties(), "ib0=:0 ib1=mlx4_0:1 ");
 	assert_contains(sysfs.answer->missing, "hangs in a read of net/ib0/statistics/rx_bytes");
 	close(sysfs_hold_fifo("infiniband/mlx4_0/ports/1/state"));
 	close(sysfs_hold_fifo("net/ib0/statistics/rx_bytes"));
