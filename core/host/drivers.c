@@ -21,6 +21,14 @@
 /* The first row that fits is taken. */
 static const struct ibc_driver drivers[] = {
 	{
+		/* First, since older kernels give it the parent of the Ethernet card below it. */
+		.name = "rxe", .marker = "sent_pkts",
+		.no_pma = true,
+		.always_zero = ALL_BUT(IBC_MAIN_TRAFFIC | IBC_BIT(IBC_LINK_DOWNED)),
+		.from_hw = { TRAFFIC("sent_bytes", "rcvd_bytes", "sent_pkts", "rcvd_pkts"),
+			     [IBC_LINK_DOWNED] = { "link_downed" } },
+	},
+	{
 		.name = "mlx5", .parents = "mlx5_core*", .marker = "rx_dct_connect",
 		.has_planes = true,
 		.read_first = "rx_write_requests",
@@ -83,13 +91,6 @@ static const struct ibc_driver drivers[] = {
 				     "tx_packets_cnt", "rx_packets_cnt") },
 	},
 	{
-		.name = "rxe", .marker = "sent_pkts",
-		.no_pma = true,
-		.always_zero = ALL_BUT(IBC_MAIN_TRAFFIC | IBC_BIT(IBC_LINK_DOWNED)),
-		.from_hw = { TRAFFIC("sent_bytes", "rcvd_bytes", "sent_pkts", "rcvd_pkts"),
-			     [IBC_LINK_DOWNED] = { "link_downed" } },
-	},
-	{
 		.name = "hns", .parents = "hns3", .marker = "rx_xrc_pkt",
 		.no_pma = true,
 		.from_hw = { [IBC_XMIT_PACKETS] = { "tx_pkt" }, [IBC_RCV_PACKETS] = { "rx_pkt" } },
@@ -137,10 +138,10 @@ const struct ibc_driver *ibc_driver_find(const char *parent, const struct ibc_hw
 		if (driver->traits & ~traits)
 			continue;
 		if (ibc_list_matches(driver->parents, parent) ||
-		    (hw && driver->marker && ibc_hw_set_find(hw, driver->marker)))
+		    (driver->marker && ibc_hw_set_find(hw, driver->marker)))
 			return driver;
 	}
-	return NULL;
+	return &ibc_generic_driver;
 }
 
 bool ibc_driver_is_virtual_id(const char *parent, uint64_t pci_device)

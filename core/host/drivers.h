@@ -37,7 +37,7 @@ struct ibc_driver {
 	const char *from_hw[IBC_COUNTER_COUNT][IBC_MOST_SUMMANDS];
 };
 
-/* The row for a port, by the parent's driver alone if @hw is NULL. NULL if none fits. */
+/* The row for a port, or else the generic one. */
 const struct ibc_driver *ibc_driver_find(const char *parent, const struct ibc_hw_set *hw,
 					 unsigned int traits);
 extern const struct ibc_driver ibc_generic_driver;

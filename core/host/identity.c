@@ -74,13 +74,9 @@ static bool find_driver(struct ibc_visit *visit)
 	int error = ibc_read_with(visit->reader, read_parent_driver, port, "device/driver");
 	unsigned int traits;
 	bool is_sure = read_traits(visit->reader, port, &traits) && !ibc_read_failed(error);
-	const struct ibc_driver *driver = ibc_driver_find(port->parent_driver, NULL, traits);
 
-	if (!driver) {
-		is_sure &= !ibc_read_failed(ibc_hw_list(visit));
-		driver = ibc_driver_find(port->parent_driver, &visit->hw, traits);
-	}
-	port->driver = driver ? driver : &ibc_generic_driver;
+	is_sure &= !ibc_read_failed(ibc_hw_list(visit));
+	port->driver = ibc_driver_find(port->parent_driver, &visit->hw, traits);
 	return is_sure;
 }
 

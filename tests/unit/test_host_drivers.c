@@ -68,6 +68,8 @@ static const struct layout {
 	  "rxe", PACKETS | BIT(LINK_DOWNED), PACKETS | BIT(LINK_DOWNED), 0, 0, 0, false },
 	{ NULL, 21, "sent_pkts=15|rcvd_pkts=16|link_downed=3|sent_bytes=1001|rcvd_bytes=2001", ETHERNET,
 	  "rxe", TRAFFIC | BIT(LINK_DOWNED), TRAFFIC | BIT(LINK_DOWNED), 0, 1001, 2001, false },
+	{ "i40e", 0, "sent_pkts=15|rcvd_pkts=16|link_downed=3", ETHERNET,
+	  "rxe", PACKETS | BIT(LINK_DOWNED), PACKETS | BIT(LINK_DOWNED), 0, 0, 0, false },
 	{ "hns3", 0, "tx_pkt=15|rx_pkt=16", ETHERNET,
 	  "hns", PACKETS, PACKETS, 0, 0, 0, false },
 	{ "be2net", 17, NULL, ETHERNET,
