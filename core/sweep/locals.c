@@ -46,12 +46,11 @@ static void remove_slot(struct ibc_locals *locals, struct ibc_local_slot *slot)
 		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u is gone", slot->local.name.device,
 			slot->local.name.port);
 	unplace(context, slot);
-	if (slot->local.serves_fabric) {
-		locals->lost_a_path = true;
-		ibc_for_each_port(port, &context->inventory)
-			if (port->agent->via == &slot->local)
-				port->agent->via = NULL;
-	}
+	locals->lost_a_path |= slot->local.serves_fabric;
+	/* Also if it has ceased to serve the fabric: what it found is still reached through it. */
+	ibc_for_each_port(port, &context->inventory)
+		if (port->agent->via == &slot->local)
+			port->agent->via = NULL;
 	free_slot(context, slot);
 }
 

@@ -311,6 +311,18 @@ START_TEST(a_protected_subnet_is_read_and_reset_with_its_key)
 }
 END_TEST
 
+START_TEST(a_port_may_go_after_another_has_taken_over_the_fabric)
+{
+	rig_option(AGENT, "Port", "/^(mlx5_1|0x)/");
+	rig_start(AGENT);
+	mock_add_local(rig.fabric, "mlx5_1", 0x200, 1);
+	rig_sweeps(AGENT, 2);
+	rig.hca->device[0] = '\0';
+	rig_sweeps(AGENT, 2);
+	ck_assert(!rig_view(AGENT, subnet.far)->reachable);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("fabric sweeps");
@@ -332,5 +344,6 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
 	tcase_add_loop_test(tcase, the_fabric_is_read_again_when_the_way_in_returns, 0, 2);
 	tcase_add_test(tcase, a_protected_subnet_is_read_and_reset_with_its_key);
+	tcase_add_test(tcase, a_port_may_go_after_another_has_taken_over_the_fabric);
 	return suite;
 }
