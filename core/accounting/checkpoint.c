@@ -27,6 +27,12 @@ void ibc_books_mark_all_unsaved(struct ibc_books *books)
 	books->has_unsaved = true;
 }
 
+/* A local port that discovery found first leaves a hidden twin, which shares its row. */
+static bool is_superseded(const struct ibc_port *port)
+{
+	return !port->visible && port->hidden_at == IBC_NEVER;
+}
+
 size_t ibc_books_save_node(struct ibc_books *books, struct ibc_node *node)
 {
 	size_t rows = 0;
@@ -34,7 +40,7 @@ size_t ibc_books_save_node(struct ibc_books *books, struct ibc_node *node)
 	for (size_t i = 0; i < node->port_count; i++) {
 		struct ibc_port *port = node->ports[i];
 
-		if (port->unsaved && port->record.account.started) {
+		if (port->unsaved && port->record.account.started && !is_superseded(port)) {
 			port->record.position = IBC_MAX(port->record.position, books->position);
 			ibc_ledger_save_port(books->ledger, node->identity, port->number,
 					     &port->record);

@@ -323,6 +323,22 @@ START_TEST(a_port_may_go_after_another_has_taken_over_the_fabric)
 }
 END_TEST
 
+START_TEST(a_port_that_turns_out_to_be_local_keeps_its_own_totals)
+{
+	rig_start(AGENT);
+	ibc_text_copy(subnet.far->node->device, IBC_KEY_SIZE, "mlx5_1");
+	subnet.far->node->sysfs = rig.hca->sysfs;
+	mock_count(subnet.far, SYMBOLS, 50);
+	rig_sweeps(AGENT, 2);
+	mock_clear(subnet.far, MOCK_WIDE, SYMBOLS_BIT);
+	rig_sweep(AGENT);
+	expect_exact(AGENT, subnet.far);
+	rig_stop(AGENT);
+	rig_start(AGENT);
+	expect_exact(AGENT, subnet.far);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("fabric sweeps");
@@ -345,5 +361,6 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, the_fabric_is_read_again_when_the_way_in_returns, 0, 2);
 	tcase_add_test(tcase, a_protected_subnet_is_read_and_reset_with_its_key);
 	tcase_add_test(tcase, a_port_may_go_after_another_has_taken_over_the_fabric);
+	tcase_add_test(tcase, a_port_that_turns_out_to_be_local_keeps_its_own_totals);
 	return suite;
 }
