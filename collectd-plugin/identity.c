@@ -36,6 +36,6 @@ void identity_host(char *out, const struct ibc_node_view *node)
 void identity_instance(char *out, const struct ibc_node_view *node, unsigned int port)
 {
 	ibc_text_copy(out, DATA_MAX_NAME_LEN, node->key);
-	if (port != IBC_SEVERAL_PORTS)
+	if (port != IDENTITY_WHOLE_NODE)
 		ibc_text_append(out, DATA_MAX_NAME_LEN, ":%u", port);
 }

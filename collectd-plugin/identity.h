@@ -6,8 +6,10 @@
 #include "core/snapshot/snapshot.h"
 
 #define META_DESCRIPTION "node_description"
+/* In place of a port. Not IBC_SEVERAL_PORTS: a device in switchdev mode can have a port 255. */
+#define IDENTITY_WHOLE_NODE (UINT8_MAX + 1)
 
-/* Both write DATA_MAX_NAME_LEN bytes at most. IBC_SEVERAL_PORTS names the node itself. */
+/* Both write DATA_MAX_NAME_LEN bytes at most. */
 void identity_host(char *out, const struct ibc_node_view *node);
 void identity_instance(char *out, const struct ibc_node_view *node, unsigned int port);
 

@@ -46,7 +46,8 @@ void notify_send(const struct ibc_options *options, const struct ibc_event *even
 	ibc_text_copy(notification.message, sizeof(notification.message), event->text);
 	identity_host(notification.host, &event->node);
 	ibc_text_copy(notification.plugin, sizeof(notification.plugin), options->plugin_name);
-	identity_instance(notification.plugin_instance, &event->node, event->port);
+	identity_instance(notification.plugin_instance, &event->node,
+			  event->port == IBC_SEVERAL_PORTS ? IDENTITY_WHOLE_NODE : event->port);
 	/* Receivers match an all-clear to its alarm by the identifier. */
 	ibc_text_copy(notification.type_instance, sizeof(notification.type_instance),
 		      ibc_event_name(event->condition));

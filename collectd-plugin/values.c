@@ -134,7 +134,7 @@ static void send_driver_value(const struct sweep *sweep, const struct ibc_driver
 	value_list_t list = list_at(sweep, value->sampled_at);
 
 	identity_instance(list.plugin_instance, value->node,
-			  value->port ? value->port : IBC_SEVERAL_PORTS);
+			  value->port ? value->port : IDENTITY_WHOLE_NODE);
 	ibc_text_format(instance, sizeof(instance), "hw_%s", value->name);
 	if (value->is_gauge)
 		send_gauge(&list, "gauge", instance, (gauge_t)value->total);

@@ -126,6 +126,14 @@ def test_driver_values_keep_their_kind_level_and_name(tree, snmpd, start):
     assert (tree.port("hfi1") / "hw_counters/lifespan").read_text() == "10\n"
 
 
+def test_port_255_is_not_taken_for_its_device(lab, tree):
+    tree.add_port("mlx5_0", 255, **ROCE, **hw("out_of_buffer", [5]))
+    tree.write(tree.devices / "mlx5_0", hw("out_of_buffer", [7]))
+    collectd = Collectd(lab, Host(tree))
+    collectd.wait_for("ibcounters-mlx5_0:255/derive-hw_out_of_buffer", 5)
+    collectd.wait_for("ibcounters-mlx5_0/derive-hw_out_of_buffer", 7)
+
+
 def test_a_wrap_is_counted_and_is_no_clear(tree, snmpd, start):
     add(tree, "mlx5_ib")
     add(tree, "bnxt_re_pma")
