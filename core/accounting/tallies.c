@@ -77,7 +77,7 @@ void ibc_books_baseline_driver_values(struct ibc_books *books, struct ibc_port *
 	for (size_t i = 0; i < node->driver_counter_count; i++) {
 		struct ibc_driver_counter *counter = &node->driver_counters[i];
 
-		if (counter->port == port->number && !counter->is_gauge)
+		if ((counter->port == port->number || !counter->port) && !counter->is_gauge)
 			ibc_tally_baseline(&counter->tally, ibc_now(books->context->clock));
 	}
 	mark_driver_counters_unsaved(books, node);

@@ -199,7 +199,7 @@ static void read_rest_for_baseline(struct ibc_operation *operation)
 	if (operation->port->record.account.source == IBC_SOURCE_SYSFS)
 		want |= IBC_WANT_COUNTERS;
 	if (operation->counters == IBC_ALL_COUNTERS)
-		want |= IBC_WANT_DRIVER_VALUES;
+		want |= IBC_WANT_DRIVER_VALUES | IBC_WANT_DEVICE_VALUES;
 	ibc_query_host(operation, want, take_baseline);
 }
 

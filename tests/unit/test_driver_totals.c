@@ -96,9 +96,11 @@ START_TEST(a_baseline_of_everything_takes_in_the_driver_and_survives_a_restart)
 	rig_reset(AGENT, rig.port, IBC_RESET_BASELINE, IBC_ERROR_COUNTERS);
 	expect_value(WIDE, 100, 100);
 	values[WIDE].value = 110;
+	values[OF_DEVICE].value = 12;
 	values[WRAPPING].value = 0;
 	rig_reset(AGENT, rig.port, IBC_RESET_BASELINE, IBC_ALL_COUNTERS);
 	expect_value(WIDE, 110, 0);
+	expect_value(OF_DEVICE, 12, 0);
 	expect_value(GAUGE, 50, 50);
 
 	(_i ? rig_crash : rig_stop)(AGENT);
