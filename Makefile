@@ -93,7 +93,7 @@ define newline
 
 endef
 
-## install: copy the plugin, the subagent, the MIB and the man pages under PREFIX
+## install: copy the programs, MIB, man pages, unit and examples under PREFIX; enable nothing
 install: $(foreach entry,$(INSTALLED),$(call field,2,$(entry)))
 	$(foreach entry,$(INSTALLED),install -D -m $(call field,1,$(entry)) \
 		$(call field,2,$(entry)) $(call destination,$(entry))$(newline))
