@@ -270,14 +270,6 @@ static ibc_counter_set sampled_since(const struct reader *reader, const struct m
 	return view && view->sampled_at >= start ? view->fresh : 0;
 }
 
-/* In sysfs a refused query looks the same, so this does not settle that there was a clear. */
-static bool shows_only_zeros(const struct reader *reader, const struct mock_port *port)
-{
-	const struct ibc_port_view *view = rig_view(reader, port);
-
-	return view->source == IBC_SOURCE_SYSFS && rig_zero_currents(reader, port) == view->recent;
-}
-
 void oracle_sweep(struct reader *reader)
 {
 	/* Long enough for what is under way to end. */
@@ -296,7 +288,7 @@ void oracle_sweep(struct reader *reader)
 				tab->excused += port->truth[counter] - tab->seen;
 			tab->between_sources = false;
 			tab->seen = port->truth[counter];
-			if (tab->hidden_at < start && !shows_only_zeros(reader, port))
+			if (tab->hidden_at < start)
 				tab->hidden = 0;
 		}
 	}
@@ -356,6 +348,10 @@ void oracle_audit(struct reader *reader)
 	do {
 		if (sweeps++ > 2 * RIG_LONGEST_BACK_OFF)
 			convict(reader, rig.port, SYMBOLS, "sweeps without every port", sweeps, 1);
+		/* Nothing but zeros in sysfs may be a refusal, and is withheld until counts resume.
+		 */
+		for (size_t i = 0; i < ORACLE_PORTS && sweeps > 1; i++)
+			oracle_count(oracle.ports[i], IBC_RCV_PACKETS, 1);
 		start = rig.clock.now + RIG_INTERVAL;
 		oracle_sweep(reader);
 	} while (!reads_everything(reader, start));
@@ -363,7 +359,7 @@ void oracle_audit(struct reader *reader)
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
 		const struct mock_port *port = oracle.ports[i];
 
-		if (!sampled_since(reader, port, start) || shows_only_zeros(reader, port))
+		if (!sampled_since(reader, port, start))
 			continue;
 		ibc_for_each_counter(counter, sampled_since(reader, port, start))
 			audit_counter(reader, port, counter);
