@@ -246,7 +246,10 @@ static void expect_clear(struct ibc_track *track, enum ibc_reset_cause cause)
 		track->asked = IBC_ALL_COUNTERS;
 }
 
-/* A Set explains zeros in sysfs only if the PMA, too, has no traffic left. */
+/*
+ * A Set explains zeros in sysfs only if the PMA, too, has no traffic left. XmitWait tells nothing:
+ * sysfs has its narrow form, which a later Set clears.
+ */
 static bool has_doubtful_zeros(const struct ibc_note *note)
 {
 	const struct ibc_sample *sysfs = &note->sample[IBC_SOURCE_SYSFS];
@@ -254,7 +257,7 @@ static bool has_doubtful_zeros(const struct ibc_note *note)
 
 	return sysfs->present && !ibc_sample_nonzero(sysfs) &&
 	       (!(pma->present & IBC_OCTET_COUNTERS) ||
-		(ibc_sample_nonzero(pma) & IBC_TRAFFIC_COUNTERS));
+		(ibc_sample_nonzero(pma) & IBC_TRAFFIC_COUNTERS & ~IBC_BIT(IBC_XMIT_WAIT)));
 }
 
 void ibc_account_note(struct ibc_account *account, const struct ibc_note *note,
