@@ -51,6 +51,9 @@ struct ibc_operation {
 	int channel;		    /* with the LID that was confirmed */
 	struct ibc_sample *reading; /* of each attribute */
 	int attribute;
+	bool has_read;
+	bool met_silence; /* since the GUID was confirmed */
+	struct ibc_sample earlier_reading[IBC_ATTRIBUTE_COUNT];
 	struct ibc_sample sysfs;
 	enum ibc_reset_outcome failure;		/* 0 while all goes well */
 	enum ibc_reset_outcome earlier_failure; /* in the round before */

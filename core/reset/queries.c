@@ -1,5 +1,7 @@
 /* The questions that a reset asks of the host and the wire, each within what is left of its time.
  */
+#include <string.h>
+
 #include "core/accounting/books.h"
 #include "core/inventory/local_port.h"
 #include "core/mad/pma.h"
@@ -86,19 +88,42 @@ static void set_timing(const struct ibc_operation *operation, struct ibc_mad_req
 	request->tries = tries;
 }
 
-static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identity identity)
+static struct ibc_operation *operation_confirming(struct ibc_confirmation *confirmation)
 {
-	struct ibc_operation *operation =
-		IBC_CONTAINER_OF(confirmation, struct ibc_operation, confirmation);
+	return IBC_CONTAINER_OF(confirmation, struct ibc_operation, confirmation);
+}
+
+/* False if that fails the operation. */
+static bool accept_identity(struct ibc_operation *operation, enum ibc_identity identity)
+{
 	struct ibc_port *port = operation->port;
 
-	if (identity == IBC_OTHER_NODE)
-		ibc_operation_fail(operation, IBC_OUTCOME_UNAVAILABLE, port->agent->trouble);
-	else if (identity == IBC_NO_ANSWER && !(port->local && operation->host_answered))
-		ibc_operation_fail(operation, IBC_OUTCOME_TIMED_OUT, port->agent->trouble);
+	if (identity == IBC_SAME_NODE ||
+	    (identity == IBC_NO_ANSWER && port->local && operation->host_answered))
+		return true;
+	ibc_operation_fail(operation,
+			   identity == IBC_OTHER_NODE ? IBC_OUTCOME_UNAVAILABLE
+						      : IBC_OUTCOME_TIMED_OUT,
+			   port->agent->trouble);
 	operation->list->context->reset_met_stranger |= identity == IBC_OTHER_NODE && !port->local;
-	operation->agent_is_absent = operation->failure;
+	return false;
+}
+
+static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identity identity)
+{
+	struct ibc_operation *operation = operation_confirming(confirmation);
+
+	operation->agent_is_absent = !accept_identity(operation, identity);
 	operation->then(operation);
+}
+
+/* There is no GUID to compare, or no way to ask by LID. */
+static bool trusts_the_kernel(const struct ibc_operation *operation)
+{
+	const struct ibc_port *port = operation->port;
+
+	return port->local && operation->host_answered &&
+	       (!port->node->view.guid || port->local->status.smi.device[0]);
 }
 
 /* The kernel's word for a local port's LID will do where SMPs get no answer, as on a VF. */
@@ -110,8 +135,8 @@ void ibc_query_identity(struct ibc_operation *operation, ibc_continuation *then)
 	operation->then = then;
 	operation->channel = port->agent->via->channel;
 	operation->confirmation.lid = port->agent->lid;
-	if (local && operation->host_answered &&
-	    (!port->node->view.guid || local->status.smi.device[0])) {
+	operation->met_silence = false;
+	if (trusts_the_kernel(operation)) {
 		then(operation);
 		return;
 	}
@@ -123,28 +148,37 @@ void ibc_query_identity(struct ibc_operation *operation, ibc_continuation *then)
 	ibc_agent_confirm(operation->list->context, port->agent, &operation->confirmation);
 }
 
+static bool has_confirmed_address(const struct ibc_operation *operation)
+{
+	const struct ibc_agent *agent = operation->port->agent;
+
+	return ibc_agent_has_path(agent) && agent->lid == operation->confirmation.lid &&
+	       agent->via->channel == operation->channel;
+}
+
 static void submit(struct ibc_operation *operation)
 {
 	const struct ibc_context *context = operation->list->context;
-	struct ibc_agent *agent = operation->port->agent;
 
-	ibc_agent_address(context, agent, &operation->request);
-	/* Nothing goes to an address other than the one that was confirmed. */
-	if (agent->lid != operation->confirmation.lid ||
-	    operation->request.channel != operation->channel)
+	ibc_agent_address(context, operation->port->agent, &operation->request);
+	if (!has_confirmed_address(operation))
 		operation->request.channel = -1;
 	ibc_engine_submit(context->engine, &operation->request);
 }
 
-static struct ibc_operation *operation_of(struct ibc_mad_request *request)
+/* Every reply, and every failure, comes in by way of this. */
+static struct ibc_operation *receive(struct ibc_mad_request *request, enum ibc_mad_result result)
 {
-	return IBC_CONTAINER_OF(request, struct ibc_operation, request);
+	struct ibc_operation *operation = IBC_CONTAINER_OF(request, struct ibc_operation, request);
+
+	operation->met_silence |= request->tried > 1 || result == IBC_MAD_TIMED_OUT;
+	return operation;
 }
 
 static void take_capabilities(struct ibc_mad_request *request, enum ibc_mad_result result,
 			      const uint8_t *reply)
 {
-	struct ibc_operation *operation = operation_of(request);
+	struct ibc_operation *operation = receive(request, result);
 
 	if (!ibc_agent_learn_capabilities(operation->port->agent, request, result, reply))
 		fail_by_result(operation, result);
@@ -164,12 +198,48 @@ void ibc_query_capabilities(struct ibc_operation *operation, ibc_continuation *t
 	submit(operation);
 }
 
+static void drop_reading(struct ibc_operation *operation)
+{
+	memcpy(operation->reading, operation->earlier_reading, sizeof(operation->earlier_reading));
+}
+
+static void take_identity_again(struct ibc_confirmation *confirmation, enum ibc_identity identity)
+{
+	struct ibc_operation *operation = operation_confirming(confirmation);
+
+	if (!accept_identity(operation, identity))
+		drop_reading(operation);
+	operation->then(operation);
+}
+
+/*
+ * A LID that changes hands leads nowhere until the switches have their new routes. So whoever
+ * answers after a silence may be another node. The check gets one try, as the reading ages.
+ */
+static void end_reading(struct ibc_operation *operation)
+{
+	const struct ibc_port *port = operation->port;
+
+	if (!operation->met_silence || !operation->has_read || trusts_the_kernel(operation)) {
+		operation->then(operation);
+	} else if (!has_confirmed_address(operation)) {
+		ibc_operation_fail(operation, IBC_OUTCOME_UNAVAILABLE, "the way to it has changed");
+		drop_reading(operation);
+		operation->then(operation);
+	} else {
+		operation->met_silence = false;
+		operation->confirmation.done = take_identity_again;
+		set_timing(operation, &operation->confirmation.request, 1);
+		ibc_agent_confirm(operation->list->context, port->agent, &operation->confirmation);
+	}
+}
+
 static void ask_next_attribute(struct ibc_operation *operation);
 
 static void take_counters(struct ibc_mad_request *request, enum ibc_mad_result result,
 			  const uint8_t *reply)
 {
-	struct ibc_operation *operation = operation_of(request);
+	struct ibc_operation *operation = receive(request, result);
 	struct ibc_agent *agent = operation->port->agent;
 	int attribute = operation->attribute++;
 
@@ -179,11 +249,12 @@ static void take_counters(struct ibc_mad_request *request, enum ibc_mad_result r
 					&operation->reading[attribute]);
 	else
 		fail_by_result(operation, result);
+	operation->has_read |= reply != NULL;
 	/* After a Set every value helps; before one, a failure ends the round. */
 	if (reply || operation->reading == operation->round.after)
 		ask_next_attribute(operation);
 	else
-		operation->then(operation);
+		end_reading(operation);
 }
 
 static void ask_next_attribute(struct ibc_operation *operation)
@@ -192,7 +263,7 @@ static void ask_next_attribute(struct ibc_operation *operation)
 
 	if (operation->attribute == IBC_ATTRIBUTE_COUNT ||
 	    !port->agent->held[operation->attribute]) {
-		operation->then(operation);
+		end_reading(operation);
 		return;
 	}
 	ibc_pma_get_counters(operation->request.mad, operation->attribute, port->number);
@@ -207,13 +278,15 @@ void ibc_query_counters(struct ibc_operation *operation, struct ibc_sample *read
 	operation->then = then;
 	operation->reading = reading;
 	operation->attribute = 0;
+	operation->has_read = false;
+	memcpy(operation->earlier_reading, reading, sizeof(operation->earlier_reading));
 	ask_next_attribute(operation);
 }
 
 static void take_set_reply(struct ibc_mad_request *request, enum ibc_mad_result result,
 			   const uint8_t *reply)
 {
-	struct ibc_operation *operation = operation_of(request);
+	struct ibc_operation *operation = receive(request, result);
 	struct ibc_round *round = &operation->round;
 	struct ibc_port *port = operation->port;
 

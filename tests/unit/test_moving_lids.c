@@ -1,0 +1,45 @@
+/* LIDs that move at awkward moments: in a silence, in the middle of a reset, behind a redirect. */
+#include "tests/unit/support/subnet.h"
+
+static void expect_all_read(void)
+{
+	ck_assert_uint_eq(rig_snapshot(AGENT)->unreachable_ports, 0);
+	subnet_expect_exact(AGENT);
+}
+
+/* The requests of a round after the check of the GUID: two reads, the Set and two more reads. */
+#define QUERIES_IN_A_ROUND 5
+
+/* A subnet manager takes the LID away first, and routes it anew later. */
+START_TEST(a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing)
+{
+	struct mock_port *port = &subnet.leaves[1]->port[5];
+	struct mock_node *stranger = subnet.leaves[2];
+	struct ibc_reset reset = rig_request(port, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+
+	mock_count(&stranger->port[5], IBC_XMIT_OCTETS, UINT64_C(1) << 50);
+	rig_start(AGENT);
+	rig_forget();
+	mock_inject(rig.wire, .match.class = MOCK_PMA, .effect = MOCK_LOSE_REQUEST,
+		    .skip = (unsigned int)_i, .times = 1);
+	rig_begin_resets(AGENT, &reset, 1);
+	rig_until(mock_sent(rig.wire, .class = MOCK_PMA) > (size_t)_i);
+	subnet_swap_lids(port->node, stranger);
+	rig_until(!ibc_collector_resetting(AGENT->collector));
+	ck_assert_uint_eq(mock_sent(rig.wire, .node = stranger, .method = MOCK_SET), 0);
+	subnet_expect_exact(AGENT);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	expect_all_read();
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+	Suite *suite = suite_create("moving LIDs");
+	TCase *tcase = subnet_add_case(suite, "moving LIDs");
+
+	tcase_add_loop_test(tcase,
+			    a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing, 0,
+			    QUERIES_IN_A_ROUND);
+	return suite;
+}
