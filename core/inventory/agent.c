@@ -58,7 +58,8 @@ void ibc_agent_learn(struct ibc_agent *agent, const struct ibc_mad_request *requ
 		     enum ibc_mad_result result, const char *what)
 {
 	if (result == IBC_MAD_OK) {
-		if (request->redirects)
+		/* Nothing checks who has any other LID, so the agent must name it each time. */
+		if (request->redirects && request->to.lid == agent->lid)
 			agent->redirect = request->to;
 		agent->was_busy = false;
 		return;

@@ -33,6 +33,35 @@ START_TEST(a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing)
 }
 END_TEST
 
+static void redirect_to(void *lid, const struct mock_request *request,
+			struct ibc_mad_arrival *reply)
+{
+	if (mock_get(reply->mad + MOCK_AT_STATUS, 2) == MOCK_REDIRECT)
+		mock_put(reply->mad + MOCK_AT_DATA + 28, 2, *(uint16_t *)lid);
+}
+
+/* The node keeps its own LID, so the check of its GUID finds nothing wrong. */
+START_TEST(a_redirect_to_another_lid_is_not_trusted_later)
+{
+	struct mock_node *helper = mock_add_node(rig.fabric, IBC_NODE_ADAPTER, 0xc0, 2);
+
+	mock_link(&subnet.leaves[1]->port[2], &helper->port[2]);
+	rig_fill(&helper->port[2]);
+	subnet.far->node->redirect_qp = 0x4321;
+	rig.wire->tamper = redirect_to;
+	rig.wire->context = &helper->port[2].lid;
+	rig_start(AGENT);
+	expect_exact(AGENT, subnet.far);
+
+	subnet.far->node->redirect_qp = 0;
+	rig_fill(&helper->port[2]);
+	rig_sweep(AGENT);
+	rig_reset(AGENT, subnet.far, IBC_RESET_COUNTERS, SYMBOLS_BIT);
+	ck_assert_uint_eq(mock_sent(rig.wire, .node = helper, .method = MOCK_SET), 0);
+	expect_exact(AGENT, subnet.far);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("moving LIDs");
@@ -41,5 +70,6 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase,
 			    a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing, 0,
 			    QUERIES_IN_A_ROUND);
+	tcase_add_test(tcase, a_redirect_to_another_lid_is_not_trusted_later);
 	return suite;
 }
