@@ -20,7 +20,7 @@ void ibc_agent_move(struct ibc_agent *agent, struct ibc_local_port *via, uint16_
 	agent->via = via;
 	agent->lid = lid;
 	agent->redirect.lid = 0;
-	agent->confirmed = false;
+	agent->confirmed = agent->displaced = false;
 	agent->asleep = false;
 }
 

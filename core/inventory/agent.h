@@ -27,6 +27,7 @@ struct ibc_agent {
 	ibc_counter_set read[IBC_ATTRIBUTE_COUNT]; /* of those, the form that we use */
 
 	bool confirmed; /* its GUID has been seen at this LID */
+	bool displaced; /* a sweep has met another node there, and not this one since */
 	struct ibc_fault fault;
 	bool asleep; /* left out of sweeps until it answers a probe */
 	bool probing;

@@ -178,6 +178,7 @@ static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identi
 	struct lane *lane = IBC_CONTAINER_OF(confirmation, struct lane, confirmation);
 
 	lane->visit->agent->confirmed |= identity == IBC_SAME_NODE;
+	lane->visit->agent->displaced &= identity != IBC_SAME_NODE;
 	lane->visit->is_other_node = identity == IBC_OTHER_NODE;
 	lane->visit->failed = identity != IBC_SAME_NODE;
 	advance(lane);

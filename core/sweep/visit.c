@@ -157,10 +157,16 @@ void ibc_visits_judge(struct ibc_context *context, struct ibc_visit *visits, siz
 	struct judge judge = { context, findings, ibc_now(context->clock), 0, 0 };
 	bool lids_moved = false;
 
-	/* One that never was where discovery put it says nothing about the others. */
-	for (size_t i = 0; i < count; i++)
-		lids_moved |= visits[i].is_other_node && visits[i].agent->confirmed;
-	findings->lids_moved |= lids_moved;
+	for (const struct ibc_visit *visit = visits; visit < visits + count; visit++) {
+		struct ibc_agent *agent = visit->agent;
+
+		/* A LID that two nodes claim for good is news only once. */
+		if (!visit->is_other_node || agent->displaced)
+			continue;
+		agent->displaced = findings->lids_moved = true;
+		/* One that was wrong from its first answer on says nothing about the others. */
+		lids_moved |= agent->confirmed || agent->fault.failures;
+	}
 
 	for (struct ibc_visit *visit = visits; visit < visits + count; visit++) {
 		if (visit->failed)

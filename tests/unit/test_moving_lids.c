@@ -62,6 +62,24 @@ START_TEST(a_redirect_to_another_lid_is_not_trusted_later)
 }
 END_TEST
 
+/* As when another subnet manager takes over: first no routes, then routes to other LIDs. */
+START_TEST(lids_that_move_in_a_silence_are_soon_found)
+{
+	if (_i)
+		rig_start(AGENT);
+	for (size_t i = 1; i <= 2; i++)
+		mock_inject(rig.wire, .match = { .node = subnet.leaves[i], .class = MOCK_PMA },
+			    .effect = MOCK_LOSE_REQUEST);
+	if (!_i)
+		rig_start(AGENT);
+	rig_sweeps(AGENT, 3);
+	subnet_swap_lids(subnet.leaves[1], subnet.leaves[2]);
+	mock_heal(rig.wire);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF + 2);
+	expect_all_read();
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("moving LIDs");
@@ -71,5 +89,6 @@ Suite *test_suite(void)
 			    a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing, 0,
 			    QUERIES_IN_A_ROUND);
 	tcase_add_test(tcase, a_redirect_to_another_lid_is_not_trusted_later);
+	tcase_add_loop_test(tcase, lids_that_move_in_a_silence_are_soon_found, 0, 2);
 	return suite;
 }
