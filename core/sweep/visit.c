@@ -60,9 +60,12 @@ bool ibc_visit_looks_wrong(const struct ibc_visit *visit)
 {
 	bool wrong = false;
 
-	for (const struct ibc_reading *reading = visit->first; reading < visit->end; reading++)
+	for (const struct ibc_reading *reading = visit->first; reading < visit->end; reading++) {
+		/* Another node need not have this port. */
+		wrong |= reading->failed != 0;
 		if (reading->sample.present)
 			wrong |= looks_wrong(reading) || reading->port->unseen_since != IBC_NEVER;
+	}
 	return wrong;
 }
 

@@ -80,6 +80,23 @@ START_TEST(lids_that_move_in_a_silence_are_soon_found)
 }
 END_TEST
 
+/* Each refuses the other's PortSelect, so there are no counters to look wrong. */
+START_TEST(adapters_that_swap_lids_across_port_numbers_are_soon_found)
+{
+	struct mock_port *other = &mock_add_node(rig.fabric, IBC_NODE_ADAPTER, 0xc0, 1)->port[1];
+	uint16_t lid = other->lid;
+
+	mock_link(&subnet.leaves[1]->port[2], other);
+	rig_start(AGENT);
+	other->lid = subnet.far->lid;
+	subnet.far->lid = lid;
+	rig_fill(other);
+	rig_sweeps(AGENT, 3);
+	expect_all_read();
+	ck_assert_uint_eq(rig_view(AGENT, other)->status.lid, other->lid);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("moving LIDs");
@@ -90,5 +107,6 @@ Suite *test_suite(void)
 			    QUERIES_IN_A_ROUND);
 	tcase_add_test(tcase, a_redirect_to_another_lid_is_not_trusted_later);
 	tcase_add_loop_test(tcase, lids_that_move_in_a_silence_are_soon_found, 0, 2);
+	tcase_add_test(tcase, adapters_that_swap_lids_across_port_numbers_are_soon_found);
 	return suite;
 }
