@@ -113,7 +113,8 @@ static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identi
 {
 	struct ibc_operation *operation = operation_confirming(confirmation);
 
-	operation->agent_is_absent = !accept_identity(operation, identity);
+	/* After a Set the outcome is this port's own, and may be a success. */
+	operation->agent_is_absent = !accept_identity(operation, identity) && !operation->sets;
 	operation->then(operation);
 }
 

@@ -220,6 +220,19 @@ START_TEST(a_job_goes_on_past_failures_and_counts_them)
 }
 END_TEST
 
+START_TEST(a_node_that_falls_silent_between_two_sets_fails_the_job)
+{
+	struct mock_node *node = subnet.leaves[1];
+
+	start_both();
+	ck_assert_int_eq(start_job(node, false), 0);
+	rig_until(rig_sets() == 1);
+	rig_run(2 * IBC_MILLISECOND);
+	node->silent = true;
+	finish_job(IBC_JOB_FAILED, SUBNET_SWITCH_PORTS, SUBNET_SWITCH_PORTS - 1);
+}
+END_TEST
+
 START_TEST(a_lid_that_moves_during_a_job_gets_no_further_set)
 {
 	struct mock_node *node = subnet.leaves[1];
@@ -264,6 +277,7 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, a_job_clears_one_node_at_the_pace_allowed_as_one_row, 0, 2);
 	tcase_add_test(tcase, a_job_clears_everything_beside_sweeps_and_other_resets);
 	tcase_add_test(tcase, a_job_goes_on_past_failures_and_counts_them);
+	tcase_add_test(tcase, a_node_that_falls_silent_between_two_sets_fails_the_job);
 	tcase_add_test(tcase, a_lid_that_moves_during_a_job_gets_no_further_set);
 	tcase_add_loop_test(tcase, a_crash_during_a_job_loses_no_count, 0, 2);
 	return suite;
