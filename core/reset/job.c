@@ -53,18 +53,31 @@ static void add_to_row(struct ibc_campaign_lane *lane)
 				operation->port->number, operation->why);
 }
 
+/* For a port that is not tried, so that it does not go on showing an earlier result. */
+static void share_failure(struct ibc_books *books, const struct ibc_port *failed,
+			  struct ibc_port *port)
+{
+	ibc_books_restore(books, port);
+	ibc_books_flush(books);
+	port->record.reset_outcome = failed->record.reset_outcome;
+	port->record.not_cleared = failed->record.not_cleared;
+	port->record.reset_at = failed->record.reset_at;
+	ibc_books_mark_unsaved(books, port);
+}
+
 static void take(struct ibc_campaign_lane *lane)
 {
 	const struct ibc_campaign *campaign = lane->campaign;
 	const struct ibc_operation *operation = &lane->operation;
 	const struct ibc_port *port = operation->port;
 	struct ibc_job_view *view = &job_of(campaign)->view;
+	struct ibc_books *books = campaign->list->context->books;
 	uint32_t ports = 1;
 
 	add_to_row(lane);
 	while (operation->agent_is_absent && lane->next < lane->end &&
 	       campaign->ports[lane->next]->agent == port->agent) {
-		lane->next++;
+		share_failure(books, port, campaign->ports[lane->next++]);
 		ports++;
 	}
 	view->ports_done += ports;
@@ -74,9 +87,9 @@ static void take(struct ibc_campaign_lane *lane)
 				port->node->view.key, port->number,
 				ibc_outcome_name(operation->outcome), operation->why);
 	}
-	campaign->list->context->books->changed = true;
+	books->changed = true;
 	if (lane->next == lane->end)
-		ibc_books_report(campaign->list->context->books, port->node, &lane->row, lane->why);
+		ibc_books_report(books, port->node, &lane->row, lane->why);
 }
 
 void ibc_job_init(struct ibc_job *job, struct ibc_operations *list)

@@ -233,6 +233,25 @@ START_TEST(a_node_that_falls_silent_between_two_sets_fails_the_job)
 }
 END_TEST
 
+START_TEST(each_port_that_a_job_failed_says_so)
+{
+	struct mock_node *node = subnet.leaves[1];
+
+	start_both();
+	rig_clear(&node->port[5], SYMBOLS_BIT);
+	node->silent = true;
+	ck_assert_int_eq(start_job(node, false), 0);
+	finish_job(IBC_JOB_FAILED, SUBNET_SWITCH_PORTS, SUBNET_SWITCH_PORTS);
+	for (size_t i = 1; i <= SUBNET_SWITCH_PORTS; i++) {
+		const struct ibc_port_view *view = rig_view(AGENT, &node->port[i]);
+
+		ck_assert_int_eq(view->reset_outcome, IBC_OUTCOME_TIMED_OUT);
+		ck_assert_uint_eq(view->not_cleared, IBC_ERROR_COUNTERS);
+		ck_assert_int_ge(view->reset_at, job()->started_at);
+	}
+}
+END_TEST
+
 START_TEST(a_lid_that_moves_during_a_job_gets_no_further_set)
 {
 	struct mock_node *node = subnet.leaves[1];
@@ -278,6 +297,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_job_clears_everything_beside_sweeps_and_other_resets);
 	tcase_add_test(tcase, a_job_goes_on_past_failures_and_counts_them);
 	tcase_add_test(tcase, a_node_that_falls_silent_between_two_sets_fails_the_job);
+	tcase_add_test(tcase, each_port_that_a_job_failed_says_so);
 	tcase_add_test(tcase, a_lid_that_moves_during_a_job_gets_no_further_set);
 	tcase_add_loop_test(tcase, a_crash_during_a_job_loses_no_count, 0, 2);
 	return suite;
