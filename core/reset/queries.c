@@ -161,6 +161,8 @@ static void submit(struct ibc_operation *operation)
 {
 	const struct ibc_context *context = operation->list->context;
 
+	/* Once the GUID is confirmed, any wait risks the LID and costs counts. */
+	operation->request.priority = IBC_MAD_URGENT;
 	ibc_agent_address(context, operation->port->agent, &operation->request);
 	if (!has_confirmed_address(operation))
 		operation->request.channel = -1;

@@ -267,6 +267,27 @@ START_TEST(a_lid_that_moves_during_a_job_gets_no_further_set)
 }
 END_TEST
 
+/* What the hardware counts between the two is lost. */
+START_TEST(a_jobs_set_follows_its_read_at_once_in_a_slow_sweep)
+{
+	struct mock_node *node = subnet.leaves[3];
+
+	rig_option(AGENT, "MaxInFlight", "1");
+	start_both();
+	mock_inject(rig.wire, .match.node = subnet.spine, .effect = MOCK_DELAY,
+		    .delay = 100 * IBC_MILLISECOND);
+	ibc_collector_sweep(AGENT->collector);
+	rig_until(mock_sent(rig.wire, .node = subnet.spine));
+	ck_assert_int_eq(start_job(node, false), 0);
+	rig_until(rig_sets());
+
+	ibc_usec read_at = mock_nth(rig.wire, 0, .node = node, .class = MOCK_PMA)->at;
+
+	ck_assert_int_le(mock_nth(rig.wire, 0, .method = MOCK_SET)->at - read_at, IBC_MILLISECOND);
+	finish_job(IBC_JOB_DONE, SUBNET_SWITCH_PORTS, 0);
+}
+END_TEST
+
 START_TEST(a_crash_during_a_job_loses_no_count)
 {
 	start_both();
@@ -299,6 +320,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_node_that_falls_silent_between_two_sets_fails_the_job);
 	tcase_add_test(tcase, each_port_that_a_job_failed_says_so);
 	tcase_add_test(tcase, a_lid_that_moves_during_a_job_gets_no_further_set);
+	tcase_add_test(tcase, a_jobs_set_follows_its_read_at_once_in_a_slow_sweep);
 	tcase_add_loop_test(tcase, a_crash_during_a_job_loses_no_count, 0, 2);
 	return suite;
 }
