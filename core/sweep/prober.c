@@ -77,6 +77,16 @@ static void take_answer(struct ibc_mad_request *request, enum ibc_mad_result res
 	release(probe);
 }
 
+/* A switch's ports take turns, since one of them may be mute for good. */
+static uint8_t port_to_probe(const struct ibc_agent *agent)
+{
+	const struct ibc_node *node = agent->node;
+
+	if (agent != node->switch_agent)
+		return agent->port;
+	return node->ports[agent->fault.failures % node->port_count]->number;
+}
+
 static bool knock(struct ibc_prober *prober, struct ibc_agent *agent)
 {
 	struct probe *probe = prober->probes;
@@ -93,7 +103,7 @@ static bool knock(struct ibc_prober *prober, struct ibc_agent *agent)
 		.timeout = IBC_MAD_TIMEOUT,
 		.done = take_answer,
 	};
-	ibc_pma_get_counters(probe->request.mad, IBC_PORT_COUNTERS, agent->port);
+	ibc_pma_get_counters(probe->request.mad, IBC_PORT_COUNTERS, port_to_probe(agent));
 	ibc_agent_address(prober->context, agent, &probe->request);
 	ibc_engine_submit(prober->context->engine, &probe->request);
 	return true;

@@ -136,6 +136,21 @@ START_TEST(one_bad_port_costs_its_switch_nothing)
 }
 END_TEST
 
+START_TEST(a_switch_with_a_mute_port_returns_from_a_silence)
+{
+	struct mock_node *node = subnet.leaves[2];
+
+	mock_inject(rig.wire, .match = { .node = node, .class = MOCK_PMA },
+		    .effect = MOCK_LOSE_REQUEST, .times = 3);
+	mock_inject(rig.wire, .match = { .node = node, .class = MOCK_PMA, .port = (uint32_t)_i },
+		    .effect = MOCK_LOSE_REQUEST);
+	rig_start(AGENT);
+	ck_assert_uint_eq(rig_logged(AGENT, "left out"), 1);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 1);
+}
+END_TEST
+
 START_TEST(counts_from_a_lid_that_moved_are_not_credited)
 {
 	struct mock_node *a = subnet.leaves[1];
@@ -350,6 +365,7 @@ Suite *test_suite(void)
 	suite_add_rows(tcase, the_window_is_used_and_kept, limits);
 	tcase_add_test(tcase, a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing);
 	tcase_add_loop_test(tcase, one_bad_port_costs_its_switch_nothing, 0, 2);
+	tcase_add_loop_test(tcase, a_switch_with_a_mute_port_returns_from_a_silence, 1, 3);
 	tcase_add_test(tcase, counts_from_a_lid_that_moved_are_not_credited);
 	tcase_add_test(tcase, a_lid_that_two_nodes_claim_is_read_for_one);
 	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
