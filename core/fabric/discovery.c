@@ -10,8 +10,6 @@
 
 #include "core/fabric/discovery_graph.h"
 
-/* VL15 has no flow control: a burst of SMPs is dropped, the subnet manager's among them. */
-#define MAX_WALKERS 16
 #define TRIES 3
 #define TIMEOUT (200 * IBC_MILLISECOND)
 /* After this many queries in a row without a reply, a switch's other ports are not tried. */
@@ -305,7 +303,7 @@ static void on_reply(struct ibc_mad_request *request, enum ibc_mad_result result
 
 struct ibc_discovery *ibc_discovery_start(const struct ibc_discovery_setup *setup)
 {
-	unsigned int count = IBC_MAX(1, IBC_MIN(setup->window, MAX_WALKERS));
+	unsigned int count = IBC_MAX(1, IBC_MIN(setup->window, IBC_SMP_BURST));
 	struct ibc_discovery *discovery =
 		calloc(1, sizeof(*discovery) + count * sizeof(discovery->walkers[0]));
 

@@ -8,6 +8,8 @@
 #include "core/mad/engine.h"
 
 #define IBC_MAX_HOPS (UMAD_SMP_MAX_HOPS - 1)
+/* VL15 has no flow control: a larger burst may be dropped, and the subnet manager's SMPs too. */
+#define IBC_SMP_BURST 16
 
 /* A directed route: the exit port of each hop. */
 struct ibc_route {

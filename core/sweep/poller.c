@@ -235,9 +235,12 @@ static void advance(struct lane *lane)
 
 static void begin_stage(struct ibc_poller *poller, enum stage stage)
 {
+	size_t lanes = stage == IDENTITIES ? IBC_MIN(poller->lane_count, IBC_SMP_BURST)
+					   : poller->lane_count;
+
 	poller->stage = stage;
 	poller->next_visit = 0;
-	while (stage != ENDED && poller->busy_lanes < poller->lane_count &&
+	while (stage != ENDED && poller->busy_lanes < lanes &&
 	       join_next_visit(&poller->lanes[poller->busy_lanes]))
 		poller->busy_lanes++;
 }

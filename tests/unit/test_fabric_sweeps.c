@@ -207,6 +207,25 @@ START_TEST(a_fall_counts_once_the_node_is_confirmed)
 }
 END_TEST
 
+START_TEST(the_checks_of_guids_come_in_no_burst)
+{
+	struct mock_node *core = rig_add_switch(&subnet.spine->port[8], 41);
+
+	for (size_t i = 2; i <= core->port_count; i++)
+		rig_add_switch(&core->port[i], 2);
+	rig_start(AGENT);
+	for (size_t i = 2; i <= core->port_count; i++)
+		rig_fill(core->port[i].peer);
+	rig_forget();
+	rig_sweep(AGENT);
+	subnet_expect_exact(AGENT);
+	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_SMP), core->port_count - 1);
+	ck_assert_int_ge(mock_nth(rig.wire, 16, .class = MOCK_SMP)->at -
+				 mock_nth(rig.wire, 0, .class = MOCK_SMP)->at,
+			 rig.wire->delay);
+}
+END_TEST
+
 START_TEST(a_partial_discovery_drops_no_port_and_holds_up_no_sweep)
 {
 	rig_start(AGENT);
@@ -369,6 +388,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, counts_from_a_lid_that_moved_are_not_credited);
 	tcase_add_test(tcase, a_lid_that_two_nodes_claim_is_read_for_one);
 	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
+	tcase_add_test(tcase, the_checks_of_guids_come_in_no_burst);
 	tcase_add_test(tcase, a_partial_discovery_drops_no_port_and_holds_up_no_sweep);
 	tcase_add_test(tcase, a_first_discovery_that_gets_nowhere_is_soon_tried_again);
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
