@@ -52,7 +52,6 @@ static struct ibc_node *update_node(struct ibc_context *context, const char *key
 	if (found->description[0])
 		ibc_text_copy(node->view.description, sizeof(node->view.description),
 			      found->description);
-	node->route = found->route;
 	return node;
 }
 
@@ -99,8 +98,10 @@ static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		struct ibc_port *port =
 			node ? ibc_node_find_or_add_port(node, found_port->number) : NULL;
 
-		if (port && !port->seen_this_round)
-			is_coming_up |= update_port(fabric, port, found_port, via);
+		if (!port || port->seen_this_round)
+			continue;
+		port->agent->route = found->route;
+		is_coming_up |= update_port(fabric, port, found_port, via);
 	}
 	return is_coming_up;
 }

@@ -142,7 +142,7 @@ static void take_node_info(struct ibc_mad_request *request, enum ibc_mad_result 
 		       (is_switch || by_route || info.arrival_port == agent->port);
 
 	if (is_same && by_route) {
-		ibc_smp_get_by_route(request, &node->route, UMAD_SM_ATTR_PORT_INFO,
+		ibc_smp_get_by_route(request, &agent->route, UMAD_SM_ATTR_PORT_INFO,
 				     is_switch ? 0 : agent->port,
 				     confirmation->context->options->mkey);
 		request->done = take_port_info;
@@ -166,7 +166,7 @@ void ibc_agent_confirm(const struct ibc_context *context, struct ibc_agent *agen
 	confirmation->agent = agent;
 	confirmation->lid = agent->lid;
 	if (needs_route(agent))
-		ibc_smp_get_by_route(request, &agent->node->route, UMAD_SM_ATTR_NODE_INFO, 0, mkey);
+		ibc_smp_get_by_route(request, &agent->route, UMAD_SM_ATTR_NODE_INFO, 0, mkey);
 	else
 		ibc_smp_get_by_lid(request, agent->lid, UMAD_SM_ATTR_NODE_INFO, mkey);
 	request->channel = ibc_agent_has_path(agent) ? ibc_local_port_smp_channel(agent->via) : -1;

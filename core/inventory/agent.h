@@ -19,6 +19,7 @@ struct ibc_agent {
 	struct ibc_node *node;
 	struct ibc_local_port *via;	 /* the local port that reaches it; may be NULL */
 	struct ibc_mad_address redirect; /* none if its LID is 0 */
+	struct ibc_route route;		 /* from that port to its node */
 	uint16_t lid;
 	uint8_t port; /* one that it serves */
 

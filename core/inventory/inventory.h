@@ -70,7 +70,6 @@ struct ibc_node {
 	struct ibc_port **ports;     /* by number */
 	size_t port_count;
 	struct ibc_agent *switch_agent; /* serves all ports of a remote switch */
-	struct ibc_route route;
 	struct ibc_mad_gate gate;
 
 	struct ibc_driver_counter *driver_counters; /* by port, then name */

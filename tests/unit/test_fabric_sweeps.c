@@ -315,6 +315,29 @@ START_TEST(each_subnet_is_read_once_though_their_lids_are_the_same)
 }
 END_TEST
 
+/* Such an adapter checks GUIDs by directed route, and a route holds in one subnet only. */
+START_TEST(multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets)
+{
+	struct mock_node *second = mock_add_local(rig.fabric, "mlx5_1", 0x200, 1);
+	struct mock_node *apart = rig_add_switch(&second->port[1], 3);
+	struct mock_node *node = subnet.far->node;
+
+	mock_link(&apart->port[3], &node->port[1]);
+	rig_fill(&node->port[1]);
+	rig.hca->sysfs.multi_plane = second->sysfs.multi_plane = true;
+	rig_start(AGENT);
+	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS + 5);
+	rig_clear(&node->port[1], SYMBOLS_BIT);
+	rig_clear(&node->port[2], SYMBOLS_BIT);
+	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_SMP), 0);
+
+	subnet_swap_lids(subnet.leaves[1], subnet.leaves[2]);
+	rig_forget();
+	rig_reset(AGENT, &subnet.leaves[1]->port[1], IBC_RESET_COUNTERS, SYMBOLS_BIT);
+	ck_assert_uint_eq(rig_sets(), 0);
+}
+END_TEST
+
 START_TEST(the_fabric_is_read_again_when_the_way_in_returns)
 {
 	rig_start(AGENT);
@@ -394,6 +417,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
 	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
 	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
+	tcase_add_test(tcase, multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets);
 	tcase_add_loop_test(tcase, the_fabric_is_read_again_when_the_way_in_returns, 0, 2);
 	tcase_add_test(tcase, a_protected_subnet_is_read_and_reset_with_its_key);
 	tcase_add_test(tcase, a_port_may_go_after_another_has_taken_over_the_fabric);

@@ -61,6 +61,7 @@ struct mock_sysfs {
 	uint64_t instance;
 	int pkey_index;
 	bool vport_traffic;	    /* traffic files show the third form, as on mlx5 */
+	bool multi_plane;	    /* SMPs go through a device of their own, here the same one */
 	bool hangs;		    /* requests end with -ETIMEDOUT */
 	bool blank;		    /* every file shows 0, as when the device refuses the query */
 	ibc_counter_set unreadable; /* files that fail */

@@ -64,6 +64,10 @@ static void read_status(const struct mock_port *port, struct ibc_host_status *st
 		.pkey_index = node->sysfs.pkey_index,
 	};
 	memcpy(status->description, node->description, sizeof(node->description));
+	if (node->sysfs.multi_plane) {
+		memcpy(status->smi.device, node->device, sizeof(node->device));
+		status->smi.port = port->number;
+	}
 }
 
 static void read_counters(const struct mock_port *port, struct ibc_host_request *request)
