@@ -5,6 +5,8 @@
 /* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
 #define LIFE_WHEN_VANISHED 12
 #define LIFE_WHEN_UNSEEN 288
+/* The pauses between them add up to the minute that a busy subnet manager may take. */
+#define WALKS_TO_COME_UP 6
 
 /* Notes the links of our own ports. True if the port is, or is an adapter's beside, one of them. */
 static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
@@ -55,14 +57,15 @@ static struct ibc_node *update_node(struct ibc_context *context, const char *key
 	return node;
 }
 
-/* True if its link has just been caught between down and active. */
+/* True if its link is between down and active, and has not been for long. */
 static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 			const struct ibc_found_port *found, struct ibc_local_port *via)
 {
 	uint8_t state = found->status.state;
-	bool is_coming_up = state != port->status.state &&
-			    (state == IBC_STATE_INIT || state == IBC_STATE_ARMED);
+	bool is_between = state == IBC_STATE_INIT || state == IBC_STATE_ARMED;
+	bool is_coming_up = is_between && port->walks_coming_up < WALKS_TO_COME_UP;
 
+	port->walks_coming_up = is_between ? port->walks_coming_up + is_coming_up : 0;
 	fabric->wants_sweep |= !port->visible || port->agent->lid != found->status.lid;
 	if (port->unseen_since != IBC_NEVER)
 		port->agent->asleep = false;

@@ -40,8 +40,9 @@ struct ibc_port {
 
 	/* Discovery's. */
 	bool seen_this_round;
-	bool vanished;	       /* a whole walk of its subnet did not find it */
-	ibc_usec unseen_since; /* IBC_NEVER if the last discovery found it */
+	uint8_t walks_coming_up; /* in a row, that found it between down and active */
+	bool vanished;		 /* a whole walk of its subnet did not find it */
+	ibc_usec unseen_since;	 /* IBC_NEVER if the last discovery found it */
 
 	/* The books'. */
 	struct ibc_port_record record;

@@ -275,6 +275,27 @@ START_TEST(a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out)
 }
 END_TEST
 
+START_TEST(a_link_that_waits_for_the_subnet_manager_is_watched_for_a_while)
+{
+	struct mock_port *port = &subnet.leaves[1]->port[2];
+	struct mock_port *host = &mock_add_node(rig.fabric, IBC_NODE_ADAPTER, 0xc0, 1)->port[1];
+
+	AGENT->options.fabric = IBC_FABRIC_SWITCHES;
+	rig_start(AGENT);
+	mock_link(port, host);
+	port->state = host->state = IBC_STATE_INIT;
+	mock_count(port, IBC_RCV_PACKETS, 1);
+	rig_sweeps(AGENT, _i ? SUBNET_DISCOVERY_SWEEPS - 10 : 3);
+	ck_assert_uint_eq(rig_view(AGENT, port)->status.state, IBC_STATE_INIT);
+	ck_assert_uint_le(rig_snapshot(AGENT)->discoveries, 9);
+	if (_i)
+		return;
+	port->state = host->state = IBC_STATE_ACTIVE;
+	rig_sweeps(AGENT, 7);
+	ck_assert_uint_eq(rig_view(AGENT, port)->status.state, IBC_STATE_ACTIVE);
+}
+END_TEST
+
 START_TEST(shards_leave_no_gap_and_no_overlap)
 {
 	for_each_reader(reader) {
@@ -415,6 +436,8 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_partial_discovery_drops_no_port_and_holds_up_no_sweep);
 	tcase_add_test(tcase, a_first_discovery_that_gets_nowhere_is_soon_tried_again);
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
+	tcase_add_loop_test(tcase, a_link_that_waits_for_the_subnet_manager_is_watched_for_a_while,
+			    0, 2);
 	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
 	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
 	tcase_add_test(tcase, multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets);
