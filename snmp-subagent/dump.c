@@ -52,7 +52,7 @@ static const char *why_absent(const struct ibc_port_view *port)
 	if ((port->status.known & IBC_HAS_STATE) && port->status.state == IBC_STATE_DOWN &&
 	    !port->recent)
 		return "the link is down";
-	if (port->source == IBC_SOURCE_NONE)
+	if (port->source == IBC_SOURCE_NONE && port->local)
 		return "no source gives counters";
 	if (!port->reachable)
 		return "the port does not answer";

@@ -8,7 +8,7 @@ import pytest
 
 from integration.local_port import SWEEP_ONCE, between_reads
 from integration.remote_ports import Fabric
-from lab import Action, Attribute, Collectd, SnmpError, topology, wait_until
+from lab import Action, Attribute, Collectd, SnmpError, run_agent, topology, wait_until
 
 DELAY = 0.03
 
@@ -83,6 +83,14 @@ def test_a_silent_node_is_marked_and_backed_off_from(lab):
     fabric.snmpd.wait_for("ibcUnreachablePorts.0", 0)
     assert fabric.get("ibcPortOutsideResets", "leaf2", 1) == 0
     wait_until(lambda: lost in agent.log().removeprefix(complaints), "the end in the log")
+
+
+def test_dump_says_that_a_node_is_silent(lab):
+    fabric = Fabric(lab)
+    with fabric.hook.rule(Action.SILENCE, lid=fabric.sim.lid("host3")):
+        port = f"{fabric.nodes['host3'].key}:1"
+        dump = run_agent(lab, fabric.host, "--dump", Fabric="all", Port=port).stdout
+    assert "absent (the port does not answer): all" in dump
 
 
 def collect_hosts(fabric):
