@@ -143,7 +143,7 @@ def test_only_the_subagents_user_gains_access(system):
     private = {"group::---", "other::---"}
     assert UMAD.owner() == "root"
     assert system.acl(UMAD) == {"user::rw-", "user:ibcounters:rw-", "mask::rw-", *private}
-    assert system.acl("/var/agentx") == {"user::rwx", "user:ibcounters:--x", "mask::--x", *private}
+    assert system.acl("/var/agentx") == {"user::rwx", "user:ibcounters:--x", "mask::rwx", *private}
     assert "ibcounters" not in system.output("getfacl /dev/infiniband/issm*")
 
 
