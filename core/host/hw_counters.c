@@ -183,7 +183,7 @@ int ibc_read_device_values(struct ibc_visit *visit)
 	struct ibc_hw_set set = { 0 };
 	int error = 0;
 
-	/* Some kernels leave the device's hw_counters/ in such a copy, and crash when it is read. */
+	/* Some kernels leave the device's hw_counters/ in such a copy, and crash on reading it. */
 	if (!list_files(visit->reader, "hw_counters", &set) && !is_namespace_copy(visit)) {
 		read_all_files(visit, "hw_counters", &set);
 		error = add_values(visit, &set, true);
