@@ -4,7 +4,7 @@ groups:
     rules:
       # A port that was never active is spare, not broken.
       - alert: IbLinkDown
-        expr: ib:port_state != 4 and max_over_time(ib:port_state[1d]) >= 4
+        expr: ib:port_state < 4 and max_over_time(ib:port_state[1d]) >= 4
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.node }} {{ $labels.port }} is no longer active"}
@@ -16,9 +16,7 @@ groups:
         annotations: {summary: "{{ $labels.node }} {{ $labels.port }} keeps going down"}
 
       - alert: IbLinkDegraded
-        expr: |
-          ib:port_rate:bits_per_second < max_over_time(ib:port_rate:bits_per_second[1d])
-            and ib:port_state == 4
+        expr: ib:port_rate:bits_per_second < max_over_time(ib:port_rate:bits_per_second[1d])
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.node }} {{ $labels.port }} runs below its former rate"}

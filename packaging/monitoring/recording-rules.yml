@@ -87,10 +87,12 @@ groups:
         expr: |
           max by (instance, node, port) (ibcPortState
             or collectd_ibcounters_ib_state)
+      # A link that is down reports a made-up rate, which may be above its real one.
       - record: ib:port_rate:bits_per_second
         expr: |
           max by (instance, node, port) (ibcPortRate * 1e6
             or collectd_ibcounters_ib_rate * 1e9)
+            and ib:port_state >= 4
       - record: ib:port_saturated
         expr: |
           max by (instance, node, port) (ibcPortSaturated{ibcPortSaturated!~"(0x0*)?"}

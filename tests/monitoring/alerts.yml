@@ -12,6 +12,7 @@ tests:
       - {series: 'collectd_ibcounters_ib_state{instance="c", node="a", port="p:1"}', values: 4x5 2x10}
       - {series: 'ibcPortState{instance="s", node="a", port="p:2"}', values: 1x16}
       - {series: 'ibcPortState{instance="s", node="a", port="p:3"}', values: 4x9 1 4x5}
+      - {series: 'ibcPortState{instance="s", node="a", port="p:4"}', values: 4x5 5x10} # ActiveDefer
     alert_rule_test:
       - eval_time: 10m
         alertname: IbLinkDown
@@ -61,6 +62,14 @@ tests:
             exp_annotations: {summary: "a p:1 runs below its former rate"}
           - exp_labels: {severity: warning, instance: c, node: a, port: "p:1"}
             exp_annotations: {summary: "a p:1 runs below its former rate"}
+
+  - name: no degradation from the rate that a link showed while it was down
+    interval: 1m
+    input_series:
+      - {series: 'ibcPortRate{instance="s", node="a", port="p:1"}', values: 25000x2 40000x2 25000x10}
+      - {series: 'ibcPortState{instance="s", node="a", port="p:1"}', values: 4x2 1x2 4x10}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: IbLinkDegraded}
 
   - name: errors that go on, but not a trickle or one burst
     interval: 1m
