@@ -29,15 +29,15 @@ struct edit {
 	uint8_t bytes[8];
 };
 
-static const struct mock_match queries[] = {
-	{ .class = MOCK_DIRECTED, .attribute = MOCK_NODE_INFO },
-	{ .class = MOCK_DIRECTED, .attribute = MOCK_NODE_DESCRIPTION },
-	{ .class = MOCK_DIRECTED, .attribute = MOCK_SWITCH_INFO },
-	{ .class = MOCK_DIRECTED, .attribute = MOCK_PORT_INFO },
-	{ .class = MOCK_SMP, .attribute = MOCK_NODE_INFO },
-	{ .class = MOCK_PMA, .attribute = MOCK_CLASS_PORT_INFO },
-	{ .class = MOCK_PMA, .attribute = MOCK_PORT_COUNTERS },
-	{ .class = MOCK_PMA, .attribute = MOCK_PORT_COUNTERS_EXT },
+static const struct {
+	uint8_t class;
+	uint16_t attribute;
+	uint8_t usual_replies; /* an edit that skipped more would be wasted */
+} queries[] = {
+	{ MOCK_DIRECTED, MOCK_NODE_INFO, 8 },	{ MOCK_DIRECTED, MOCK_NODE_DESCRIPTION, 4 },
+	{ MOCK_DIRECTED, MOCK_SWITCH_INFO, 2 }, { MOCK_DIRECTED, MOCK_PORT_INFO, 12 },
+	{ MOCK_SMP, MOCK_NODE_INFO, 10 },	{ MOCK_PMA, MOCK_CLASS_PORT_INFO, 4 },
+	{ MOCK_PMA, MOCK_PORT_COUNTERS, 36 },	{ MOCK_PMA, MOCK_PORT_COUNTERS_EXT, 36 },
 };
 
 static struct scene {
@@ -74,8 +74,10 @@ static void tamper(void *context, const struct mock_request *request, struct ibc
 	unsigned int before = scene.replies[query]++;
 
 	for (const struct edit *edit = scene.edits; edit < scene.edits + scene.edit_count; edit++) {
-		if (edit->query % IBC_ARRAY_SIZE(queries) != query || before < edit->skip ||
-		    (edit->times && before >= edit->skip + edit->times))
+		unsigned int skip = edit->skip % queries[query].usual_replies;
+
+		if (edit->query % IBC_ARRAY_SIZE(queries) != query || before < skip ||
+		    (edit->times && before >= skip + edit->times))
 			continue;
 		apply(edit, reply);
 		scene.has_forged_identity |= request->class == MOCK_SMP;

@@ -1,6 +1,6 @@
 /*
- * Input: AllowReset in a byte, then varbinds. A name is that of an instance, by its place in a
- * walk, less some numbers and plus others. Each is asked for, and then all are written in a SET.
+ * Input: AllowReset in a byte, then varbinds. A name is that of an instance, counted back from
+ * the last, less some numbers and plus others. Each is asked for; then all are written in a SET.
  */
 #include <stdlib.h>
 
@@ -80,7 +80,8 @@ static void check_reads(const netsnmp_variable_list *varbind)
 
 static size_t take_name(struct input *input, oid *name)
 {
-	const netsnmp_variable_list *base = instances[take_number(input, 1) % instance_count];
+	size_t from_last = take_number(input, 1) % instance_count;
+	const netsnmp_variable_list *base = instances[instance_count - 1 - from_last];
 	size_t length = base->name_length - take_number(input, 1) % base->name_length;
 
 	memcpy(name, base->name, length * sizeof(oid));

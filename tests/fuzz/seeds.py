@@ -21,6 +21,7 @@ NODE_NAMES = [
 
 SYSFS = [
     b"18446744073709551615\n",
+    b"18446744073709551616\n",
     b"0x2651e848\n",
     b"4: ACTIVE\n",
     b"0002:c903:00a1:b2c0\n",
@@ -71,10 +72,25 @@ LEDGER = [
     b"\x01" + _blob() + _blob(*range(13)),
 ]
 
-# For every instance, whatever its place in the walk: write 2, as each type.
-OID = [bytes([2, place, 0, 0, kind, 0, 0, 0, 2]) for place in range(160) for kind in (1, 2)]
-# Each two neighbours as a job's target and its counters.
-OID += [bytes([2, place, 0, 0, 0, 1, *b"*", place + 1, 0, 0, 0, 1, 0x80]) for place in range(160)]
+
+def _number(place: int, kind: int, value: int) -> bytes:
+    return struct.pack(">4BI", place, 0, 0, kind, value)
+
+
+def _text(place: int, text: bytes) -> bytes:
+    return bytes([place, 0, 0, 0, len(text)]) + text
+
+
+# The writable objects end the walk. These try each, so as not to depend on their order.
+_WRITABLE = range(20)
+INTEGER, UNSIGNED = 1, 2
+OID = [b"\2" + _number(place, kind, 2) for place in _WRITABLE for kind in (INTEGER, UNSIGNED)]
+OID += [
+    b"\1" + _text(place + 1, target) + request
+    for place in _WRITABLE
+    for target in (b"*", b"", b"mlx5_0", b"0x0002c90300a1b2c0")
+    for request in (_number(place, INTEGER, 2), _text(place, b"\x80"))
+]
 OID += [bytes([1, 60, 2, 3, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 1, 1])]
 
 
@@ -93,4 +109,5 @@ MAD = [bytes([profile, profile % 3]) for profile in range(5)] + [
     b"\0\2" + _edit(CLASS, 1, STATUS, b"\0\2"),
     b"\4\0" + _edit(NARROW, 20, DATA + 4, b"\xff\xff", times=9),
     b"\0\0" + _edit(EXTENDED, 20, DATA + 9, b"\x7f", times=9),
+    b"\2\0" + b"".join(_edit(query, 1, STATUS, b"\0\1") for query in range(8)),
 ]

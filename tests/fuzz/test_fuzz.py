@@ -13,10 +13,10 @@ from lab import paths
 FOLDER = paths.BUILD / "fuzz"
 SECONDS = os.environ.get("IBC_FUZZ_SECONDS")
 
-# How many inputs take a second or two, and the most bytes in one.
+# How many inputs take about a second, and the most bytes in one.
 TARGETS = {
     "ledger": (20_000, 2048),
-    "mad": (500, 210),
+    "mad": (400, 210),
     "mkey": (20_000, 256),
     "netlink": (20_000, 1024),
     "node_names": (20_000, 5000),
