@@ -8,6 +8,8 @@ from lab import counters, wait_equal, wait_until
 from .books import ERRORS, GROUPS, KEPT, Port, SoakError
 from .stage import LOCAL, Stage
 
+HISTORY_ROWS = 1000
+
 
 def _mask(attribute: list[counters.Counter], names: list[str]) -> int:
     return sum(1 << bit for bit, counter in enumerate(attribute) if counter.name in names)
@@ -62,6 +64,14 @@ class Actions:
 
     def _group(self) -> tuple[str, list[str]]:
         return self.random.choice(list(GROUPS.items()))
+
+    def fill_history(self) -> None:
+        """Memory grows until the log of resets has all the rows that it keeps."""
+        stage = self.stage
+        names = [f"ibcReset.{stage.fabric.index(*port)}" for port in stage.ports]
+        for _ in range(0, HISTORY_ROWS, len(names)):
+            stage.snmpd.set(*(word for name in names for word in (name, "errors")))
+        self.books.reset(stage.ports, ERRORS)
 
     def reset_group(self) -> None:
         self._reset("ibcReset", *self._group())

@@ -29,10 +29,12 @@ def _round(stage: Stage, actions: Actions, usages: list[Usage]) -> None:
 
 
 def soak(stage: Stage, seconds: float, seed: int) -> None:
-    """Runs at least one round. Raises an exception at the first thing that is wrong."""
+    """With 0 seconds, runs one round. Raises an exception at the first thing that is wrong."""
     actions = Actions(stage, seed)
     usages = [Usage("subagent", stage.agent.process.pid)]
     usages.append(Usage("collectd", stage.collectd.process.pid))
+    if seconds:
+        actions.fill_history()
     stage.check_views()
     start = told = time.monotonic()
     rounds = 0

@@ -7,7 +7,7 @@ from statistics import median_low
 
 from .books import SoakError
 
-# Room for what is bounded but fills slowly: the history, SQLite's cache and malloc's arenas.
+# Room for what is bounded but fills slowly: SQLite's cache and malloc's arenas.
 ALLOWED_GROWTH = {"KiB of memory": 1024, "descriptors": 0, "threads": 0}
 
 
