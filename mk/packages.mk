@@ -9,10 +9,11 @@ EXAMPLEDIR ?= $(PREFIX)/share/ibcounters/examples
 ADAPTED := $(BUILD)/packaging
 SERVICE := $(ADAPTED)/systemd/ibcounters-agent.service
 EXAMPLES := $(patsubst packaging/%,$(ADAPTED)/%,$(wildcard packaging/examples/*))
+MONITORING := $(patsubst packaging/%,$(ADAPTED)/%,$(wildcard packaging/monitoring/*))
 ADAPT = sed -e 's|^ExecStart=/usr/sbin/|ExecStart=$(SBINDIR)/|' \
 	$(if $(SNMP_ENTERPRISE),-e 's/8072\.9999\.9999/$(SNMP_ENTERPRISE)/')
 
-all: $(SERVICE) $(EXAMPLES)
+all: $(SERVICE) $(EXAMPLES) $(MONITORING)
 
 $(ADAPTED)/%: packaging/% FORCE
 	@mkdir -p $(@D)
@@ -20,13 +21,12 @@ $(ADAPTED)/%: packaging/% FORCE
 
 # Entries of INSTALLED for files that keep their path from the folder $(2) on, under $(3).
 keeping_paths = $(foreach file,$(1),644:$(file):$(patsubst $(2)%/,$(3)%,$(dir $(file))))
-MONITORING_FILES = $(shell find packaging/monitoring -type f ! -name '*.pyc' 2>/dev/null)
 
 # collectd's drop-in is only an example here: until its group exists, it would stop collectd.
 INSTALLED += 644:$(SERVICE):$(UNITDIR) 644:packaging/udev/90-ibcounters.rules:$(UDEVRULESDIR) \
 	$(call keeping_paths,$(wildcard packaging/systemd/*s.d/*),packaging/systemd,$(PREFIX)/lib) \
 	$(call keeping_paths,$(EXAMPLES),$(ADAPTED)/examples,$(EXAMPLEDIR)) \
-	$(call keeping_paths,$(MONITORING_FILES),packaging,$(EXAMPLEDIR)) \
+	$(call keeping_paths,$(MONITORING),$(ADAPTED),$(EXAMPLEDIR)) \
 	644:packaging/systemd/collectd.service.d/ibcounters.conf:$(EXAMPLEDIR)/collectd.service.d
 
 INSTALL_deb += debhelper dpkg-dev

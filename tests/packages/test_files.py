@@ -86,6 +86,8 @@ def test_make_install_follows_its_settings_and_enables_nothing(lab):
     assert "\nExecStart=/opt/ib/sbin/ibcounters-agent " in (prefix / UNIT).read_text()
     views = (prefix / "share/ibcounters/examples/snmpd-resetter.conf").read_text()
     assert " .1.3.6.1.4.1.32473.199.2\n" in views and "8072" not in views
+    module = (prefix / "share/ibcounters/examples/monitoring/snmp.yml").read_text()
+    assert " 1.3.6.1.4.1.32473.199.1.3\n" in module and "8072" not in module
 
     make(lab, "uninstall", *settings)
     assert not files_under(lab.path / "root")
