@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/host/netlink.h"
+
 #define MOST_GIDS 256
 
 /* A bond of IPoIB interfaces has their type too, but it is no port's and would count twice. */
@@ -202,9 +204,32 @@ static int read_link(struct ibc_reader *reader, struct ibc_ipoib_interface *inte
 	    (!link->device[0] && reader->now >= interface->refresh_at)) {
 		tie_to_port(reader, interface, guid);
 		interface->signature = signature;
+		interface->mode_at = IBC_NEVER;
 		interface->refresh_at = ibc_reader_refresh_time(reader);
 	}
 	return 0;
+}
+
+/* Failure is no fault: this namespace may not be the tree's. */
+static int query_mode(const char *path, void *link)
+{
+	return ibc_netlink_read_ipoib_mode(link) ? -ENOENT : 0;
+}
+
+/* A child made through netlink has no file. The query takes the kernel's RTNL lock, so it is rare.
+ */
+static uint8_t read_mode(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
+			 const struct ibc_folder *folder)
+{
+	uint8_t mode = attribute(reader, interface->link.name, "mode", ibc_parse_ipoib_mode);
+
+	if (mode || !folder->in_sysfs)
+		return mode;
+	if (reader->now >= interface->mode_at) {
+		interface->mode_at = ibc_reader_refresh_time(reader);
+		ibc_read_with(reader, query_mode, &interface->link, "its mode over netlink");
+	}
+	return interface->link.mode;
 }
 
 static int read_interface(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
@@ -223,7 +248,7 @@ static int read_interface(struct ibc_reader *reader, struct ibc_ipoib_interface 
 		return error;
 	sample->link = interface->link;
 	sample->link.pkey = attribute(reader, name, "broadcast", ibc_parse_ipoib_pkey);
-	sample->link.mode = attribute(reader, name, "mode", ibc_parse_ipoib_mode);
+	sample->link.mode = read_mode(reader, interface, &before);
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++)
 		if (!ibc_read_number(reader, ibc_parse_decimal, &sample->value[i],
 				     "net/%s/statistics/%s", name, ibc_ipoib_counter_names[i]))

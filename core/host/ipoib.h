@@ -20,6 +20,7 @@ struct ibc_ipoib_interface {
 	bool is_selected;
 	uint64_t signature; /* of what the link was worked out from */
 	ibc_usec refresh_at;
+	ibc_usec mode_at;
 };
 
 /*

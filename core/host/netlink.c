@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <libmnl/libmnl.h>
+#include <linux/rtnetlink.h>
 #include <rdma/rdma_netlink.h>
 #include <stdalign.h>
 #include <string.h>
 
+#define RDMA_TYPE(command) RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command)
 #define SEQUENCE 1
 #define REQUEST_SIZE 64
 /* The most that the kernel puts in one datagram. */
@@ -95,9 +97,33 @@ int ibc_netlink_parse_counters(const struct nlmsghdr *message, const char *devic
 	return error;
 }
 
+int ibc_netlink_parse_ipoib_mode(const struct nlmsghdr *message, struct ibc_ipoib_link *link)
+{
+	const size_t header = sizeof(struct ifinfomsg);
+
+	if (mnl_nlmsg_get_payload_len(message) < header)
+		return -EBADMSG;
+
+	const void *payload = mnl_nlmsg_get_payload_offset(message, header);
+	size_t length = mnl_nlmsg_get_payload_len(message) - header;
+	const struct nlattr *name = find(payload, length, IFLA_IFNAME, MNL_TYPE_NUL_STRING);
+	const struct nlattr *info = find(payload, length, IFLA_LINKINFO, MNL_TYPE_NESTED);
+	const struct nlattr *data = info ? in_nest(info, IFLA_INFO_DATA, MNL_TYPE_NESTED) : NULL;
+	const struct nlattr *mode = data ? in_nest(data, IFLA_IPOIB_MODE, MNL_TYPE_U16) : NULL;
+
+	if (!name || strcmp(mnl_attr_get_str(name), link->name) != 0)
+		return -ENODEV;
+	if (!mode)
+		return -EBADMSG;
+	link->mode = mnl_attr_get_u16(mode) == IPOIB_MODE_CONNECTED ? IBC_IPOIB_CONNECTED
+								    : IBC_IPOIB_DATAGRAM;
+	return 0;
+}
+
 struct query {
 	struct ibc_netlink_device *device;
 	struct ibc_hw_set *set;
+	struct ibc_ipoib_link *link;
 	int error;
 };
 
@@ -114,6 +140,14 @@ static int on_counters(const struct nlmsghdr *message, void *context)
 	struct query *query = context;
 
 	query->error = ibc_netlink_parse_counters(message, query->device->name, query->set);
+	return MNL_CB_STOP;
+}
+
+static int on_link(const struct nlmsghdr *message, void *context)
+{
+	struct query *query = context;
+
+	query->error = ibc_netlink_parse_ipoib_mode(message, query->link);
 	return MNL_CB_STOP;
 }
 
@@ -137,10 +171,10 @@ static int converse(struct mnl_socket *socket, const struct nlmsghdr *request, m
 	return state == MNL_CB_ERROR ? -errno : query->error;
 }
 
-static int ask(const struct nlmsghdr *request, mnl_cb_t on_reply, struct query query)
+static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t on_reply, struct query query)
 {
 	/* The kernel answers within the send, so there is never anything to wait for. */
-	struct mnl_socket *socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
 	if (!socket)
 		return -errno;
@@ -152,11 +186,11 @@ static int ask(const struct nlmsghdr *request, mnl_cb_t on_reply, struct query q
 	return error;
 }
 
-static struct nlmsghdr *start_request(void *buffer, unsigned int command, uint16_t flags)
+static struct nlmsghdr *start_request(void *buffer, uint16_t type, uint16_t flags)
 {
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
-	request->nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command);
+	request->nlmsg_type = type;
 	request->nlmsg_flags = NLM_F_REQUEST | flags;
 	request->nlmsg_seq = SEQUENCE;
 	return request;
@@ -170,17 +204,28 @@ int ibc_netlink_read_port(struct ibc_netlink_device *device, unsigned int port,
 	int error = 0;
 
 	if (!device->has_index)
-		error = ask(start_request(buffer, RDMA_NLDEV_CMD_GET, NLM_F_DUMP), on_device,
-			    query);
+		error = ask(NETLINK_RDMA,
+			    start_request(buffer, RDMA_TYPE(RDMA_NLDEV_CMD_GET), NLM_F_DUMP),
+			    on_device, query);
 	if (error)
 		return error;
 
-	struct nlmsghdr *request = start_request(buffer, RDMA_NLDEV_CMD_STAT_GET, 0);
+	struct nlmsghdr *request = start_request(buffer, RDMA_TYPE(RDMA_NLDEV_CMD_STAT_GET), 0);
 
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device->index);
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_PORT_INDEX, port);
-	error = ask(request, on_counters, query);
+	error = ask(NETLINK_RDMA, request, on_counters, query);
 	if (error)
 		ibc_hw_set_clear(set);
 	return error;
+}
+
+int ibc_netlink_read_ipoib_mode(struct ibc_ipoib_link *link)
+{
+	alignas(struct nlmsghdr) char buffer[REQUEST_SIZE] = { 0 };
+	struct nlmsghdr *request = start_request(buffer, RTM_GETLINK, 0);
+	struct ifinfomsg *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	header->ifi_index = (int)link->ifindex;
+	return ask(NETLINK_ROUTE, request, on_link, (struct query){ .link = link });
 }

@@ -1,4 +1,4 @@
-/* RDMA netlink. Each call has a socket of its own, and can hang as a sysfs read can. */
+/* Netlink. Each call has a socket of its own, and can hang as a sysfs read can. */
 #ifndef IBC_HOST_NETLINK_H
 #define IBC_HOST_NETLINK_H
 
@@ -21,9 +21,13 @@ struct ibc_netlink_device {
 int ibc_netlink_read_port(struct ibc_netlink_device *device, unsigned int port,
 			  struct ibc_hw_set *set);
 
-/* The pure halves. Both return -ENODEV for a message about another device. */
+/* Sets the mode of the interface that has @link's index and name. Returns as above. */
+int ibc_netlink_read_ipoib_mode(struct ibc_ipoib_link *link);
+
+/* The pure halves. All return -ENODEV for a message about another device. */
 int ibc_netlink_parse_device(const struct nlmsghdr *message, struct ibc_netlink_device *device);
 int ibc_netlink_parse_counters(const struct nlmsghdr *message, const char *device,
 			       struct ibc_hw_set *set);
+int ibc_netlink_parse_ipoib_mode(const struct nlmsghdr *message, struct ibc_ipoib_link *link);
 
 #endif

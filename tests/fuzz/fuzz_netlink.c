@@ -29,6 +29,7 @@ void fuzz_one(struct input *input)
 	struct nlmsghdr *message = calloc(1, MNL_NLMSG_HDRLEN + input->size);
 	struct ibc_netlink_device device = { .name = DEVICE, .node_guid = 1 };
 	bool is_named = memmem(input->data, input->size, DEVICE, sizeof(DEVICE));
+	struct ibc_ipoib_link link = { .name = DEVICE };
 	struct ibc_hw_set set = { 0 };
 
 	require(message);
@@ -40,6 +41,8 @@ void fuzz_one(struct input *input)
 	require(device.has_index == !status && (status || is_named));
 	status = ibc_netlink_parse_counters(message, DEVICE, &set);
 	require(status || is_named);
+	status = ibc_netlink_parse_ipoib_mode(message, &link);
+	require((link.mode != IBC_IPOIB_MODE_UNKNOWN) == !status && (status || is_named));
 	check_names(&set);
 	ibc_hw_set_clear(&set);
 	free(message);

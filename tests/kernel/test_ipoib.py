@@ -88,10 +88,8 @@ def test_parents_and_children_match_ethtool_and_take_a_baseline(lab, host, snmpd
         wait_until(lambda: agrees_with_ethtool(name), f"{name} to agree with ethtool")
         columns = "Name", "NodeKey", "Port", "PKey", "Mode", "ParentIfIndex", "TotalRxErrors"
         parent = 0 if name == "ib1" else ifindex("ib1")
-        # A child made through netlink has no mode in sysfs.
-        mode = "unknown" if name == "storage" else "datagram"
         row = snmpd.get_many(*(f"ibcIpoib{column}.{ifindex(name)}" for column in columns))
-        assert row == [name, "fake0", 2, pkey, mode, parent, 0]
+        assert row == [name, "fake0", 2, pkey, "datagram", parent, 0]
 
     before = ethtool(lab, "storage")
     snmpd.set(f"ibcIpoibResetBaseline.{ifindex('storage')}", "all")
@@ -105,6 +103,7 @@ def test_parents_and_children_match_ethtool_and_take_a_baseline(lab, host, snmpd
     total, current = views(snmpd, "ib1")
     assert current == total
 
+    assert not (NET / "storage/mode").exists(), "its mode was to come from netlink"
     gone = ifindex("storage")
     lab.run(["ip", "link", "delete", "storage"])
     wait_equal(lambda: snmpd.get(f"ibcIpoibName.{gone}"), None, "the row of a deleted child")
