@@ -11,6 +11,14 @@ struct block {
 	max_align_t array[];
 };
 
+static void *map(size_t size)
+{
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	return pages == MAP_FAILED ? NULL : pages;
+}
+
 void *ibc_pages_allocate(size_t count, size_t size)
 {
 	struct block *block;
@@ -18,12 +26,8 @@ void *ibc_pages_allocate(size_t count, size_t size)
 	if (count > (SIZE_MAX - sizeof(*block)) / size)
 		return NULL;
 	size = sizeof(*block) + count * size;
-	if (size < SMALLEST_MAPPING)
-		block = calloc(1, size);
-	else
-		block = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-	if (!block || block == MAP_FAILED)
+	block = size < SMALLEST_MAPPING ? calloc(1, size) : map(size);
+	if (!block)
 		return NULL;
 	block->size = size;
 	return block->array;
