@@ -30,6 +30,29 @@ def _free_address() -> str:
     return f"127.0.0.1:{free_port(socket.SOCK_STREAM)}"
 
 
+def fetch(url: str) -> str:
+    try:
+        with build_opener(ProxyHandler({})).open(url) as reply:
+            return str(reply.read().decode())
+    except HTTPError as error:
+        raise LabError(f"{url}: {error.read().decode()}") from None
+
+
+def start_exporter(lab: Lab, config: Path) -> str:
+    """Returns its address."""
+    address = _free_address()
+    lab.start(
+        [
+            PROGRAMS / "prometheus-snmp-exporter",
+            f"--config.file={config}",
+            f"--web.listen-address={address}",
+        ],
+        lab.folder("exporter"),
+        {},
+    ).wait_for_output("Listening on")
+    return address
+
+
 class Stack:
     """collectd and snmp are the instance labels of the two front ends."""
 
@@ -40,16 +63,7 @@ class Stack:
         self.snmp = self.stage.snmpd.address.removeprefix("udp:")
 
         folder = lab.folder("prometheus")
-        exporter = _free_address()
-        lab.start(
-            [
-                PROGRAMS / "prometheus-snmp-exporter",
-                f"--config.file={SHIPPED / 'snmp.yml'}",
-                f"--web.listen-address={exporter}",
-            ],
-            folder,
-            {},
-        )
+        exporter = start_exporter(lab, SHIPPED / "snmp.yml")
         self._address = _free_address()
         lab.start(
             [
@@ -76,11 +90,7 @@ class Stack:
 
     def query(self, expression: str) -> list[Any]:
         url = f"http://{self._address}/api/v1/query?{urlencode({'query': expression})}"
-        try:
-            with build_opener(ProxyHandler({})).open(url) as reply:
-                return list(json.load(reply)["data"]["result"])
-        except HTTPError as error:
-            raise LabError(f"{expression}: {error.read().decode()}") from None
+        return list(json.loads(fetch(url))["data"]["result"])
 
     def wait_for(self, expression: str) -> list[Any]:
         return wait_until(lambda: self.query(expression), f"data from {expression}", 90)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab import Lab, paths, wait_until
-from monitoring.stack import PROGRAMS, SHIPPED, Stack
+from lab import Agent, Lab, Snmpd, paths, wait_until
+from monitoring.stack import PROGRAMS, SHIPPED, Stack, fetch, start_exporter
 
 DASHBOARD = json.loads((SHIPPED / "grafana-dashboard.json").read_text())
 QUERIES = [target["expr"] for panel in DASHBOARD["panels"] for target in panel.get("targets", [])]
@@ -47,6 +47,27 @@ def instance(request, stack):
 def test_the_exporter_module_is_what_the_mib_generates():
     generated = paths.BUILD / "monitoring/snmp.yml"
     assert (SHIPPED / "snmp.yml").read_text() == generated.read_text(), f"copy {generated}"
+
+
+def test_the_exporter_reads_as_the_example_user_with_the_manuals_settings(lab, sim, host):
+    def filled_in(path):
+        return (paths.SOURCE / path).read_text().replace("SECRET", "only-to-read")
+
+    module = yaml.safe_load((SHIPPED / "snmp.yml").read_text())
+    settings = re.search(r"```yaml\n(.*?)```", filled_in("docs/monitoring.md"), re.DOTALL)[1]
+    module["ibcounters"].update(yaml.safe_load(settings))
+    (lab.path / "snmp.yml").write_text(yaml.safe_dump(module))
+
+    sim.set_counters("host1", 1, SymbolErrors=7)
+    reader = filled_in("packaging/examples/snmpd-reader.conf")
+    snmpd = Snmpd(lab, access=f"rocommunity public 127.0.0.1\n{reader}")
+    Agent(lab, host, snmpd).settle()
+    exporter = start_exporter(lab, lab.path / "snmp.yml")
+
+    target = snmpd.address.removeprefix("udp:")
+    page = fetch(f"http://{exporter}/snmp?module=ibcounters&target={target}")
+    assert module["ibcounters"]["version"] == 3
+    assert re.search(r'^ibcTotalSymbolErrors{.*"ibsim0:1".*} 7$', page, re.MULTILINE)
 
 
 def test_promtool_accepts_the_config_and_passes_a_test_of_every_alert(lab):
