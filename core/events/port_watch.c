@@ -106,7 +106,10 @@ static void watch_flaps(struct ibc_port_watch *watch, const struct ibc_subject *
 	uint32_t waiting = watch->downs - flaps + downs;
 
 	if (watch->down_credit && (waiting || flaps)) {
-		*(waiting ? &waiting : &flaps) -= 1;
+		if (waiting)
+			waiting--;
+		else
+			flaps--;
 		watch->down_credit = 0;
 	}
 	if (waiting && (settled || !watch->downs))
