@@ -61,8 +61,8 @@ Wants=systemd-journald.service systemd-udevd.service snmpd.service
 After=systemd-journald.service systemd-udevd.service snmpd.service
 END
 
-# systemd must be process 1, and this is not.
-unshare --pid --fork --mount-proc /lib/systemd/systemd --unit=guest.target &
+# systemd must be process 1, and this is not. The guest stops once no one holds our output.
+unshare --pid --fork --mount-proc /lib/systemd/systemd --unit=guest.target >/dev/null 2>&1 &
 until [ -S /run/systemd/private ]; do
 	kill -0 $!
 	sleep 0.1
