@@ -109,13 +109,25 @@ static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 	return is_coming_up;
 }
 
-static void mark_vanished(struct ibc_port *port)
+static bool has_node(const struct ibc_topology *topology, uint64_t guid)
 {
+	for (size_t i = 0; i < topology->node_count; i++)
+		if (topology->nodes[i].guid == guid)
+			return true;
+	return false;
+}
+
+static void mark_vanished(struct ibc_port *port, const struct ibc_topology *topology)
+{
+	/* Its peer no longer leads to it. With the peer out of sight too, the link may well be up.
+	 */
+	bool is_down =
+		port->node->view.type != IBC_NODE_SWITCH && has_node(topology, port->peer_guid);
+
 	port->vanished = true;
 	port->peer_guid = 0;
 	port->peer_port = 0;
-	/* An adapter's port has one link, and it leads here no more. A switch's may be up. */
-	if (port->node->view.type == IBC_NODE_SWITCH) {
+	if (!is_down) {
 		port->status.known = 0;
 		return;
 	}
@@ -133,9 +145,9 @@ bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topo
 	if (topology->unanswered)
 		return is_coming_up;
 	ibc_for_each_port(port, &fabric->context->inventory)
-		if (port->visible && !port->local && !port->seen_this_round &&
+		if (port->visible && !port->local && !port->seen_this_round && !port->vanished &&
 		    port->agent->via == via)
-			mark_vanished(port);
+			mark_vanished(port, topology);
 	return is_coming_up;
 }
 

@@ -275,6 +275,19 @@ START_TEST(a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out)
 }
 END_TEST
 
+START_TEST(an_adapter_is_called_down_only_if_its_switch_is_seen)
+{
+	rig_start(AGENT);
+	mock_unlink(_i ? subnet.far : &subnet.leaves[0]->port[1]);
+	rig_sweeps(AGENT, 2 * SUBNET_DISCOVERY_SWEEPS);
+
+	const struct ibc_port_status *status = &rig_view(AGENT, subnet.far)->status;
+
+	ck_assert_uint_eq(status->known & IBC_HAS_STATE ? status->state : 0,
+			  _i ? IBC_STATE_DOWN : 0);
+}
+END_TEST
+
 START_TEST(a_link_that_waits_for_the_subnet_manager_is_watched_for_a_while)
 {
 	struct mock_port *port = &subnet.leaves[1]->port[2];
@@ -438,6 +451,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
 	tcase_add_loop_test(tcase, a_link_that_waits_for_the_subnet_manager_is_watched_for_a_while,
 			    0, 2);
+	tcase_add_loop_test(tcase, an_adapter_is_called_down_only_if_its_switch_is_seen, 0, 2);
 	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
 	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
 	tcase_add_test(tcase, multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets);
