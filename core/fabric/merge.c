@@ -167,6 +167,10 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 			port->peer_guid = port->peer_port = 0;
 			continue;
 		}
+		/* Sweeps go on confirming its LID, but only discovery reads its link. */
+		if (!port->vanished)
+			port->status.known &=
+				(uint8_t) ~(IBC_HAS_STATE | IBC_HAS_PHYS_STATE | IBC_HAS_RATE);
 		if (port->unseen_since == IBC_NEVER || port->reachable)
 			port->unseen_since = now;
 		if (now - port->unseen_since >=

@@ -241,6 +241,25 @@ START_TEST(a_partial_discovery_drops_no_port_and_holds_up_no_sweep)
 }
 END_TEST
 
+START_TEST(a_state_that_discovery_missed_is_not_passed_off_as_fresh)
+{
+	struct mock_port *edge = subnet.far->peer;
+
+	rig_start(AGENT);
+	mock_inject(rig.wire, .match = { .node = edge->node, .class = MOCK_DIRECTED },
+		    .effect = MOCK_VANISH);
+	mock_unlink(edge);
+	rig_sweeps(AGENT, 6);
+	ck_assert(rig_view(AGENT, edge)->fresh);
+	ck_assert_uint_eq(rig_view(AGENT, edge)->status.known & (IBC_HAS_STATE | IBC_HAS_RATE), 0);
+
+	mock_heal(rig.wire);
+	rig_sweeps(AGENT, SUBNET_DISCOVERY_SWEEPS + 1);
+	ck_assert(rig_view(AGENT, edge)->status.known & IBC_HAS_STATE);
+	ck_assert_uint_eq(rig_view(AGENT, edge)->status.state, IBC_STATE_DOWN);
+}
+END_TEST
+
 START_TEST(a_first_discovery_that_gets_nowhere_is_soon_tried_again)
 {
 	mock_inject(rig.wire, .match.class = MOCK_DIRECTED, .effect = MOCK_LOSE_REQUEST,
@@ -447,6 +466,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
 	tcase_add_test(tcase, the_checks_of_guids_come_in_no_burst);
 	tcase_add_test(tcase, a_partial_discovery_drops_no_port_and_holds_up_no_sweep);
+	tcase_add_test(tcase, a_state_that_discovery_missed_is_not_passed_off_as_fresh);
 	tcase_add_test(tcase, a_first_discovery_that_gets_nowhere_is_soon_tried_again);
 	tcase_add_test(tcase, a_port_that_goes_down_keeps_its_row_and_a_node_that_is_gone_ages_out);
 	tcase_add_loop_test(tcase, a_link_that_waits_for_the_subnet_manager_is_watched_for_a_while,
