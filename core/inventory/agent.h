@@ -32,7 +32,8 @@ struct ibc_agent {
 	struct ibc_fault fault;
 	bool asleep; /* left out of sweeps until it answers a probe */
 	bool probing;
-	bool was_busy;			/* the last query was answered with busy */
+	uint8_t start; /* the first of its ports that timeouts on others cost a sample */
+	bool was_busy; /* the last query was answered with busy */
 	char trouble[IBC_TROUBLE_SIZE]; /* the last thing that went wrong */
 };
 

@@ -148,6 +148,9 @@ static bool ask_attribute(struct lane *lane)
 		    !ibc_fault_due(fault, lane->poller->started_at))
 			continue;
 		if (visit->timeouts[lane->attribute] == MOST_TIMEOUTS) {
+			/* It goes first next time, or a few mute ports would hide it for good. */
+			if (visit->agent->start == visit->start)
+				visit->agent->start = (uint8_t)(lane->reading - visit->first);
 			lane->reading->failed |= IBC_BIT(lane->attribute);
 			continue;
 		}
@@ -163,9 +166,11 @@ static bool ask_attribute(struct lane *lane)
 
 static bool ask_counters(struct lane *lane, struct ibc_visit *visit)
 {
+	size_t count = (size_t)(visit->end - visit->first);
+
 	lane->visit = visit;
-	while (!visit->failed && visit->next < visit->end) {
-		lane->reading = visit->next++;
+	while (!visit->failed && visit->asked < count) {
+		lane->reading = visit->first + (visit->start + visit->asked++) % count;
 		lane->attribute = 0;
 		if (ask_attribute(lane))
 			return true;
@@ -266,7 +271,7 @@ static void plan_visits(struct ibc_poller *poller, struct ibc_reading *readings,
 			continue;
 		if (poller->visits)
 			poller->visits[poller->visit_count] = (struct ibc_visit){
-				.agent = agent, .first = first, .next = first, .end = end
+				.agent = agent, .first = first, .end = end, .start = agent->start
 			};
 		poller->visit_count++;
 	}

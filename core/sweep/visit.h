@@ -7,8 +7,9 @@
 struct ibc_visit {
 	struct ibc_agent *agent;
 	struct ibc_reading *first;
-	struct ibc_reading *next; /* to be asked for */
 	struct ibc_reading *end;
+	size_t start; /* the readings are asked for from here on, and round to here again */
+	size_t asked;
 	unsigned int lanes;
 	uint8_t timeouts[IBC_ATTRIBUTE_COUNT]; /* in a row */
 	bool answered;			       /* a Get of counters, if only with a refusal */

@@ -151,6 +151,21 @@ START_TEST(a_switch_with_a_mute_port_returns_from_a_silence)
 }
 END_TEST
 
+START_TEST(two_mute_ports_do_not_hide_the_rest_of_their_switch)
+{
+	for (uint32_t port = (uint32_t)_i; port < (uint32_t)_i + 2; port++)
+		mock_inject(rig.wire,
+			    .match = { .node = subnet.leaves[2], .class = MOCK_PMA, .port = port },
+			    .effect = MOCK_LOSE_REQUEST);
+	rig_start(AGENT);
+	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
+	for (int i = 0; i < 2 * RIG_LONGEST_BACK_OFF; i++) {
+		rig_sweep(AGENT);
+		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 2);
+	}
+}
+END_TEST
+
 START_TEST(counts_from_a_lid_that_moved_are_not_credited)
 {
 	struct mock_node *a = subnet.leaves[1];
@@ -461,6 +476,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing);
 	tcase_add_loop_test(tcase, one_bad_port_costs_its_switch_nothing, 0, 2);
 	tcase_add_loop_test(tcase, a_switch_with_a_mute_port_returns_from_a_silence, 1, 3);
+	tcase_add_loop_test(tcase, two_mute_ports_do_not_hide_the_rest_of_their_switch, 1, 3);
 	tcase_add_test(tcase, counts_from_a_lid_that_moved_are_not_credited);
 	tcase_add_test(tcase, a_lid_that_two_nodes_claim_is_read_for_one);
 	tcase_add_test(tcase, a_fall_counts_once_the_node_is_confirmed);
