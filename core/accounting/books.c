@@ -111,8 +111,8 @@ void ibc_books_restore(struct ibc_books *books, struct ibc_port *port)
 		port->record.position = books->position;
 		return;
 	}
-	/* A total may have fallen unseen: new counts need only pass the checkpoint to hide a clear.
-	 */
+	port->node->set_at = IBC_MAX(port->node->set_at, port->record.reset_at);
+	/* A total may have fallen unseen: new counts past the checkpoint's hide a clear. */
 	if (ibc_ledger_follows_crash(books->ledger)) {
 		port->record.discontinuity_at = ibc_now(books->context->clock);
 		ibc_books_mark_unsaved(books, port);

@@ -376,6 +376,18 @@ START_TEST(a_gap_longer_than_the_budget_is_kept_and_nothing_is_sent_late)
 }
 END_TEST
 
+START_TEST(the_gap_outlasts_a_restart)
+{
+	rig_option(AGENT, "ResetGap", "60");
+	start_on(&mock_connectx);
+	rig_clear(rig.port, SYMBOLS_BIT);
+	rig_stop(AGENT);
+	rig_start(AGENT);
+	ck_assert_int_eq(reset(IBC_RESET_COUNTERS, SYMBOLS_BIT).outcome, IBC_OUTCOME_UNAVAILABLE);
+	ck_assert_uint_eq(rig_sets(), 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("resets");
@@ -389,6 +401,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, no_set_follows_a_read_that_failed);
 	tcase_add_test(tcase, counters_that_stay_get_a_baseline_but_fail_a_mask);
 	tcase_add_test(tcase, an_echoed_reply_does_not_speak_for_a_counter_that_stays);
+	tcase_add_test(tcase, the_gap_outlasts_a_restart);
 	tcase_add_test(tcase, a_counter_at_zero_is_no_evidence);
 	tcase_add_test(tcase, a_busy_counter_loses_only_what_came_between_read_and_set);
 	tcase_add_loop_test(tcase, clearing_a_linked_counter_is_ours_and_loses_nothing, 0, 2);
