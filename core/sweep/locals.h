@@ -13,6 +13,7 @@ struct ibc_local_slot {
 	struct ibc_sample sample;	   /* from sysfs; empty if there is none */
 	ibc_usec sampled_at;
 	bool anchored;
+	bool shows_zeros; /* and they are not believed */
 };
 
 /* Starts zeroed but for the context. */

@@ -163,6 +163,20 @@ static void find_overlaps(struct ibc_sweep *sweep)
 	sweep->stage = IBC_SWEEP_ACCOUNTING;
 }
 
+static void report_zeros(const struct ibc_sweep *sweep, struct ibc_local_slot *slot, bool withheld)
+{
+	static const char reason[] = "sysfs shows only zeros, which may be a refused query";
+	const struct ibc_host_port *name = &slot->local.name;
+
+	if (withheld)
+		ibc_text_copy(slot->local.missing, sizeof(slot->local.missing), reason);
+	if (withheld != slot->shows_zeros)
+		ibc_log(&sweep->context->log, withheld ? IBC_LOG_WARNING : IBC_LOG_NOTICE,
+			"%s:%u: %s", name->device, name->port,
+			withheld ? reason : "sysfs shows counts again");
+	slot->shows_zeros = withheld;
+}
+
 static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 {
 	struct ibc_port *port = reading->port;
@@ -195,9 +209,7 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 		slot->anchored = true;
 	} else if (slot) {
 		slot->anchored = false;
-		if (!port->freshness.since_sweep)
-			ibc_text_copy(slot->local.missing, sizeof(slot->local.missing),
-				      "sysfs shows only zeros, which may be a refused query");
+		report_zeros(sweep, slot, !port->freshness.since_sweep);
 	} else if ((rose & IBC_BIT(IBC_LINK_DOWNED)) ||
 		   ((rose & IBC_BIT(IBC_RCV_PACKETS)) && port->status.state == IBC_STATE_DOWN)) {
 		sweep->findings.fabric_changed = true;

@@ -24,6 +24,8 @@ START_TEST(zeros_between_two_samples_are_no_clear)
 	rig_fill(rig.port);
 	rig_sweep(AGENT);
 	expect_exact(AGENT, rig.port);
+	ck_assert_uint_eq(rig_logged(AGENT, "shows only zeros"), 1);
+	ck_assert_uint_eq(rig_logged(AGENT, "shows counts again"), 1);
 	ck_assert_uint_eq(rig_view(AGENT, rig.port)->outside_resets, 0);
 }
 END_TEST
