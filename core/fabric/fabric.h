@@ -43,8 +43,7 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
 
 /* merge.c */
 
-/* What a walk through @via found. True if a link is still coming up, so that it is worth another.
- */
+/* What a walk through @via found. True if a link is still coming up, which is worth another. */
 bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
 		      struct ibc_local_port *via);
 /* Ends a round for the ports that no walk found. */

@@ -119,8 +119,7 @@ static bool has_node(const struct ibc_topology *topology, uint64_t guid)
 
 static void mark_vanished(struct ibc_port *port, const struct ibc_topology *topology)
 {
-	/* Its peer no longer leads to it. With the peer out of sight too, the link may well be up.
-	 */
+	/* Its peer no longer leads to it. If the peer is out of sight too, the link may be up. */
 	bool is_down =
 		port->node->view.type != IBC_NODE_SWITCH && has_node(topology, port->peer_guid);
 

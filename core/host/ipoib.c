@@ -216,8 +216,7 @@ static int query_mode(const char *path, void *link)
 	return ibc_netlink_read_ipoib_mode(link) ? -ENOENT : 0;
 }
 
-/* A child made through netlink has no file. The query takes the kernel's RTNL lock, so it is rare.
- */
+/* A child made through netlink has no file. The query takes the RTNL lock, so it is rare. */
 static uint8_t read_mode(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
 			 const struct ibc_folder *folder)
 {

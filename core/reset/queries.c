@@ -1,5 +1,4 @@
-/* The questions that a reset asks of the host and the wire, each within what is left of its time.
- */
+/* What a reset asks of the host and the wire, each within what is left of its time. */
 #include <string.h>
 
 #include "core/accounting/books.h"

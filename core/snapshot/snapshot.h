@@ -93,8 +93,7 @@ struct ibc_history_row {
 	enum ibc_reset_cause cause;
 	enum ibc_reset_outcome outcome;
 	ibc_counter_set counters;
-	uint64_t cleared[IBC_COUNTER_COUNT]; /* what each held; for an outside clear, when last read
-					      */
+	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
 };
 
 enum ibc_job_state {

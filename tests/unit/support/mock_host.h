@@ -1,5 +1,4 @@
-/* Shows the local nodes of a mock fabric as a kernel would. Add them in the order of their names.
- */
+/* Shows the local nodes of a mock fabric as a kernel would. Add them in order of name. */
 #ifndef TESTS_SUPPORT_MOCK_HOST_H
 #define TESTS_SUPPORT_MOCK_HOST_H
 

@@ -348,8 +348,7 @@ void oracle_audit(struct reader *reader)
 	do {
 		if (sweeps++ > 2 * RIG_LONGEST_BACK_OFF)
 			convict(reader, rig.port, SYMBOLS, "sweeps without every port", sweeps, 1);
-		/* Nothing but zeros in sysfs may be a refusal, and is withheld until counts resume.
-		 */
+		/* All zeros in sysfs may be a refusal, so it is withheld until counts resume. */
 		for (size_t i = 0; i < ORACLE_PORTS && sweeps > 1; i++)
 			oracle_count(oracle.ports[i], IBC_RCV_PACKETS, 1);
 		start = rig.clock.now + RIG_INTERVAL;
