@@ -40,10 +40,14 @@ class Action(enum.IntEnum):
     HOLD_REPLY = 8  # carried out, but not answered until released
 
 
+# A notice that comes after the product has given up and closed its port crashes ibsim's preload.
+# So by default none comes in any test's time, and the product's own deadline ends the wait.
+NO_NOTICE = 3600
+
 DEFAULT_VALUES = {
     Action.REFUSE: STATUS_BUSY,
-    Action.SILENCE: 0.2,
-    Action.LOSE_REPLY: 0.2,
+    Action.SILENCE: NO_NOTICE,
+    Action.LOSE_REPLY: NO_NOTICE,
     Action.SHORTEN: 40,
 }
 
