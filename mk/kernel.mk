@@ -8,7 +8,7 @@ UNPACK_kernel += $(UNPACK_test) busybox-static kmod
 GUEST_KERNEL := $(TOOLS)/kernel
 FAKEIB := $(BUILD)/fakeib/fakeib.ko
 
-TESTS += test-kernel
+TESTS += test-kernel test-kernel-asan
 
 .PHONY: guest test-kernel test-kernel-asan
 
