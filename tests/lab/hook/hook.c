@@ -164,8 +164,14 @@ EXPORTED ssize_t write(int fd, const void *buf, size_t n)
 		queue_hold(&reply, serving.rule.number, false);
 		return (ssize_t)n;
 	default:
-		if (!delay)
-			return syscall(SYS_write, fd, buf, n);
+		if (delay)
+			break;
+
+		ssize_t written = syscall(SYS_write, fd, buf, n);
+
+		/* ibsim would spin on a full socket, whose client may be waiting for it to read. */
+		if (written >= 0 || errno != EAGAIN)
+			return written;
 	}
 	queue_reply(&reply, delay);
 	return (ssize_t)n;
