@@ -150,7 +150,7 @@ def test_it_recovers_if_snmpd_dies_in_mid_handshake(lab, files, answered):
 
 
 def test_it_says_that_it_may_not_open_the_socket(lab, files):
-    snmpd = Snmpd(lab, config="agentXPerms 0000")
+    snmpd = Snmpd(lab, config="agentXPerms 0444")
     # No mode keeps root out.
     user = "nobody" if lab.path.owner() == "root" else None
     agent = Agent(lab, files, snmpd, user=user, wait=False, StateDir=lab.folder("own", user))
