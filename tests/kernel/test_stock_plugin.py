@@ -12,10 +12,13 @@ from lab import Collectd, wait_equal, wait_until
 
 STOCK = "LoadPlugin infiniband\n"
 PORT = "infiniband-fake0:1"
+# An RRD file takes one value in each whole second, and reads 1 s apart can fall into the same one.
+RRD_INTERVAL = 2
 RRDTOOL = """\
 LoadPlugin rrdtool
 <Plugin rrdtool>
   DataDir "{}"
+  StepSize 1
   HeartBeat 600
   RRARows 600
   RRATimespan 600
@@ -85,12 +88,12 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
         assert not re.search(r"\[(error|warning)\]", collectd.log())
         return collectd.history(series)
 
-    earlier = record(Collectd(lab, None, interval=1, config=writer + STOCK))
+    earlier = record(Collectd(lab, None, interval=RRD_INTERVAL, config=writer + STOCK))
     begun = {path: (path.stat().st_ino, path.read_bytes()) for path in folder.glob("*/*/*.rrd")}
     assert len(begun) == 24
-    # An RRD file takes one value a second.
     wait_until(lambda: time.time() > earlier[-1].time + 1, "the next second")
-    later = record(Collectd(lab, host, interval=1, config=writer, PluginName="infiniband"))
+    ours = Collectd(lab, host, interval=RRD_INTERVAL, config=writer, PluginName="infiniband")
+    later = record(ours)
 
     for path, (inode, content) in begun.items():
         assert path.stat().st_ino == inode and path.read_bytes() != content, path.name
