@@ -14,6 +14,7 @@ from lab import Lab, paths, wait_equal, wait_until
 from packages.built import DEBS, FROM_SOURCE, NAMES, SLOW
 
 MANUAL = paths.SOURCE / "docs/install.md"
+OPTIONS = Path("/etc/ibcounters/ibcounters.conf")
 STATE = Path("/var/lib/ibcounters")
 UMAD = Path("/dev/infiniband/umad0")
 CSV = Path("/var/lib/collectd/csv")
@@ -179,6 +180,23 @@ def test_a_confined_collectd_shares_the_ledger(system, port, setting):
         systemctl start ibcounters-agent
         """
     )
+    wait_for_totals(system, port)
+    reset_unseen_by_collectd(system, port)
+
+
+def test_an_upgrade_keeps_settings_access_and_totals(system, port):
+    edited = OPTIONS.read_text() + "# Ours.\n"
+    OPTIONS.write_text(edited)
+    main_pid = "systemctl show --value -p MainPID ibcounters-agent"
+    old_pid = system.output(main_pid)
+    # dpkg takes the same steps for the same version as for a later one.
+    system.run(f"dpkg --install {' '.join(map(str, DEBS))}")
+
+    assert system.output(main_pid) not in (old_pid, "0")
+    assert OPTIONS.read_text() == edited
+    assert port.truth()["SymbolErrors"] > port.hardware()["SymbolErrors"]
+    wait_for_totals(system, port)
+    system.follow("Upgrading")
     wait_for_totals(system, port)
     reset_unseen_by_collectd(system, port)
 
