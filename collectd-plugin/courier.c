@@ -3,6 +3,7 @@
 #include "collectd-plugin/daemon.h"
 #include "collectd-plugin/notify.h"
 #include "collectd-plugin/values.h"
+#include "core/base/thread.h"
 #include "core/monitor.h"
 
 /*
@@ -35,11 +36,6 @@ struct courier {
 static ibc_usec now(void)
 {
 	return ibc_now(&ibc_system_clock);
-}
-
-static struct timespec to_timespec(ibc_usec time)
-{
-	return (struct timespec){ time / IBC_SECOND, time % IBC_SECOND * 1000 };
 }
 
 static void write_log(void *context, enum ibc_log_level level, const char *line)
@@ -82,11 +78,9 @@ static bool wait_for_news(struct courier *courier, ibc_usec *published_at)
 
 static bool wait_until(struct courier *courier, ibc_usec time)
 {
-	const struct timespec deadline = to_timespec(time);
-
 	pthread_mutex_lock(&courier->lock);
 	while (!courier->stopping && now() < time)
-		pthread_cond_timedwait(&courier->changed, &courier->lock, &deadline);
+		ibc_condition_wait(&courier->changed, &courier->lock, time);
 
 	bool go_on = !courier->stopping;
 
@@ -152,7 +146,6 @@ static void *carry(void *context)
 static struct courier *create(const struct ibc_options *options)
 {
 	struct courier *courier = calloc(1, sizeof(*courier));
-	pthread_condattr_t steady;
 
 	if (!courier)
 		return NULL;
@@ -160,10 +153,7 @@ static struct courier *create(const struct ibc_options *options)
 	courier->context = plugin_get_ctx();
 	courier->due_sweep = 1;
 	pthread_mutex_init(&courier->lock, NULL);
-	pthread_condattr_init(&steady);
-	pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-	pthread_cond_init(&courier->changed, &steady);
-	pthread_condattr_destroy(&steady);
+	ibc_condition_init(&courier->changed);
 	return courier;
 }
 
@@ -242,7 +232,7 @@ static const struct ibc_snapshot *read_everything(struct ibc_monitor *monitor)
 int courier_run_once(const struct ibc_options *options)
 {
 	const struct ibc_setup setup = { .options = options, .log.write = write_log };
-	const struct timespec poll = to_timespec(ONCE_POLL);
+	const struct timespec poll = { .tv_nsec = ONCE_POLL * 1000 };
 	struct ibc_monitor *monitor;
 	int status = ibc_monitor_start(&monitor, &setup);
 

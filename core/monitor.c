@@ -1,11 +1,10 @@
 #include "core/monitor.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/thread.h"
 #include "core/reset/batch.h"
 
 /* The collector aims this much before the end of the budget, to have time to publish. */
@@ -46,15 +45,6 @@ struct ibc_monitor {
 static ibc_usec system_now(void)
 {
 	return ibc_now(&ibc_system_clock);
-}
-
-/* False once @until has passed. */
-static bool wait_until(struct ibc_monitor *monitor, pthread_cond_t *condition, ibc_usec until)
-{
-	struct timespec time = { .tv_sec = until / IBC_SECOND,
-				 .tv_nsec = until % IBC_SECOND * 1000 };
-
-	return pthread_cond_timedwait(condition, &monitor->lock, &time) == 0;
 }
 
 static void wake_locked(struct ibc_monitor *monitor)
@@ -134,7 +124,7 @@ static void *run(void *context)
 		if (order && !ibc_collector_resetting(monitor->collector))
 			hand_back(monitor);
 		if (pause > 0 && !monitor->woken)
-			wait_until(monitor, &monitor->work, system_now() + pause);
+			ibc_condition_wait(&monitor->work, &monitor->lock, system_now() + pause);
 	}
 	pthread_mutex_unlock(&monitor->lock);
 	ibc_collector_save(monitor->collector);
@@ -179,35 +169,17 @@ static int open_collector(struct ibc_monitor *monitor)
 	return ibc_collector_open(&monitor->collector, &setup);
 }
 
-static int start_thread(struct ibc_monitor *monitor)
-{
-	sigset_t all;
-	sigset_t old;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-
-	int error = pthread_create(&monitor->thread, NULL, run, monitor);
-
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return -error;
-}
-
 int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup)
 {
 	struct ibc_monitor *monitor = calloc(1, sizeof(*monitor));
-	pthread_condattr_t steady;
 
 	if (!monitor)
 		return -ENOMEM;
 	monitor->setup = *setup;
 	monitor->clock = setup->clock ? setup->clock : &ibc_system_clock;
 	pthread_mutex_init(&monitor->lock, NULL);
-	pthread_condattr_init(&steady);
-	pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-	pthread_cond_init(&monitor->work, &steady);
-	pthread_cond_init(&monitor->progress, &steady);
-	pthread_condattr_destroy(&steady);
+	ibc_condition_init(&monitor->work);
+	ibc_condition_init(&monitor->progress);
 
 	int error = open_collector(monitor);
 
@@ -215,7 +187,7 @@ int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup
 		monitor->snapshot = ibc_snapshot_hold(ibc_collector_snapshot(monitor->collector));
 		/* Set before the thread runs, since published() may want it. */
 		*result = monitor;
-		error = start_thread(monitor);
+		error = ibc_thread_start(&monitor->thread, NULL, run, monitor);
 	}
 	if (error) {
 		*result = NULL;
@@ -247,7 +219,7 @@ const struct ibc_snapshot *ibc_monitor_wait(struct ibc_monitor *monitor, uint64_
 
 	pthread_mutex_lock(&monitor->lock);
 	while (has_time && monitor->snapshot->sweeps <= sweeps)
-		has_time = wait_until(monitor, &monitor->progress, until);
+		has_time = ibc_condition_wait(&monitor->progress, &monitor->lock, until);
 
 	const struct ibc_snapshot *snapshot = ibc_snapshot_hold(monitor->snapshot);
 
@@ -284,7 +256,8 @@ static int place(struct ibc_monitor *monitor, struct order *order)
 			monitor->order = order;
 			wake_locked(monitor);
 		}
-		has_time = wait_until(monitor, &monitor->progress, order->budget_ends_at);
+		has_time = ibc_condition_wait(&monitor->progress, &monitor->lock,
+					      order->budget_ends_at);
 	}
 	if (!order->is_done)
 		error = order->is_taken ? -ETIMEDOUT : -EBUSY;

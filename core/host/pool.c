@@ -1,10 +1,10 @@
 #include "core/host/pool.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/base/thread.h"
 
 #define USUAL_THREADS 4
 #define STACK_SIZE ((size_t)512 * 1024)
@@ -190,21 +190,16 @@ static int start_thread(struct ibc_pool *pool)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
-	sigset_t all;
-	sigset_t before;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int error = pthread_create(&thread, &attributes, work, pool);
+	int error = ibc_thread_start(&thread, &attributes, work, pool);
 
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	pthread_attr_destroy(&attributes);
 	pool->threads += !error;
-	return -error;
+	return error;
 }
 
 /*
@@ -297,7 +292,6 @@ struct ibc_pool *ibc_pool_create(const struct ibc_pool_ops *ops,
 				 const struct ibc_sysfs_setup *setup)
 {
 	struct ibc_pool *pool = calloc(1, sizeof(*pool));
-	pthread_condattr_t steady;
 
 	if (!pool)
 		return NULL;
@@ -309,10 +303,7 @@ struct ibc_pool *ibc_pool_create(const struct ibc_pool_ops *ops,
 	pthread_mutex_init(&pool->wake_lock, NULL);
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->work, NULL);
-	pthread_condattr_init(&steady);
-	pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-	pthread_cond_init(&pool->thread_ended, &steady);
-	pthread_condattr_destroy(&steady);
+	ibc_condition_init(&pool->thread_ended);
 	return pool;
 }
 
@@ -335,14 +326,13 @@ void ibc_pool_close(struct ibc_pool *pool)
 void ibc_pool_destroy(struct ibc_pool *pool)
 {
 	ibc_usec until = ibc_now(&ibc_system_clock) + CLOSE_WAIT;
-	struct timespec deadline = { until / IBC_SECOND, until % IBC_SECOND * 1000 };
-	int error = 0;
+	bool has_time = true;
 
 	if (!pool)
 		return;
 	pthread_mutex_lock(&pool->lock);
-	while (!error && pool->threads > pool->hung)
-		error = pthread_cond_timedwait(&pool->thread_ended, &pool->lock, &deadline);
+	while (has_time && pool->threads > pool->hung)
+		has_time = ibc_condition_wait(&pool->thread_ended, &pool->lock, until);
 
 	bool is_last = pool->threads == 0;
 
