@@ -213,22 +213,6 @@ void courier_sweep(struct courier *courier)
 	ibc_monitor_sweep(courier->monitor);
 }
 
-/* The first sweep that has the fabric's ports, if any. */
-static const struct ibc_snapshot *read_everything(struct ibc_monitor *monitor)
-{
-	ibc_usec deadline = now() + ONCE_READ_PATIENCE;
-
-	for (uint64_t sweeps = 0;;) {
-		const struct ibc_snapshot *snapshot =
-			ibc_monitor_wait(monitor, sweeps, IBC_MAX(deadline - now(), 0));
-
-		if (!snapshot->discovering || now() >= deadline)
-			return snapshot;
-		sweeps = snapshot->sweeps;
-		ibc_snapshot_release(snapshot);
-	}
-}
-
 int courier_run_once(const struct ibc_options *options)
 {
 	const struct ibc_setup setup = { .options = options, .log.write = write_log };
@@ -239,7 +223,8 @@ int courier_run_once(const struct ibc_options *options)
 	if (status)
 		return status;
 
-	struct sweep sweep = { .options = options, .snapshot = read_everything(monitor) };
+	struct sweep sweep = { .options = options,
+			       .snapshot = ibc_monitor_wait_whole(monitor, ONCE_READ_PATIENCE) };
 
 	sweep.ended_at = now();
 	send_events(monitor, options);

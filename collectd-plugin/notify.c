@@ -13,9 +13,8 @@ static const int severities[IBC_EVENT_KIND_COUNT] = {
 
 static int severity_of(const struct ibc_event *event)
 {
-	bool fell_short = event->kind == IBC_EVENT_COUNTERS_RESET &&
-			  event->outcome != IBC_OUTCOME_CLEARED &&
-			  event->outcome != IBC_OUTCOME_BASELINE_ONLY;
+	bool fell_short =
+		event->kind == IBC_EVENT_COUNTERS_RESET && !ibc_outcome_went_well(event->outcome);
 
 	return fell_short ? NOTIF_WARNING : severities[event->kind];
 }

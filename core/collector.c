@@ -144,8 +144,7 @@ void ibc_collector_close(struct ibc_collector *collector)
 	ibc_locals_free(&collector->locals);
 	ibc_books_destroy(context->books);
 	ibc_inventory_free(&context->inventory);
-	if (context->events)
-		ibc_events_destroy(context->events);
+	ibc_events_destroy(context->events);
 	ibc_engine_destroy(context->engine);
 	ibc_snapshot_release(collector->snapshot);
 	free(collector);

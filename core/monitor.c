@@ -135,8 +135,7 @@ static void destroy(struct ibc_monitor *monitor)
 {
 	if (monitor->collector)
 		ibc_collector_close(monitor->collector);
-	if (monitor->own_host)
-		ibc_sysfs_destroy(monitor->own_host);
+	ibc_sysfs_destroy(monitor->own_host);
 	ibc_umad_destroy(monitor->own_transport);
 	ibc_snapshot_release(monitor->snapshot);
 	free(monitor->order);
@@ -225,6 +224,21 @@ const struct ibc_snapshot *ibc_monitor_wait(struct ibc_monitor *monitor, uint64_
 
 	pthread_mutex_unlock(&monitor->lock);
 	return snapshot;
+}
+
+const struct ibc_snapshot *ibc_monitor_wait_whole(struct ibc_monitor *monitor, ibc_usec timeout)
+{
+	ibc_usec until = system_now() + timeout;
+
+	for (uint64_t sweeps = 0;;) {
+		const struct ibc_snapshot *snapshot =
+			ibc_monitor_wait(monitor, sweeps, until - system_now());
+
+		if (ibc_snapshot_is_whole(snapshot) || system_now() >= until)
+			return snapshot;
+		sweeps = snapshot->sweeps;
+		ibc_snapshot_release(snapshot);
+	}
 }
 
 void ibc_monitor_sweep(struct ibc_monitor *monitor)

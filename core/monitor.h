@@ -22,6 +22,8 @@ const struct ibc_snapshot *ibc_monitor_snapshot(struct ibc_monitor *monitor);
 /* The same, after waiting up to @timeout for one with more than @sweeps sweeps. */
 const struct ibc_snapshot *ibc_monitor_wait(struct ibc_monitor *monitor, uint64_t sweeps,
 					    ibc_usec timeout);
+/* The same, but it waits for one of which ibc_snapshot_is_whole() is true. */
+const struct ibc_snapshot *ibc_monitor_wait_whole(struct ibc_monitor *monitor, ibc_usec timeout);
 /* Asks for a sweep and returns at once. If one is running, the next follows it. */
 void ibc_monitor_sweep(struct ibc_monitor *monitor);
 bool ibc_monitor_take_event(struct ibc_monitor *monitor, struct ibc_event *event);

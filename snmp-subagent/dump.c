@@ -4,7 +4,6 @@
 
 /* Far more than the largest fabric takes. Every wait in the core is bounded, so this is a net. */
 #define LONGEST_WAIT (300 * IBC_SECOND)
-#define POLL_TIME (50 * IBC_MILLISECOND)
 #define NAME_OF(names, value)                                                                      \
 	((size_t)(value) < IBC_ARRAY_SIZE(names) && (names)[value] ? (names)[value] : "unknown")
 
@@ -164,25 +163,6 @@ void dump_print(FILE *out, const struct ibc_snapshot *snapshot, const struct ibc
 		snapshot->mads.timed_out, snapshot->mads.refused);
 }
 
-static bool is_whole(const struct ibc_snapshot *snapshot)
-{
-	return snapshot->sweeps && !snapshot->discovering;
-}
-
-static const struct ibc_snapshot *wait_for_whole(struct ibc_monitor *monitor)
-{
-	ibc_usec deadline = ibc_now(&ibc_system_clock) + LONGEST_WAIT;
-	const struct ibc_snapshot *snapshot = ibc_monitor_snapshot(monitor);
-
-	while (!is_whole(snapshot) && ibc_now(&ibc_system_clock) < deadline) {
-		uint64_t sweeps = snapshot->sweeps;
-
-		ibc_snapshot_release(snapshot);
-		snapshot = ibc_monitor_wait(monitor, sweeps, POLL_TIME);
-	}
-	return snapshot;
-}
-
 bool dump_run(FILE *out, const struct ibc_options *options, const struct ibc_log *log)
 {
 	struct ibc_setup setup = { .options = options, .log = *log, .read_only = true };
@@ -194,8 +174,8 @@ bool dump_run(FILE *out, const struct ibc_options *options, const struct ibc_log
 		return false;
 	}
 
-	const struct ibc_snapshot *snapshot = wait_for_whole(monitor);
-	bool whole = is_whole(snapshot);
+	const struct ibc_snapshot *snapshot = ibc_monitor_wait_whole(monitor, LONGEST_WAIT);
+	bool whole = ibc_snapshot_is_whole(snapshot);
 
 	ibc_monitor_stop(monitor);
 	dump_print(out, snapshot, options);

@@ -68,8 +68,7 @@ static void log_row(const struct ibc_books *books, const struct ibc_history_row 
 		[IBC_CAUSE_AUTO_CLEAR] = "AutoClear",  [IBC_CAUSE_JOB] = "job's reset",
 		[IBC_CAUSE_OUTSIDE] = "outside clear",
 	};
-	bool went_well =
-		row->outcome == IBC_OUTCOME_CLEARED || row->outcome == IBC_OUTCOME_BASELINE_ONLY;
+	bool went_well = ibc_outcome_went_well(row->outcome);
 	char names[IBC_COUNTER_NAMES_SIZE];
 	char values[1024] = "";
 	char port[24] = " (several ports)";

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/array.h"
 #include "core/events/port_watch.h"
 
 /* Nodes that left the snapshot with an alarm on are remembered, up to this many. */
@@ -12,7 +13,7 @@
 struct node_watch {
 	struct node_watch *next;
 	struct ibc_port_watch *ports; /* by number */
-	uint16_t port_count;
+	size_t port_count;
 	bool seen;
 	enum ibc_alarm lost;
 	char key[];
@@ -104,15 +105,13 @@ static struct ibc_port_watch *port_from(struct node_watch *node, size_t *cursor,
 		return &node->ports[*cursor];
 
 	struct ibc_port_watch *ports =
-		reallocarray(node->ports, node->port_count + 1, sizeof(*ports));
+		ibc_array_insert(node->ports, &node->port_count, sizeof(*ports), *cursor);
 
 	if (!ports)
 		return NULL;
 	node->ports = ports;
-	ports += *cursor;
-	memmove(ports + 1, ports, (node->port_count++ - *cursor) * sizeof(*ports));
-	*ports = (struct ibc_port_watch){ .number = number };
-	return ports;
+	ports[*cursor].number = number;
+	return &ports[*cursor];
 }
 
 static bool any_reachable(const struct ibc_port_view *ports, size_t count)

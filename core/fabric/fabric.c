@@ -20,8 +20,7 @@ void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
 
 void ibc_fabric_free(struct ibc_fabric *fabric)
 {
-	if (fabric->walk)
-		ibc_discovery_free(fabric->walk);
+	ibc_discovery_free(fabric->walk);
 	fabric->walk = NULL;
 }
 

@@ -1,7 +1,6 @@
 /* The standard counters of a port, from whichever folder its driver keeps them in. */
 #include "core/host/device.h"
 
-#define USUAL_OCTETS_PER_UNIT 4
 #define MOST_PASSES 3
 
 /* Older and vendor stacks keep the 64-bit forms in counters_ext/. */
@@ -140,7 +139,7 @@ static uint8_t octets_per_unit(const struct ibc_local_port *port)
 	if (octets_come_from_hw(port))
 		return 1;
 	return port->driver->octets_per_unit ? port->driver->octets_per_unit
-					     : USUAL_OCTETS_PER_UNIT;
+					     : IBC_PMA_OCTETS_PER_UNIT;
 }
 
 static void explain_no_folder(struct ibc_visit *visit)

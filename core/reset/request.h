@@ -48,6 +48,11 @@ enum ibc_reset_cause {
 const char *ibc_outcome_name(enum ibc_reset_outcome outcome);
 const char *ibc_cause_name(enum ibc_reset_cause cause);
 
+static inline bool ibc_outcome_went_well(enum ibc_reset_outcome outcome)
+{
+	return outcome == IBC_OUTCOME_CLEARED || outcome == IBC_OUTCOME_BASELINE_ONLY;
+}
+
 struct ibc_reset {
 	enum ibc_reset_kind kind;
 	char key[IBC_KEY_SIZE];

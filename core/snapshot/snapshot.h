@@ -155,6 +155,12 @@ const struct ibc_port_view *ibc_snapshot_port(const struct ibc_snapshot *snapsho
 const struct ibc_ipoib_view *ibc_snapshot_interface(const struct ibc_snapshot *snapshot,
 						    uint32_t ifindex);
 
+/* True once every port has been swept, the fabric's too. */
+static inline bool ibc_snapshot_is_whole(const struct ibc_snapshot *snapshot)
+{
+	return snapshot->sweeps && !snapshot->discovering;
+}
+
 /* The counters that are young enough to serve at @now. */
 static inline ibc_counter_set ibc_port_served(const struct ibc_snapshot *snapshot,
 					      const struct ibc_port_view *port, ibc_usec now)

@@ -33,8 +33,7 @@ static void free_slot(struct ibc_context *context, struct ibc_local_slot *slot)
 {
 	ibc_errand_abandon(&slot->errand);
 	ibc_local_port_close(context, &slot->local);
-	if (slot->unplaced)
-		ibc_host_request_free(slot->unplaced);
+	ibc_host_request_free(slot->unplaced);
 	free(slot);
 }
 
