@@ -4,16 +4,16 @@
 
 void ibc_device_clear(struct ibc_local_device *device)
 {
-	for (struct ibc_local_port *next; device->ports; device->ports = next) {
+	for (struct ibc_device_port *next; device->ports; device->ports = next) {
 		next = device->ports->next;
 		free(device->ports);
 	}
 	ibc_file_faults_clear(&device->faults);
 }
 
-static struct ibc_local_port *find_or_add_port(struct ibc_local_device *device, uint8_t number)
+static struct ibc_device_port *find_or_add_port(struct ibc_local_device *device, uint8_t number)
 {
-	struct ibc_local_port *port;
+	struct ibc_device_port *port;
 
 	for (port = device->ports; port; port = port->next)
 		if (port->number == number)
@@ -21,7 +21,7 @@ static struct ibc_local_port *find_or_add_port(struct ibc_local_device *device, 
 	port = malloc(sizeof(*port));
 	if (!port)
 		return NULL;
-	*port = (struct ibc_local_port){
+	*port = (struct ibc_device_port){
 		.number = number,
 		.driver = &ibc_generic_driver,
 		.identify_at = IBC_NEVER,
@@ -42,7 +42,7 @@ static int locate(struct ibc_reader *reader, struct ibc_folder *folder)
 	return error == -ENOENT ? -ENODEV : error;
 }
 
-static int visit_port(struct ibc_visit *visit)
+static int visit_port(struct ibc_host_visit *visit)
 {
 	unsigned int want = visit->reader->result.want;
 	int error = 0;
@@ -75,7 +75,7 @@ static int read_port(struct ibc_reader *reader, struct ibc_local_device *device)
 	reader->result.instance = ibc_tree_instance(reader->tree, &folder);
 	reader->result.sample.instance = reader->result.instance;
 
-	struct ibc_visit visit = {
+	struct ibc_host_visit visit = {
 		.reader = reader,
 		.device = device,
 		.port = find_or_add_port(device, reader->result.port),

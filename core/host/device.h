@@ -15,8 +15,8 @@ enum ibc_origin {
 };
 
 /* What is remembered of a port until its device is made anew. */
-struct ibc_local_port {
-	struct ibc_local_port *next;
+struct ibc_device_port {
+	struct ibc_device_port *next;
 	uint8_t number;
 
 	/* identity.c */
@@ -51,14 +51,14 @@ struct ibc_local_port {
 struct ibc_local_device {
 	struct ibc_folder folder;
 	struct ibc_file_faults faults;
-	struct ibc_local_port *ports;
+	struct ibc_device_port *ports;
 };
 
 /* One request's view of one port. */
-struct ibc_visit {
+struct ibc_host_visit {
 	struct ibc_reader *reader;
 	const struct ibc_local_device *device;
-	struct ibc_local_port *port;
+	struct ibc_device_port *port;
 	/* The port's hw counters: see ibc_hw_list(). */
 	struct ibc_hw_set hw;
 	bool is_hw_listed;
@@ -71,15 +71,15 @@ void ibc_device_read(struct ibc_reader *reader, struct ibc_local_device *device)
 void ibc_device_clear(struct ibc_local_device *device);
 
 /* The steps of ibc_device_read(). Each of the others needs the first. */
-void ibc_identify_port(struct ibc_visit *visit);
-void ibc_read_status(struct ibc_visit *visit);
-void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted);
-int ibc_read_port_values(struct ibc_visit *visit);
-int ibc_read_device_values(struct ibc_visit *visit);
+void ibc_identify_port(struct ibc_host_visit *visit);
+void ibc_read_status(struct ibc_host_visit *visit);
+void ibc_read_port_counters(struct ibc_host_visit *visit, ibc_counter_set wanted);
+int ibc_read_port_values(struct ibc_host_visit *visit);
+int ibc_read_device_values(struct ibc_host_visit *visit);
 
 /* Puts the names of the port's hw counters in visit->hw, once. Returns as a read does. */
-int ibc_hw_list(struct ibc_visit *visit);
+int ibc_hw_list(struct ibc_host_visit *visit);
 /* Reads those of @names, or all if it is NULL, that visit->hw has no value for yet. */
-void ibc_hw_read(struct ibc_visit *visit, const char *const *names, size_t count);
+void ibc_hw_read(struct ibc_host_visit *visit, const char *const *names, size_t count);
 
 #endif

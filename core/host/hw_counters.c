@@ -8,7 +8,7 @@
 #define LIFESPAN "lifespan"
 #define FOLDER_SIZE 32
 
-static void name_port_folder(const struct ibc_visit *visit, char folder[FOLDER_SIZE])
+static void name_port_folder(const struct ibc_host_visit *visit, char folder[FOLDER_SIZE])
 {
 	ibc_text_format(folder, FOLDER_SIZE, "ports/%u/hw_counters", visit->port->number);
 }
@@ -37,7 +37,7 @@ static void read_file(struct ibc_reader *reader, const char *folder, struct ibc_
 						    "%s/%s", folder, counter->name);
 }
 
-static void read_all_files(struct ibc_visit *visit, const char *folder, struct ibc_hw_set *set)
+static void read_all_files(struct ibc_host_visit *visit, const char *folder, struct ibc_hw_set *set)
 {
 	const char *first_name = visit->port->driver->read_first;
 	struct ibc_hw_counter *first = first_name ? ibc_hw_set_find(set, first_name) : NULL;
@@ -49,7 +49,7 @@ static void read_all_files(struct ibc_visit *visit, const char *folder, struct i
 }
 
 struct netlink_query {
-	struct ibc_visit *visit;
+	struct ibc_host_visit *visit;
 	struct ibc_hw_set set;
 	bool is_only_way;
 };
@@ -59,7 +59,7 @@ static int query_netlink(const char *path, void *context)
 {
 	struct netlink_query *query = context;
 	const struct ibc_reader *reader = query->visit->reader;
-	struct ibc_local_port *port = query->visit->port;
+	struct ibc_device_port *port = query->visit->port;
 
 	port->netlink.name = reader->result.device;
 	port->netlink.node_guid = port->node_guid;
@@ -79,7 +79,7 @@ static int query_netlink(const char *path, void *context)
 }
 
 /* On success, replaces visit->hw. A tree that is not the kernel's has no netlink to match it. */
-static int read_netlink(struct ibc_visit *visit, bool is_only_way)
+static int read_netlink(struct ibc_host_visit *visit, bool is_only_way)
 {
 	struct netlink_query query = { .visit = visit, .is_only_way = is_only_way };
 
@@ -98,7 +98,7 @@ static int read_netlink(struct ibc_visit *visit, bool is_only_way)
 	return error;
 }
 
-int ibc_hw_list(struct ibc_visit *visit)
+int ibc_hw_list(struct ibc_host_visit *visit)
 {
 	char folder[FOLDER_SIZE];
 
@@ -112,7 +112,7 @@ int ibc_hw_list(struct ibc_visit *visit)
 	return visit->hw_error;
 }
 
-void ibc_hw_read(struct ibc_visit *visit, const char *const *names, size_t count)
+void ibc_hw_read(struct ibc_host_visit *visit, const char *const *names, size_t count)
 {
 	char folder[FOLDER_SIZE];
 
@@ -125,7 +125,7 @@ void ibc_hw_read(struct ibc_visit *visit, const char *const *names, size_t count
 		read_file(visit->reader, folder, ibc_hw_set_find(&visit->hw, names[i]));
 }
 
-static int add_values(struct ibc_visit *visit, const struct ibc_hw_set *set, bool of_device)
+static int add_values(struct ibc_host_visit *visit, const struct ibc_hw_set *set, bool of_device)
 {
 	const struct ibc_driver *driver = visit->port->driver;
 	struct ibc_host_request *result = &visit->reader->result;
@@ -158,16 +158,16 @@ static int add_values(struct ibc_visit *visit, const struct ibc_hw_set *set, boo
 	return 0;
 }
 
-int ibc_read_port_values(struct ibc_visit *visit)
+int ibc_read_port_values(struct ibc_host_visit *visit)
 {
 	ibc_hw_read(visit, NULL, 0);
 	return add_values(visit, &visit->hw, false);
 }
 
 /* True for the copy of a device that the kernel shows in other network namespaces. */
-static bool is_namespace_copy(struct ibc_visit *visit)
+static bool is_namespace_copy(struct ibc_host_visit *visit)
 {
-	const struct ibc_local_port *port = visit->port;
+	const struct ibc_device_port *port = visit->port;
 	struct ibc_reader *reader = visit->reader;
 	struct ibc_folder folder;
 
@@ -178,7 +178,7 @@ static bool is_namespace_copy(struct ibc_visit *visit)
 	return port->driver->name || port->netlink_has_worked;
 }
 
-int ibc_read_device_values(struct ibc_visit *visit)
+int ibc_read_device_values(struct ibc_host_visit *visit)
 {
 	struct ibc_hw_set set = { 0 };
 	int error = 0;

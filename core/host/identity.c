@@ -8,7 +8,7 @@
 
 static int read_parent_driver(const char *path, void *context)
 {
-	struct ibc_local_port *port = context;
+	struct ibc_device_port *port = context;
 	char target[PATH_MAX];
 	ssize_t length = readlink(path, target, sizeof(target) - 1);
 
@@ -24,7 +24,7 @@ static int read_parent_driver(const char *path, void *context)
 }
 
 /* Each of these returns false if a fault leaves its answer in doubt. */
-static bool read_node(struct ibc_reader *reader, struct ibc_local_port *port)
+static bool read_node(struct ibc_reader *reader, struct ibc_device_port *port)
 {
 	uint64_t type = 0;
 	int type_error = ibc_read_number(reader, ibc_parse_labelled, &type, "node_type");
@@ -35,7 +35,7 @@ static bool read_node(struct ibc_reader *reader, struct ibc_local_port *port)
 	return !ibc_read_failed(type_error) && !ibc_read_failed(guid_error);
 }
 
-static bool read_link_layer(struct ibc_reader *reader, struct ibc_local_port *port)
+static bool read_link_layer(struct ibc_reader *reader, struct ibc_device_port *port)
 {
 	/* The file is younger than InfiniBand and no younger than the other link layers. */
 	uint64_t layer = IBC_LINK_INFINIBAND;
@@ -47,7 +47,7 @@ static bool read_link_layer(struct ibc_reader *reader, struct ibc_local_port *po
 	return true;
 }
 
-static bool read_traits(struct ibc_reader *reader, const struct ibc_local_port *port,
+static bool read_traits(struct ibc_reader *reader, const struct ibc_device_port *port,
 			unsigned int *traits)
 {
 	struct ibc_folder folder;
@@ -68,9 +68,9 @@ static bool read_traits(struct ibc_reader *reader, const struct ibc_local_port *
 	return !ibc_read_failed(counters) && !ibc_read_failed(physical);
 }
 
-static bool find_driver(struct ibc_visit *visit)
+static bool find_driver(struct ibc_host_visit *visit)
 {
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 	int error = ibc_read_with(visit->reader, read_parent_driver, port, "device/driver");
 	unsigned int traits;
 	bool is_sure = read_traits(visit->reader, port, &traits) && !ibc_read_failed(error);
@@ -85,7 +85,7 @@ static bool find_driver(struct ibc_visit *visit)
  * port for each plane of each of the other's. That tells them apart without opening a file of a
  * device that may not be selected.
  */
-static bool find_planes(struct ibc_reader *reader, struct ibc_local_port *port)
+static bool find_planes(struct ibc_reader *reader, struct ibc_device_port *port)
 {
 	size_t own_ports = ibc_tree_count_ports(reader->tree, reader->result.device);
 	struct ibc_listing devices;
@@ -110,10 +110,10 @@ static bool find_planes(struct ibc_reader *reader, struct ibc_local_port *port)
 	return true;
 }
 
-void ibc_identify_port(struct ibc_visit *visit)
+void ibc_identify_port(struct ibc_host_visit *visit)
 {
 	struct ibc_reader *reader = visit->reader;
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 
 	if (reader->now < port->identify_at && port->tree_signature == reader->tree->signature)
 		return;

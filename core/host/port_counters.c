@@ -35,8 +35,8 @@ struct folders {
  * By what exists, never by what can be read: a failure must not move a counter to a source whose
  * value differs, since the difference would be taken for counts.
  */
-static enum ibc_origin choose_origin(const struct ibc_visit *visit, const struct folders *folders,
-				     enum ibc_counter counter)
+static enum ibc_origin choose_origin(const struct ibc_host_visit *visit,
+				     const struct folders *folders, enum ibc_counter counter)
 {
 	const struct ibc_driver *driver = visit->port->driver;
 	const char *hw_name = driver->from_hw[counter][0];
@@ -56,9 +56,9 @@ static enum ibc_origin choose_origin(const struct ibc_visit *visit, const struct
 }
 
 /* Returns false if the port has no counters/. */
-static bool choose_origins(struct ibc_visit *visit)
+static bool choose_origins(struct ibc_host_visit *visit)
 {
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 	struct folders folders = { 0 };
 	int error = ibc_read_listing(visit->reader, &folders.counters, "ports/%u/counters",
 				     port->number);
@@ -83,7 +83,7 @@ static bool choose_origins(struct ibc_visit *visit)
 	return error != -ENOENT;
 }
 
-static int sum_hw_counters(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *sum)
+static int sum_hw_counters(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *sum)
 {
 	const char *const *names = visit->port->driver->from_hw[counter];
 	size_t count = count_summands(visit->port->driver, counter);
@@ -100,7 +100,7 @@ static int sum_hw_counters(struct ibc_visit *visit, enum ibc_counter counter, ui
 	return count ? 0 : -ENODATA;
 }
 
-static int read_file(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
+static int read_file(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *value)
 {
 	bool is_ext = visit->port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT;
 
@@ -109,15 +109,15 @@ static int read_file(struct ibc_visit *visit, enum ibc_counter counter, uint64_t
 			       is_ext ? ext_files[counter] : ibc_counters[counter].sysfs_file);
 }
 
-static bool octets_come_from_hw(const struct ibc_local_port *port)
+static bool octets_come_from_hw(const struct ibc_device_port *port)
 {
 	return port->origin[IBC_XMIT_OCTETS] == IBC_ORIGIN_HW_COUNTERS ||
 	       port->origin[IBC_RCV_OCTETS] == IBC_ORIGIN_HW_COUNTERS;
 }
 
-static int read_counter(struct ibc_visit *visit, enum ibc_counter counter, uint64_t *value)
+static int read_counter(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *value)
 {
-	const struct ibc_local_port *port = visit->port;
+	const struct ibc_device_port *port = visit->port;
 
 	if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
 		return -ENODATA;
@@ -134,7 +134,7 @@ static int read_counter(struct ibc_visit *visit, enum ibc_counter counter, uint6
 	return read_file(visit, counter, value);
 }
 
-static uint8_t octets_per_unit(const struct ibc_local_port *port)
+static uint8_t octets_per_unit(const struct ibc_device_port *port)
 {
 	if (octets_come_from_hw(port))
 		return 1;
@@ -142,9 +142,9 @@ static uint8_t octets_per_unit(const struct ibc_local_port *port)
 					     : IBC_PMA_OCTETS_PER_UNIT;
 }
 
-static void explain_no_folder(struct ibc_visit *visit)
+static void explain_no_folder(struct ibc_host_visit *visit)
 {
-	const struct ibc_local_port *port = visit->port;
+	const struct ibc_device_port *port = visit->port;
 	struct ibc_folder folder;
 
 	if (!ibc_read_folder(visit->reader, &folder, "ports/%u/hw_counters", port->number))
@@ -156,10 +156,10 @@ static void explain_no_folder(struct ibc_visit *visit)
 }
 
 /* Fills in the sample's values, and returns the counters whose files show less than last time. */
-static ibc_counter_set read_pass(struct ibc_visit *visit, ibc_counter_set wanted)
+static ibc_counter_set read_pass(struct ibc_host_visit *visit, ibc_counter_set wanted)
 {
 	struct ibc_sample *sample = &visit->reader->result.sample;
-	const struct ibc_local_port *port = visit->port;
+	const struct ibc_device_port *port = visit->port;
 	ibc_counter_set fallen = 0;
 
 	sample->present = 0;
@@ -184,7 +184,7 @@ static ibc_counter_set read_pass(struct ibc_visit *visit, ibc_counter_set wanted
  * The kernel shows a PMA's "busy" as 0, and a clear can come between two files. So a fall is
  * believed only when two whole passes in a row agree on which counters fell.
  */
-static void read_until_steady(struct ibc_visit *visit, ibc_counter_set wanted)
+static void read_until_steady(struct ibc_host_visit *visit, ibc_counter_set wanted)
 {
 	ibc_counter_set fallen = 0;
 
@@ -199,10 +199,10 @@ static void read_until_steady(struct ibc_visit *visit, ibc_counter_set wanted)
 	ibc_reader_explain(visit->reader, "files in counters/ fall and rise from read to read");
 }
 
-void ibc_read_port_counters(struct ibc_visit *visit, ibc_counter_set wanted)
+void ibc_read_port_counters(struct ibc_host_visit *visit, ibc_counter_set wanted)
 {
 	struct ibc_sample *sample = &visit->reader->result.sample;
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 
 	if (!choose_origins(visit))
 		explain_no_folder(visit);

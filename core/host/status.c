@@ -34,7 +34,7 @@ static const struct {
 	[SM_SL] = { "sm_sl", ibc_parse_number, UINT8_MAX, IBC_HAS_SM_SL },
 };
 
-static void read_fields(struct ibc_visit *visit, struct ibc_port_status *status)
+static void read_fields(struct ibc_host_visit *visit, struct ibc_port_status *status)
 {
 	uint64_t values[FIELD_COUNT] = { 0 };
 
@@ -80,16 +80,16 @@ static int read_description(const char *path, void *description)
 	return error;
 }
 
-static int read_pkey(struct ibc_visit *visit, int index, uint64_t *pkey)
+static int read_pkey(struct ibc_host_visit *visit, int index, uint64_t *pkey)
 {
 	return ibc_read_number(visit->reader, ibc_parse_number, pkey, "ports/%u/pkeys/%d",
 			       visit->port->number, index);
 }
 
 /* Each entry can cost a firmware command, so the table is searched only if ours has changed. */
-static bool find_pkey_index(struct ibc_visit *visit)
+static bool find_pkey_index(struct ibc_host_visit *visit)
 {
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 	int wanted = visit->reader->tree->pkey;
 	unsigned int partition = wanted < 0 ? DEFAULT_PARTITION : wanted & PKEY_PARTITION;
 	int found = -1;
@@ -120,9 +120,9 @@ static bool find_pkey_index(struct ibc_visit *visit)
 	return true;
 }
 
-static enum ibc_pma_path find_pma_path(const struct ibc_visit *visit)
+static enum ibc_pma_path find_pma_path(const struct ibc_host_visit *visit)
 {
-	const struct ibc_local_port *port = visit->port;
+	const struct ibc_device_port *port = visit->port;
 	const struct ibc_tree_port *listed =
 		ibc_tree_find(visit->reader->tree, visit->reader->result.device, port->number);
 
@@ -131,10 +131,10 @@ static enum ibc_pma_path find_pma_path(const struct ibc_visit *visit)
 	return listed && listed->has_umad ? IBC_PMA_UMAD : IBC_PMA_NO_UMAD;
 }
 
-static void refresh_addresses(struct ibc_visit *visit, bool needs_pkey)
+static void refresh_addresses(struct ibc_host_visit *visit, bool needs_pkey)
 {
 	struct ibc_reader *reader = visit->reader;
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 	uint64_t guid = 0;
 
 	if (reader->now < port->addresses_at && (!needs_pkey || port->has_pkey_index))
@@ -161,10 +161,10 @@ static bool has_changed(const struct ibc_port_status *before, const struct ibc_p
 	       ((known & IBC_HAS_SM_LID) && before->sm_lid != now->sm_lid);
 }
 
-void ibc_read_status(struct ibc_visit *visit)
+void ibc_read_status(struct ibc_host_visit *visit)
 {
 	struct ibc_host_status *status = &visit->reader->result.status;
-	struct ibc_local_port *port = visit->port;
+	struct ibc_device_port *port = visit->port;
 
 	read_fields(visit, &status->port);
 	if (has_changed(&port->last_status, &status->port)) {

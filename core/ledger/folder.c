@@ -48,7 +48,7 @@ static int create_shared(const char *path, const struct stat *folder)
 	return error;
 }
 
-static int create_database(const struct ibc_folder *folder, const struct stat *status)
+static int create_database(const struct ibc_state_folder *folder, const struct stat *status)
 {
 	char path[PATH_MAX];
 	int error = 0;
@@ -62,7 +62,7 @@ static int create_database(const struct ibc_folder *folder, const struct stat *s
 	return error;
 }
 
-int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only)
+int ibc_folder_open(struct ibc_state_folder *folder, const char *path, bool read_only)
 {
 	char resolved[PATH_MAX];
 	struct stat status;
@@ -93,7 +93,7 @@ int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only)
 	return error;
 }
 
-void ibc_folder_close(struct ibc_folder *folder)
+void ibc_folder_close(struct ibc_state_folder *folder)
 {
 	if (folder->lock_fd >= 0)
 		close(folder->lock_fd);
@@ -108,13 +108,14 @@ static bool is_other_file(const char *path, const struct stat *opened)
 }
 
 /* Two readers with different lock files would put samples and notes out of order. */
-bool ibc_folder_was_replaced(const struct ibc_folder *folder)
+bool ibc_folder_was_replaced(const struct ibc_state_folder *folder)
 {
 	return is_other_file(folder->database, &folder->database_file) ||
 	       is_other_file(folder->lock, &folder->lock_file);
 }
 
-int ibc_folder_set_aside(const struct ibc_folder *folder, ibc_usec wall, char *name, size_t size)
+int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, char *name,
+			 size_t size)
 {
 	char from[PATH_MAX];
 	char to[PATH_MAX];
@@ -135,7 +136,7 @@ int ibc_folder_set_aside(const struct ibc_folder *folder, ibc_usec wall, char *n
 }
 
 /* These locks belong to the open file, so no other thread's close() can drop them. */
-static bool set_lock(const struct ibc_folder *folder, short type, off_t byte)
+static bool set_lock(const struct ibc_state_folder *folder, short type, off_t byte)
 {
 	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
 
@@ -143,7 +144,7 @@ static bool set_lock(const struct ibc_folder *folder, short type, off_t byte)
 	       (errno != EAGAIN && errno != EACCES);
 }
 
-static bool wait_for_lock(const struct ibc_folder *folder, off_t byte, int tries)
+static bool wait_for_lock(const struct ibc_state_folder *folder, off_t byte, int tries)
 {
 	while (!set_lock(folder, F_WRLCK, byte)) {
 		if (--tries == 0)
@@ -158,17 +159,17 @@ static off_t byte_of(off_t base, const char *name)
 	return base + (off_t)(ibc_text_hash(name) % LOCK_SPAN);
 }
 
-bool ibc_folder_lock_setup(const struct ibc_folder *folder)
+bool ibc_folder_lock_setup(const struct ibc_state_folder *folder)
 {
 	return wait_for_lock(folder, SETUP_LOCK, LOCK_TRIES);
 }
 
-void ibc_folder_unlock_setup(const struct ibc_folder *folder)
+void ibc_folder_unlock_setup(const struct ibc_state_folder *folder)
 {
 	set_lock(folder, F_UNLCK, SETUP_LOCK);
 }
 
-bool ibc_folder_claim_reader(const struct ibc_folder *folder, const char *name, bool wait)
+bool ibc_folder_claim_reader(const struct ibc_state_folder *folder, const char *name, bool wait)
 {
 	return wait_for_lock(folder, byte_of(READER_LOCKS, name), wait ? LOCK_TRIES : 1);
 }

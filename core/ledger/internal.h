@@ -42,7 +42,7 @@ extern const char ibc_ledger_schema[];
 extern const char *const ibc_ledger_sql[IBC_SQL_COUNT];
 
 /* The state folder's files. */
-struct ibc_folder {
+struct ibc_state_folder {
 	char database[PATH_MAX];
 	char lock[PATH_MAX];
 	struct stat database_file; /* as they were opened */
@@ -56,7 +56,7 @@ struct ibc_ledger {
 	const struct ibc_clock *clock;
 	bool read_only;
 
-	struct ibc_folder folder;
+	struct ibc_state_folder folder;
 	sqlite3 *db;
 	sqlite3_stmt *statements[IBC_SQL_COUNT];
 	char reader[32];
@@ -73,16 +73,17 @@ struct ibc_ledger {
 };
 
 /* Opens the lock file and, unless @read_only, makes the files that are missing. */
-int ibc_folder_open(struct ibc_folder *folder, const char *path, bool read_only);
+int ibc_folder_open(struct ibc_state_folder *folder, const char *path, bool read_only);
 /* Releases every lock. */
-void ibc_folder_close(struct ibc_folder *folder);
-bool ibc_folder_was_replaced(const struct ibc_folder *folder);
+void ibc_folder_close(struct ibc_state_folder *folder);
+bool ibc_folder_was_replaced(const struct ibc_state_folder *folder);
 /* Renames the database and its journal, and gives the new name. */
-int ibc_folder_set_aside(const struct ibc_folder *folder, ibc_usec wall, char *name, size_t size);
+int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, char *name,
+			 size_t size);
 /* These wait about a second. The set-up lock guards making and setting aside the database. */
-bool ibc_folder_lock_setup(const struct ibc_folder *folder);
-void ibc_folder_unlock_setup(const struct ibc_folder *folder);
-bool ibc_folder_claim_reader(const struct ibc_folder *folder, const char *name, bool wait);
+bool ibc_folder_lock_setup(const struct ibc_state_folder *folder);
+void ibc_folder_unlock_setup(const struct ibc_state_folder *folder);
+bool ibc_folder_claim_reader(const struct ibc_state_folder *folder, const char *name, bool wait);
 
 /* A statement ready for its parameters, or NULL if it is not to be run now. */
 sqlite3_stmt *ibc_ledger_query(struct ibc_ledger *ledger, enum ibc_statement which);
