@@ -64,7 +64,8 @@ def test_values_equal_perfquerys(lab, sim, host):
     values = distinct_values(counter for counter in counters.ALL if counter.name != "Qp1Dropped")
     values["MulticastRcvPackets"] = 0  # ibsim's replies end before this field
     sim.set_counters("host1", 1, **values)
-    collectd = settle(Collectd(lab, host))
+    # collectd complains of a read that outlasts the interval, and the first one starts threads.
+    collectd = settle(Collectd(lab, host, interval=1))
     assert collectd.totals() == sim.hardware("host1", 1) == values
     assert set(series_of(collectd, "ibcounters")) == HEALTH
     assert collectd.value("ibcounters/count-ports") == (1,)

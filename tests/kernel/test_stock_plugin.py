@@ -13,7 +13,7 @@ from lab import Collectd, wait_equal, wait_until
 STOCK = "LoadPlugin infiniband\n"
 PORT = "infiniband-fake0:1"
 # An RRD file takes one value in each whole second, and reads 1 s apart can fall into the same one.
-RRD_INTERVAL = 2
+SLOW_INTERVAL = 2
 RRDTOOL = """\
 LoadPlugin rrdtool
 <Plugin rrdtool>
@@ -28,6 +28,17 @@ LoadPlugin rrdtool
 
 def values_of(collectd):
     return {name: tuple(sent.values) for name, sent in collectd.latest().items()}
+
+
+def stop_after_next_read(collectd):
+    """Once all of it is written, since collectd warns of values that are queued when it exits."""
+
+    def times():
+        return [sent.time for sent in collectd.latest().values()]
+
+    between_reads = max(times()) + SLOW_INTERVAL / 2
+    wait_until(lambda: min(times()) > between_reads, "every value of the next read")
+    collectd.stop()
 
 
 @pytest.mark.parametrize(
@@ -82,17 +93,15 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
         wait_until(lambda: len(collectd.history(series)) >= 2, "two reads")
         port.add(SymbolErrors=100)
         collectd.wait_for(series, port.truth()["SymbolErrors"])
-        goal = len(collectd.history(series)) + 1
-        wait_until(lambda: len(collectd.history(series)) >= goal, "one more read")
-        collectd.stop()
+        stop_after_next_read(collectd)
         assert not re.search(r"\[(error|warning)\]", collectd.log())
         return collectd.history(series)
 
-    earlier = record(Collectd(lab, None, interval=RRD_INTERVAL, config=writer + STOCK))
+    earlier = record(Collectd(lab, None, interval=SLOW_INTERVAL, config=writer + STOCK))
     begun = {path: (path.stat().st_ino, path.read_bytes()) for path in folder.glob("*/*/*.rrd")}
     assert len(begun) == 24
     wait_until(lambda: time.time() > earlier[-1].time + 1, "the next second")
-    ours = Collectd(lab, host, interval=RRD_INTERVAL, config=writer, PluginName="infiniband")
+    ours = Collectd(lab, host, interval=SLOW_INTERVAL, config=writer, PluginName="infiniband")
     later = record(ours)
 
     for path, (inode, content) in begun.items():
@@ -110,10 +119,10 @@ def test_loadplugin_alone_is_enough_as_for_the_stock_plugin(lab, host, port, und
     # Empty, as a package makes it, whatever the host keeps there.
     lab.run(["mount", "--mkdir", "-t", "tmpfs", "-o", "mode=770", "state", state])
     undo.callback(lab.run, ["umount", "--lazy", state])
-    collectd = Collectd(lab, host, interval=INTERVAL, StateDir=None)
+    collectd = Collectd(lab, host, interval=SLOW_INTERVAL, StateDir=None)
     assert "<Plugin ibcounters>" not in collectd.config.read_text()
     wait_for_truth(port, collectd)
-    collectd.stop()
+    stop_after_next_read(collectd)
     assert (state / "ledger.db").is_file()
     assert not re.search(r"\[(error|warning)\]", collectd.log())
     assert port.read("pma_sets") == 0
