@@ -70,7 +70,7 @@ $(BUILD)/obj/collectd-plugin/%.o: ALL_CPPFLAGS += $(COLLECTD_CPPFLAGS)
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/libibcounters.a: $(call objects,core/*.c core/*/*.c)
+$(BUILD)/libibcounters.a: $(call objects,core/*/*.c)
 
 # nodelete: a thread that hangs in a driver may outlive collectd's dlclose().
 $(PLUGIN): $(call objects,collectd-plugin/*.c) $(BUILD)/libibcounters.a

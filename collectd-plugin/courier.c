@@ -4,7 +4,7 @@
 #include "collectd-plugin/notify.h"
 #include "collectd-plugin/values.h"
 #include "core/base/thread.h"
-#include "core/monitor.h"
+#include "core/runtime/monitor.h"
 
 /*
  * collectd queues values without limit, at about a kilobyte each, and does not tell how long its

@@ -2,6 +2,8 @@
 #ifndef IBC_PLUGIN_SERIES_H
 #define IBC_PLUGIN_SERIES_H
 
+#include "core/model/counters.h"
+#include "core/model/ipoib.h"
 #include "core/options/options.h"
 
 /* The half of a pair that has no counter. A pair can't leave it out, so it is sent as 0. */

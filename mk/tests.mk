@@ -19,7 +19,7 @@ UNIT_PROGRAMS := $(UNITS:%=$(BUILD)/unit/test_%)
 UNIT_RUNS := $(UNITS:%=unit-%)
 UNIT_ARCHIVES := $(addprefix $(BUILD)/,libsupport.a libsubagent.a libibcounters.a)
 THREADED_UNITS = $(patsubst tests/unit/test_%.c,%,$(shell grep -lE \
-	'<pthread\.h>|core/monitor\.h|core/host/' $(UNITS:%=tests/unit/test_%.c) </dev/null))
+	'<pthread\.h>|core/runtime/monitor\.h|core/host/' $(UNITS:%=tests/unit/test_%.c) </dev/null))
 
 TESTS += unit integration test-asan test-tsan
 

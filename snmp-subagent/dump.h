@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "core/monitor.h"
+#include "core/runtime/monitor.h"
 
 void dump_print(FILE *out, const struct ibc_snapshot *snapshot, const struct ibc_options *options);
 

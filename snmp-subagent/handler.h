@@ -2,10 +2,10 @@
 #ifndef SUBAGENT_HANDLER_H
 #define SUBAGENT_HANDLER_H
 
-#include "core/monitor.h"
+#include "core/runtime/monitor.h"
 #include "snmp-subagent/tree.h"
 
-/* What the handler needs of core/monitor.h, as a seam for tests. */
+/* What the handler needs of core/runtime/monitor.h, as a seam for tests. */
 struct handler_core {
 	const struct ibc_snapshot *(*snapshot)(struct ibc_monitor *monitor);
 	void (*reset)(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count);

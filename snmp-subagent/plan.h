@@ -2,7 +2,7 @@
 #ifndef SUBAGENT_PLAN_H
 #define SUBAGENT_PLAN_H
 
-#include "core/options/options.h"
+#include "core/reset/check.h"
 #include "snmp-subagent/tree.h"
 
 #define PLAN_LARGEST_SERIAL INT32_MAX

@@ -5,10 +5,8 @@
 #ifndef IBC_ACCOUNTING_ACCOUNT_H
 #define IBC_ACCOUNTING_ACCOUNT_H
 
-#include "core/counters/sample.h"
-#include "core/reset/request.h"
-
-#define IBC_SOURCE_COUNT IBC_SOURCE_NONE
+#include "core/model/reset.h"
+#include "core/model/sample.h"
 
 /* What one source last showed. */
 struct ibc_track {

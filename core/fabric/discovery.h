@@ -3,7 +3,6 @@
 #define IBC_FABRIC_DISCOVERY_H
 
 #include "core/base/text.h"
-#include "core/counters/sample.h"
 #include "core/mad/smp.h"
 
 /* A subnet has 49,151 unicast LIDs, so no real one reaches these. */

@@ -1,6 +1,6 @@
 /* Brings what a walk found into the inventory, and lets go of what stays away. */
-#include "core/accounting/books.h"
 #include "core/fabric/fabric.h"
+#include "core/store/books.h"
 
 /* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
 #define LIFE_WHEN_VANISHED 12

@@ -7,7 +7,9 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/counters/sample.h"
+#include "core/model/ipoib.h"
+#include "core/model/link.h"
+#include "core/model/sample.h"
 #include "core/options/options.h"
 
 struct ibc_host_port {

@@ -2,7 +2,7 @@
 #ifndef IBC_HOST_HW_SET_H
 #define IBC_HOST_HW_SET_H
 
-#include "core/counters/sample.h"
+#include "core/model/sample.h"
 
 struct ibc_hw_counter {
 	char *name; /* the kernel's */

@@ -3,6 +3,7 @@
 #define IBC_HOST_NETLINK_H
 
 #include "core/host/hw_set.h"
+#include "core/model/ipoib.h"
 
 struct nlmsghdr;
 

@@ -5,7 +5,8 @@
 #ifndef IBC_HOST_PARSE_H
 #define IBC_HOST_PARSE_H
 
-#include "core/counters/sample.h"
+#include "core/model/ipoib.h"
+#include "core/model/link.h"
 
 typedef bool ibc_parser(const char *text, uint64_t *value);
 

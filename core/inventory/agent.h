@@ -4,6 +4,7 @@
 
 #include "core/base/log.h"
 #include "core/mad/smp.h"
+#include "core/model/counters.h"
 
 /* OpenSM waits as long for a PMA. */
 #define IBC_MAD_TIMEOUT (200 * IBC_MILLISECOND)

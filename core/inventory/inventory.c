@@ -1,6 +1,5 @@
 #include "core/inventory/inventory.h"
 
-#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,11 +21,6 @@ uint32_t ibc_freshness_recent(const struct ibc_freshness *freshness)
 	for (size_t i = 0; i < IBC_SWEEPS_SERVED; i++)
 		recent |= freshness->by_sweep[i];
 	return recent;
-}
-
-void ibc_format_guid(char *out, uint64_t guid)
-{
-	ibc_text_format(out, IBC_KEY_SIZE, "0x%016" PRIx64, guid);
 }
 
 /* The trees hold pointers to the nodes' identities. */

@@ -123,9 +123,6 @@ struct ibc_port *ibc_node_find_port(const struct ibc_node *node, unsigned int nu
 struct ibc_port *ibc_node_find_or_add_port(struct ibc_node *node, uint8_t number);
 void ibc_port_hide(struct ibc_port *port, ibc_usec now);
 
-/* Writes a GUID as the InfiniBand tools do, into IBC_KEY_SIZE bytes. */
-void ibc_format_guid(char *out, uint64_t guid);
-
 /* Declares @port and visits every port, hidden ones too. The body may use continue, not break. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared */
 #define ibc_for_each_port(port, inventory)                                                         \

@@ -2,7 +2,7 @@
 #ifndef IBC_INVENTORY_LOCAL_PORT_H
 #define IBC_INVENTORY_LOCAL_PORT_H
 
-#include "core/context.h"
+#include "core/inventory/context.h"
 
 struct ibc_local_port {
 	struct ibc_host_port name;

@@ -1,6 +1,6 @@
 /* Blobs are rows of big-endian 64-bit words. One walk serves both directions, so they agree. */
+#include "core/base/bytes.h"
 #include "core/ledger/internal.h"
-#include "core/mad/wire.h"
 
 struct walk {
 	uint8_t *out; /* NULL when decoding */

@@ -12,7 +12,6 @@
 #include "core/accounting/tally.h"
 #include "core/base/log.h"
 #include "core/options/options.h"
-#include "core/snapshot/snapshot.h"
 
 struct ibc_ledger;
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "core/base/text.h"
-#include "core/counters/sample.h"
 #include "core/mad/wire.h"
+#include "core/model/link.h"
 
 /* A transaction ID is a sequence number above the number of its slot. */
 #define SLOT_BITS 10

@@ -10,6 +10,7 @@
 #include <sys/queue.h>
 
 #include "core/mad/transport.h"
+#include "core/model/mad_stats.h"
 
 /* Where the attribute starts, in an SMP and in a PMA datagram alike. */
 #define IBC_MAD_DATA 64
@@ -63,14 +64,6 @@ struct ibc_mad_request {
 	uint8_t stage;
 	uint8_t tried;
 	uint8_t redirects;
-};
-
-struct ibc_mad_stats {
-	uint64_t sent;
-	uint64_t timed_out;
-	uint64_t refused;   /* replies with an error status, busy included */
-	uint64_t malformed; /* short, or no answer to the request that they name */
-	uint64_t stray;	    /* late or doubled */
 };
 
 struct ibc_engine;

@@ -2,7 +2,7 @@
 #ifndef IBC_MAD_PMA_H
 #define IBC_MAD_PMA_H
 
-#include "core/counters/sample.h"
+#include "core/model/sample.h"
 
 /* These fill in IBC_MAD_SIZE bytes at @mad. */
 void ibc_pma_get_capabilities(uint8_t *mad);

@@ -4,8 +4,9 @@
 
 #include <infiniband/umad_sm.h>
 
-#include "core/counters/sample.h"
 #include "core/mad/engine.h"
+#include "core/model/link.h"
+#include "core/model/node.h"
 
 #define IBC_MAX_HOPS (UMAD_SMP_MAX_HOPS - 1)
 /* VL15 has no flow control: a larger burst may be dropped, and the subnet manager's SMPs too. */

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "core/base/clock.h"
-#include "core/counters/sample.h"
+#include "core/model/node.h"
 
 /* Room for an error that names a file, a line, a key and a value. */
 #define IBC_OPTION_ERROR_SIZE 1024

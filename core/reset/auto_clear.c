@@ -3,8 +3,8 @@
  * twin, so the PortCounters traffic bits, which some devices link to their twins, are never sent
  * to a device that has any.
  */
-#include "core/accounting/books.h"
 #include "core/reset/campaign.h"
+#include "core/store/books.h"
 
 static bool wants(const struct ibc_campaign *campaign, const struct ibc_port *port)
 {

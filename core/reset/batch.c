@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/accounting/books.h"
+#include "core/reset/check.h"
+#include "core/store/books.h"
 
 void ibc_resets_turn_down(struct ibc_reset *resets, size_t count, const char *why)
 {

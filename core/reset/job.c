@@ -1,8 +1,8 @@
 /* The reset of a node, or of everything, that a manager starts and then watches. */
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/reset/campaign.h"
+#include "core/store/books.h"
 
 static struct ibc_job *job_of(const struct ibc_campaign *campaign)
 {

@@ -1,7 +1,7 @@
 #include "core/reset/operation.h"
 
-#include "core/accounting/books.h"
 #include "core/inventory/local_port.h"
+#include "core/store/books.h"
 
 /* No round begins, and no Set goes out, with less time left than this. */
 #define TIME_FOR_A_ROUND (60 * IBC_MILLISECOND)

@@ -8,8 +8,8 @@
 
 #include <sys/queue.h>
 
-#include "core/context.h"
-#include "core/reset/verdict.h"
+#include "core/accounting/verdict.h"
+#include "core/inventory/context.h"
 
 struct ibc_operation;
 

@@ -1,8 +1,8 @@
 /* What a reset came to, and what that means for the Current view. */
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/reset/operation.h"
+#include "core/store/books.h"
 
 #define NARROW IBC_PORT_COUNTERS
 #define WIDE IBC_PORT_COUNTERS_EXT

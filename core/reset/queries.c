@@ -1,10 +1,10 @@
 /* What a reset asks of the host and the wire, each within what is left of its time. */
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/inventory/local_port.h"
 #include "core/mad/pma.h"
 #include "core/reset/operation.h"
+#include "core/store/books.h"
 
 /* No one query may use more than this share of the time left, so that later ones get some. */
 #define TIME_SHARE 4

@@ -1,7 +1,6 @@
 #include "core/snapshot/snapshot.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/pages.h"
 
@@ -29,13 +28,6 @@ void ibc_snapshot_release(const struct ibc_snapshot *snapshot)
 	ibc_pages_free(snapshot->locals);
 	ibc_pages_free(snapshot->currents);
 	free(writable(snapshot));
-}
-
-int ibc_key_compare(const char *a, const char *b)
-{
-	int by_length = IBC_COMPARE(strlen(a), strlen(b));
-
-	return by_length ? by_length : strcmp(a, b);
 }
 
 static const void *search(const void *wanted, const void *rows, size_t count, size_t size,

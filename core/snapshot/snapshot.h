@@ -8,24 +8,11 @@
 
 #include <stdatomic.h>
 
-#include "core/counters/sample.h"
-#include "core/mad/engine.h"
-#include "core/reset/request.h"
-
-/* In the history and in events: more than one port of the node. */
-#define IBC_SEVERAL_PORTS 255
-/* The rows of history that are kept. */
-#define IBC_HISTORY_ROWS 1000
-
-struct ibc_node_view {
-	char key[IBC_KEY_SIZE];
-	char description[IBC_NAME_SIZE]; /* chosen by whoever runs that node */
-	const char *mapped_name; /* from NodeNameMap, or NULL; lives as long as the options */
-	uint64_t guid;
-	enum ibc_node_type type;
-	bool is_local;
-	bool lost; /* a remote node none of whose ports answers */
-};
+#include "core/model/ipoib.h"
+#include "core/model/link.h"
+#include "core/model/mad_stats.h"
+#include "core/model/reset.h"
+#include "core/model/sample.h"
 
 /* What only a local port has. */
 struct ibc_local_view {
@@ -85,36 +72,6 @@ struct ibc_ipoib_view {
 	uint64_t current[IBC_IPOIB_COUNTER_COUNT];
 };
 
-struct ibc_history_row {
-	int64_t id; /* from 1, rising */
-	ibc_usec at;
-	char key[IBC_KEY_SIZE]; /* for an IPoIB baseline, the interface's name and port 0 */
-	uint8_t port;		/* or IBC_SEVERAL_PORTS, and then the values are sums */
-	enum ibc_reset_cause cause;
-	enum ibc_reset_outcome outcome;
-	ibc_counter_set counters;
-	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
-};
-
-enum ibc_job_state {
-	IBC_JOB_IDLE,
-	IBC_JOB_ACTIVE,
-	IBC_JOB_DONE,
-	IBC_JOB_FAILED /* ended, with at least one port that failed */
-};
-
-/* The running job, or else the last one. */
-struct ibc_job_view {
-	enum ibc_job_state state;
-	struct ibc_job_request request;
-	uint32_t ports;
-	uint32_t ports_done; /* failed ones included */
-	uint32_t ports_failed;
-	ibc_usec started_at;
-	ibc_usec ended_at;
-	char last_failure[IBC_MESSAGE_SIZE];
-};
-
 struct ibc_snapshot {
 	struct ibc_node_view *nodes; /* by key */
 	size_t node_count;
@@ -147,7 +104,6 @@ struct ibc_snapshot {
 const struct ibc_snapshot *ibc_snapshot_hold(const struct ibc_snapshot *snapshot);
 void ibc_snapshot_release(const struct ibc_snapshot *snapshot);
 
-int ibc_key_compare(const char *a, const char *b);
 /* Binary searches. NULL if there is no such row. */
 const struct ibc_node_view *ibc_snapshot_node(const struct ibc_snapshot *snapshot, const char *key);
 const struct ibc_port_view *ibc_snapshot_port(const struct ibc_snapshot *snapshot, const char *key,
@@ -174,12 +130,6 @@ static inline uint64_t ibc_port_current(const struct ibc_port_view *port, unsign
 		return port->total[counter];
 	return port
 		->own_currents[__builtin_popcount(port->has_own_current & (IBC_BIT(counter) - 1))];
-}
-
-/* The name to show for a node: from the map, else its description. */
-static inline const char *ibc_node_name(const struct ibc_node_view *node)
-{
-	return node->mapped_name ? node->mapped_name : node->description;
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/accounting/books.h"
+#include "core/store/books.h"
 
 static bool same_device(const struct ibc_local_port *a, const struct ibc_local_port *b)
 {

@@ -2,7 +2,7 @@
 #ifndef IBC_SWEEP_POLLER_H
 #define IBC_SWEEP_POLLER_H
 
-#include "core/context.h"
+#include "core/inventory/context.h"
 
 /* One port's share of a sweep, from its request until it is accounted for. */
 struct ibc_reading {

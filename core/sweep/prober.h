@@ -2,7 +2,7 @@
 #ifndef IBC_SWEEP_PROBER_H
 #define IBC_SWEEP_PROBER_H
 
-#include "core/context.h"
+#include "core/inventory/context.h"
 
 struct ibc_prober;
 

@@ -1,7 +1,7 @@
 #include "core/sweep/sweep.h"
 
-#include "core/accounting/books.h"
 #include "core/base/pages.h"
+#include "core/store/books.h"
 
 #define MOST_ROUNDS 5
 #define RETAKE_PAUSE (5 * IBC_MILLISECOND)

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "core/monitor.h"
+#include "core/runtime/monitor.h"
 #include "tests/unit/support/rig.h"
 
 #define PATIENCE (30 * IBC_SECOND)

@@ -5,7 +5,7 @@
 #ifndef TESTS_SUPPORT_RIG_H
 #define TESTS_SUPPORT_RIG_H
 
-#include "core/collector.h"
+#include "core/runtime/collector.h"
 #include "tests/unit/support/mock_host.h"
 #include "tests/unit/support/mock_transport.h"
 #include "tests/unit/support/suite.h"

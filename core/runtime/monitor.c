@@ -1,4 +1,4 @@
-#include "core/monitor.h"
+#include "core/runtime/monitor.h"
 
 #include <errno.h>
 #include <stdlib.h>

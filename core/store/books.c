@@ -1,4 +1,4 @@
-#include "core/accounting/books.h"
+#include "core/store/books.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Decides from values, not from a reply's status, what a Set did. */
-#ifndef IBC_RESET_VERDICT_H
-#define IBC_RESET_VERDICT_H
+#ifndef IBC_ACCOUNTING_VERDICT_H
+#define IBC_ACCOUNTING_VERDICT_H
 
-#include "core/counters/sample.h"
+#include "core/model/sample.h"
 
 /* One Set and the reads around it. A sample that did not come is empty. */
 struct ibc_round {

@@ -1,4 +1,4 @@
-#include "core/counters/counters.h"
+#include "core/model/counters.h"
 
 #include "core/base/text.h"
 

@@ -1,6 +1,6 @@
 /* The services that sweeps, discovery and resets share. The collector owns them all. */
-#ifndef IBC_CONTEXT_H
-#define IBC_CONTEXT_H
+#ifndef IBC_INVENTORY_CONTEXT_H
+#define IBC_INVENTORY_CONTEXT_H
 
 #include "core/events/events.h"
 #include "core/host/host.h"

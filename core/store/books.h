@@ -2,10 +2,10 @@
  * Keeps the ports' accounts in step with the ledger: samples and notes go in, in the order that
  * they happened, and checkpoints and history come out.
  */
-#ifndef IBC_ACCOUNTING_BOOKS_H
-#define IBC_ACCOUNTING_BOOKS_H
+#ifndef IBC_STORE_BOOKS_H
+#define IBC_STORE_BOOKS_H
 
-#include "core/context.h"
+#include "core/inventory/context.h"
 #include "core/ledger/ledger.h"
 
 /* The outside clears of one node, gathered so that they make one row of history. */

@@ -1,6 +1,6 @@
 /* The one counter table. Codec, sysfs reader, plugin and subagent all run off it. */
-#ifndef IBC_COUNTERS_COUNTERS_H
-#define IBC_COUNTERS_COUNTERS_H
+#ifndef IBC_MODEL_COUNTERS_H
+#define IBC_MODEL_COUNTERS_H
 
 #include <stddef.h>
 #include <stdint.h>

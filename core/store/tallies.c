@@ -1,8 +1,8 @@
 /* The accounts of drivers' own counters and of IPoIB interfaces, which only a baseline resets. */
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/base/array.h"
+#include "core/store/books.h"
 
 #define IPOIB_ERRORS                                                                               \
 	(IBC_BIT(IBC_IPOIB_RX_ERRORS) | IBC_BIT(IBC_IPOIB_TX_ERRORS) |                             \

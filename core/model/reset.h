@@ -1,10 +1,11 @@
-/* What can be asked of a reset, and how it can end. */
-#ifndef IBC_RESET_REQUEST_H
-#define IBC_RESET_REQUEST_H
+/* What can be asked of a reset, how it can end, and what is kept of it. */
+#ifndef IBC_MODEL_RESET_H
+#define IBC_MODEL_RESET_H
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "core/counters/sample.h"
+#include "core/model/counters.h"
+#include "core/model/node.h"
 
 /* snmpd gives up on a SET after 1 s; this leaves room for the way there and back. */
 #define IBC_RESET_BUDGET (750 * IBC_MILLISECOND)
@@ -68,17 +69,6 @@ struct ibc_reset {
 	char why[IBC_MESSAGE_SIZE]; /* empty if all went well */
 };
 
-/* Why a request is turned down before anything is sent. */
-enum ibc_refusal {
-	IBC_ACCEPTED,
-	IBC_BAD_SELECTION, /* empty, or with an undefined bit */
-	IBC_NO_SUCH_TARGET,
-	IBC_NOT_ALLOWED, /* outside AllowReset */
-	IBC_NO_PMA,	 /* select bits for a port that has no PMA */
-	IBC_TOO_MANY,	 /* more than fit in IBC_RESET_BUDGET */
-	IBC_JOB_RUNNING,
-};
-
 /* A reset of every port of a node, or of every port there is, that runs in the background. */
 struct ibc_job_request {
 	char key[IBC_KEY_SIZE]; /* empty for everything */
@@ -86,15 +76,39 @@ struct ibc_job_request {
 	bool baseline;
 };
 
-struct ibc_snapshot;
-struct ibc_options;
+/* In the history and in events: more than one port of the node. */
+#define IBC_SEVERAL_PORTS 255
+/* The rows of history that are kept. */
+#define IBC_HISTORY_ROWS 1000
 
-/* These have no side effects. *@culprit is the index of the reset that is refused. */
-enum ibc_refusal ibc_reset_check(const struct ibc_snapshot *snapshot,
-				 const struct ibc_options *options, const struct ibc_reset *resets,
-				 size_t count, size_t *culprit);
-enum ibc_refusal ibc_job_check(const struct ibc_snapshot *snapshot,
-			       const struct ibc_options *options,
-			       const struct ibc_job_request *request);
+struct ibc_history_row {
+	int64_t id; /* from 1, rising */
+	ibc_usec at;
+	char key[IBC_KEY_SIZE]; /* for an IPoIB baseline, the interface's name and port 0 */
+	uint8_t port;		/* or IBC_SEVERAL_PORTS, and then the values are sums */
+	enum ibc_reset_cause cause;
+	enum ibc_reset_outcome outcome;
+	ibc_counter_set counters;
+	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
+};
+
+enum ibc_job_state {
+	IBC_JOB_IDLE,
+	IBC_JOB_ACTIVE,
+	IBC_JOB_DONE,
+	IBC_JOB_FAILED /* ended, with at least one port that failed */
+};
+
+/* The running job, or else the last one. */
+struct ibc_job_view {
+	enum ibc_job_state state;
+	struct ibc_job_request request;
+	uint32_t ports;
+	uint32_t ports_done; /* failed ones included */
+	uint32_t ports_failed;
+	ibc_usec started_at;
+	ibc_usec ended_at;
+	char last_failure[IBC_MESSAGE_SIZE];
+};
 
 #endif

@@ -2,15 +2,14 @@
  * The whole core as a state machine for one thread. It sleeps only in the transport, so tests
  * can step it against a made-up fabric and clock. Front ends use it through monitor.h.
  */
-#ifndef IBC_COLLECTOR_H
-#define IBC_COLLECTOR_H
+#ifndef IBC_RUNTIME_COLLECTOR_H
+#define IBC_RUNTIME_COLLECTOR_H
 
 #include "core/base/log.h"
 #include "core/events/events.h"
 #include "core/host/host.h"
 #include "core/mad/transport.h"
-#include "core/options/options.h"
-#include "core/snapshot/snapshot.h"
+#include "core/reset/check.h"
 
 struct ibc_setup {
 	const struct ibc_options *options; /* must outlive the core */

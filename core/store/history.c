@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/base/array.h"
+#include "core/store/books.h"
 
 void ibc_books_begin_row(const struct ibc_books *books, struct ibc_history_row *row,
 			 const struct ibc_port *port, enum ibc_reset_cause cause)

@@ -1,13 +1,13 @@
-#include "core/collector.h"
+#include "core/runtime/collector.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/accounting/books.h"
 #include "core/fabric/fabric.h"
 #include "core/reset/batch.h"
 #include "core/reset/campaign.h"
-#include "core/snapshot/build.h"
+#include "core/runtime/snapshot_builder.h"
+#include "core/store/books.h"
 #include "core/sweep/prober.h"
 #include "core/sweep/sweep.h"
 

@@ -1,7 +1,4 @@
-#include "core/reset/request.h"
-
-#include "core/options/options.h"
-#include "core/snapshot/snapshot.h"
+#include "core/reset/check.h"
 
 /*
  * Ports of different nodes are reset side by side, and those of one node in turn. These bound a
@@ -9,34 +6,6 @@
  */
 #define MOST_RESETS 64
 #define TIME_FOR_A_SET (3 * IBC_MILLISECOND)
-
-const char *ibc_outcome_name(enum ibc_reset_outcome outcome)
-{
-	static const char *const names[] = {
-		[IBC_OUTCOME_NONE] = "none",
-		[IBC_OUTCOME_CLEARED] = "cleared",
-		[IBC_OUTCOME_PARTLY_CLEARED] = "partlyCleared",
-		[IBC_OUTCOME_BASELINE_ONLY] = "baselineOnly",
-		[IBC_OUTCOME_IGNORED] = "ignored",
-		[IBC_OUTCOME_TIMED_OUT] = "timedOut",
-		[IBC_OUTCOME_REFUSED] = "refused",
-		[IBC_OUTCOME_UNAVAILABLE] = "unavailable",
-		[IBC_OUTCOME_UNFINISHED] = "unfinished",
-	};
-
-	return outcome < IBC_ARRAY_SIZE(names) && names[outcome] ? names[outcome] : "unknown";
-}
-
-const char *ibc_cause_name(enum ibc_reset_cause cause)
-{
-	static const char *const names[] = {
-		[IBC_CAUSE_REQUEST] = "request",      [IBC_CAUSE_BASELINE] = "baseline",
-		[IBC_CAUSE_AUTO_CLEAR] = "autoClear", [IBC_CAUSE_JOB] = "job",
-		[IBC_CAUSE_OUTSIDE] = "outside",
-	};
-
-	return cause < IBC_ARRAY_SIZE(names) && names[cause] ? names[cause] : "unknown";
-}
 
 static uint32_t defined_bits(enum ibc_reset_kind kind)
 {

@@ -1,11 +1,11 @@
-#include "core/snapshot/build.h"
+#include "core/runtime/snapshot_builder.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/accounting/books.h"
 #include "core/base/pages.h"
 #include "core/inventory/local_port.h"
+#include "core/store/books.h"
 
 static void add_reason(struct ibc_local_view *view, const char *prefix, const char *reason)
 {

@@ -2,10 +2,10 @@
  * The core as front ends see it: a thread that sweeps, and the snapshots that it publishes.
  * Any thread may call these functions. Those that return an int give 0 or a negative errno.
  */
-#ifndef IBC_MONITOR_H
-#define IBC_MONITOR_H
+#ifndef IBC_RUNTIME_MONITOR_H
+#define IBC_RUNTIME_MONITOR_H
 
-#include "core/collector.h"
+#include "core/runtime/collector.h"
 
 struct ibc_monitor;
 

@@ -1,7 +1,7 @@
 /* Writes accounts to the ledger, a few at a time, so that no reset waits long for its lock. */
 #include <time.h>
 
-#include "core/accounting/books.h"
+#include "core/store/books.h"
 
 /* With the time that writing takes, no checkpoint gets older than 5 minutes. */
 #define CHECKPOINT_INTERVAL (240 * IBC_SECOND)

@@ -1,4 +1,4 @@
-#include "core/context.h"
+#include "core/inventory/context.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/reset/verdict.h"
+#include "core/accounting/verdict.h"
 
 #include "core/accounting/account.h"
 
