@@ -230,20 +230,20 @@ static const struct mib_column ipoib_columns[] = {
 
 static bool if_logged(struct mib_cell *cell)
 {
-	return ROW(ibc_history_row, cell)->counters & IBC_BIT(cell->element);
+	return ROW(ibc_reset_log_row, cell)->counters & IBC_BIT(cell->element);
 }
 
-#define HISTORY(member) MIB_FIELD(struct ibc_history_row, member)
+#define HISTORY(member) MIB_FIELD(struct ibc_reset_log_row, member)
 
 static const struct mib_column log_columns[] = {
 	{ 2, HISTORY(at), .syntax = MIB_TIMESTAMP },
 	{ 3, HISTORY(at), .syntax = MIB_DATE },
-	{ 4, MIB_TEXT_FIELD(struct ibc_history_row, key) },
+	{ 4, MIB_TEXT_FIELD(struct ibc_reset_log_row, key) },
 	{ 5, HISTORY(port), .syntax = MIB_GAUGE },
 	{ 6, HISTORY(counters), .syntax = MIB_COUNTER_SET },
 	{ 7, HISTORY(cause), .syntax = MIB_INTEGER },
 	{ 8, HISTORY(outcome), .syntax = MIB_INTEGER },
-	{ 101, MIB_ARRAY_FIELD(struct ibc_history_row, cleared), .refine = if_logged },
+	{ 101, MIB_ARRAY_FIELD(struct ibc_reset_log_row, cleared), .refine = if_logged },
 };
 
 static bool serial(struct mib_cell *cell)

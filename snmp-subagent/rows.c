@@ -84,16 +84,16 @@ const struct mib_rows rows_of_interfaces = { sizeof(struct ibc_ipoib_view), firs
 
 static const void *first_history_row(const struct ibc_snapshot *snapshot, size_t *count)
 {
-	*count = snapshot->history_count;
-	return snapshot->history;
+	*count = snapshot->reset_log_count;
+	return snapshot->reset_log;
 }
 
 static size_t history_index(const void *row, oid *index)
 {
-	return number_index(((const struct ibc_history_row *)row)->id, index);
+	return number_index(((const struct ibc_reset_log_row *)row)->id, index);
 }
 
-const struct mib_rows rows_of_history = { sizeof(struct ibc_history_row), first_history_row,
+const struct mib_rows rows_of_history = { sizeof(struct ibc_reset_log_row), first_history_row,
 					  history_index };
 
 size_t rows_seek(const struct mib_rows *rows, const struct ibc_snapshot *snapshot, const oid *index,

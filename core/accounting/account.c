@@ -2,11 +2,11 @@
 
 #include <stddef.h>
 
-#include "core/accounting/tally.h"
+#include "core/accounting/running_total.h"
 
-static struct ibc_track *track_of(struct ibc_account *account, enum ibc_source source)
+static struct ibc_last_sample *last_sample_of(struct ibc_account *account, enum ibc_source source)
 {
-	return source == IBC_SOURCE_SYSFS ? &account->bridge->sysfs : &account->pma;
+	return source == IBC_SOURCE_SYSFS ? &account->failover->sysfs : &account->pma;
 }
 
 static enum ibc_source other_than(enum ibc_source source)
@@ -18,47 +18,48 @@ static void begin_change(struct ibc_change *change)
 {
 	/* Field by field: this runs for every port, and lost[] is seldom needed. */
 	change->read = change->began = change->rose = change->unmeasured = change->outside = 0;
-	change->current_jumped = change->eventful = false;
+	change->current_jumped = change->needs_save = false;
 }
 
 /* The counters of @sample that are the same register, in the same unit, as last time. */
-static ibc_counter_set comparable(const struct ibc_track *track, enum ibc_source source,
+static ibc_counter_set comparable(const struct ibc_last_sample *last_sample, enum ibc_source source,
 				  const struct ibc_sample *sample)
 {
-	ibc_counter_set same = track->known & sample->present;
+	ibc_counter_set same = last_sample->known & sample->present;
 
 	/* In sysfs a change of width is only a better guess at the same file. */
 	if (source == IBC_SOURCE_PMA)
-		same &= ~(track->wide ^ sample->wide);
-	if (track->octets_per_unit != sample->octets_per_unit)
+		same &= ~(last_sample->wide ^ sample->wide);
+	if (last_sample->octets_per_unit != sample->octets_per_unit)
 		same &= ~IBC_OCTET_COUNTERS;
 	return same;
 }
 
-static struct ibc_step step_of(const struct ibc_track *track, const struct ibc_sample *sample,
-			       unsigned int counter)
+static struct ibc_step step_of(const struct ibc_last_sample *last_sample,
+			       const struct ibc_sample *sample, unsigned int counter)
 {
-	bool may_wrap = (sample->wraps & IBC_BIT(counter)) && sample->instance == track->instance;
+	bool may_wrap =
+		(sample->wraps & IBC_BIT(counter)) && sample->instance == last_sample->instance;
 	struct ibc_step step =
-		ibc_step(track->last[counter], sample->value[counter],
+		ibc_step(last_sample->last[counter], sample->value[counter],
 			 may_wrap ? ibc_counters[counter].wire[IBC_PORT_COUNTERS].bits : 0);
 
 	step.counts = ibc_scaled(step.counts, counter, sample->octets_per_unit);
 	return step;
 }
 
-static void remember(struct ibc_track *track, const struct ibc_sample *sample,
+static void remember(struct ibc_last_sample *last_sample, const struct ibc_sample *sample,
 		     ibc_counter_set counters)
 {
 	ibc_for_each_counter(counter, counters)
-		track->last[counter] = sample->value[counter];
-	track->known |= counters;
-	track->wide = (track->wide & ~counters) | (sample->wide & counters);
-	track->explained &= ~counters;
-	track->asked &= ~counters;
-	track->instance = sample->instance;
+		last_sample->last[counter] = sample->value[counter];
+	last_sample->known |= counters;
+	last_sample->wide = (last_sample->wide & ~counters) | (sample->wide & counters);
+	last_sample->clear_expected &= ~counters;
+	last_sample->clear_requested &= ~counters;
+	last_sample->instance = sample->instance;
 	if (counters & IBC_OCTET_COUNTERS)
-		track->octets_per_unit = sample->octets_per_unit;
+		last_sample->octets_per_unit = sample->octets_per_unit;
 }
 
 static void add_to_lead(int64_t *lead, uint64_t counts)
@@ -67,38 +68,39 @@ static void add_to_lead(int64_t *lead, uint64_t counts)
 }
 
 /* Takes out of @counts what the other source has brought in already. */
-static uint64_t reconcile(struct ibc_bridge *bridge, enum ibc_source source, unsigned int counter,
-			  uint64_t counts)
+static uint64_t reconcile(struct ibc_failover *failover, enum ibc_source source,
+			  unsigned int counter, uint64_t counts)
 {
-	int64_t ahead = bridge->ahead[source][counter];
+	int64_t ahead = failover->ahead[source][counter];
 
 	counts = ahead > 0 && (uint64_t)ahead > counts ? 0 : counts - (uint64_t)ahead;
-	bridge->ahead[source][counter] = 0;
-	add_to_lead(&bridge->ahead[other_than(source)][counter], counts);
+	failover->ahead[source][counter] = 0;
+	add_to_lead(&failover->ahead[other_than(source)][counter], counts);
 	return counts;
 }
 
 static void take_clear(struct ibc_account *account, enum ibc_source source, unsigned int counter,
 		       struct ibc_change *change)
 {
-	const struct ibc_track *track = track_of(account, source);
+	const struct ibc_last_sample *last_sample = last_sample_of(account, source);
 	ibc_counter_set bit = IBC_BIT(counter);
 
-	change->eventful = true;
-	if (track->explained & ~track->asked & bit) {
-		account->detached |= bit;
+	change->needs_save = true;
+	if (last_sample->clear_expected & ~last_sample->clear_requested & bit) {
+		account->current_has_offset |= bit;
 		return;
 	}
-	account->detached &= ~bit;
+	account->current_has_offset &= ~bit;
 	change->current_jumped = true;
-	if (track->explained & bit)
+	if (last_sample->clear_expected & bit)
 		return;
 	change->outside |= bit;
-	change->lost[counter] = ibc_scaled(track->last[counter], counter, track->octets_per_unit);
-	if (account->bridge) {
+	change->lost[counter] =
+		ibc_scaled(last_sample->last[counter], counter, last_sample->octets_per_unit);
+	if (account->failover) {
 		/* The other source will show the same clear when it is next read. */
-		track_of(account, other_than(source))->explained |= bit;
-		track_of(account, other_than(source))->asked |= bit;
+		last_sample_of(account, other_than(source))->clear_expected |= bit;
+		last_sample_of(account, other_than(source))->clear_requested |= bit;
 	}
 }
 
@@ -106,16 +108,16 @@ static uint64_t counts_since(struct ibc_account *account, enum ibc_source source
 			     const struct ibc_sample *sample, unsigned int counter,
 			     struct ibc_change *change)
 {
-	struct ibc_step step = step_of(track_of(account, source), sample, counter);
+	struct ibc_step step = step_of(last_sample_of(account, source), sample, counter);
 
 	if (step.cleared)
 		take_clear(account, source, counter, change);
 	if (step.wrapped) {
-		account->detached |= IBC_BIT(counter);
-		change->eventful = true;
+		account->current_has_offset |= IBC_BIT(counter);
+		change->needs_save = true;
 	}
-	return account->bridge ? reconcile(account->bridge, source, counter, step.counts)
-			       : step.counts;
+	return account->failover ? reconcile(account->failover, source, counter, step.counts)
+				 : step.counts;
 }
 
 static bool is_saturated(const struct ibc_sample *sample, unsigned int counter)
@@ -132,8 +134,8 @@ static bool is_saturated(const struct ibc_sample *sample, unsigned int counter)
 static void take(struct ibc_account *account, enum ibc_source source,
 		 const struct ibc_sample *sample, struct ibc_change *change)
 {
-	struct ibc_track *track = track_of(account, source);
-	ibc_counter_set measured = comparable(track, source, sample) & account->started;
+	struct ibc_last_sample *last_sample = last_sample_of(account, source);
+	ibc_counter_set measured = comparable(last_sample, source, sample) & account->started;
 
 	change->read = sample->present;
 	change->began = sample->present & ~account->started;
@@ -148,14 +150,14 @@ static void take(struct ibc_account *account, enum ibc_source source,
 
 		if (measured & bit)
 			counts = counts_since(account, source, sample, counter, change);
-		else if (account->bridge)
-			account->bridge->ahead[source][counter] = 0;
+		else if (account->failover)
+			account->failover->ahead[source][counter] = 0;
 
 		if (change->began & bit)
 			account->total[counter] = account->current[counter] = value;
 		account->total[counter] += counts;
 		account->current[counter] += counts;
-		if (!(account->detached & bit) && account->current[counter] != value) {
+		if (!(account->current_has_offset & bit) && account->current[counter] != value) {
 			account->current[counter] = value;
 			change->current_jumped = true;
 		}
@@ -165,16 +167,16 @@ static void take(struct ibc_account *account, enum ibc_source source,
 			account->saturated |= bit;
 	}
 	account->started |= sample->present;
-	change->eventful |= change->began || change->unmeasured;
-	remember(track, sample, sample->present);
+	change->needs_save |= change->began || change->unmeasured;
+	remember(last_sample, sample, sample->present);
 }
 
-static ibc_counter_set had_value(const struct ibc_track *track)
+static ibc_counter_set had_value(const struct ibc_last_sample *last_sample)
 {
 	ibc_counter_set nonzero = 0;
 
-	ibc_for_each_counter(counter, track->known)
-		if (track->last[counter])
+	ibc_for_each_counter(counter, last_sample->known)
+		if (last_sample->last[counter])
 			nonzero |= IBC_BIT(counter);
 	return nonzero;
 }
@@ -186,13 +188,13 @@ static ibc_counter_set had_value(const struct ibc_track *track)
  */
 static bool may_be_refusal(const struct ibc_account *account, const struct ibc_sample *sample)
 {
-	const struct ibc_track *sysfs = &account->bridge->sysfs;
-	const struct ibc_track *pma = &account->pma;
+	const struct ibc_last_sample *sysfs = &account->failover->sysfs;
+	const struct ibc_last_sample *pma = &account->pma;
 
 	if (ibc_sample_nonzero(sample) || (sysfs->instance && sample->instance != sysfs->instance))
 		return false;
-	return ((had_value(sysfs) & ~sysfs->explained) |
-		(had_value(pma) & ~pma->explained & ~sysfs->known)) &
+	return ((had_value(sysfs) & ~sysfs->clear_expected) |
+		(had_value(pma) & ~pma->clear_expected & ~sysfs->known)) &
 	       sample->present & IBC_TRAFFIC_COUNTERS;
 }
 
@@ -205,15 +207,15 @@ void ibc_account_sample(struct ibc_account *account, enum ibc_source source,
 	if (source != account->source) {
 		/* sysfs may count other traffic than the PMA, so only its errors carry on. */
 		if (source == IBC_SOURCE_SYSFS)
-			account->bridge->sysfs.known &= IBC_ERROR_COUNTERS;
+			account->failover->sysfs.known &= IBC_ERROR_COUNTERS;
 		account->source = (uint8_t)source;
-		change->eventful = true;
+		change->needs_save = true;
 	}
 	if (source == IBC_SOURCE_PMA || !may_be_refusal(account, sample))
 		take(account, source, sample, change);
 }
 
-void ibc_account_anchor(struct ibc_account *account, const struct ibc_sample *sample)
+void ibc_account_sync_sysfs(struct ibc_account *account, const struct ibc_sample *sample)
 {
 	ibc_counter_set errors = sample->present & account->started & IBC_ERROR_COUNTERS;
 
@@ -222,65 +224,66 @@ void ibc_account_anchor(struct ibc_account *account, const struct ibc_sample *sa
 	/* This may be a refused query. An older anchor can only make us count too little. */
 	if (!ibc_sample_nonzero(sample))
 		errors &= ~had_value(&account->pma);
-	remember(&account->bridge->sysfs, sample, errors);
+	remember(&account->failover->sysfs, sample, errors);
 	ibc_for_each_counter(counter, errors)
-		account->bridge->ahead[IBC_SOURCE_SYSFS][counter] = 0;
+		account->failover->ahead[IBC_SOURCE_SYSFS][counter] = 0;
 }
 
 /* Keeps what the PMA counted while we are on sysfs, for when we are back. */
-static void bank(struct ibc_account *account, const struct ibc_sample *sample)
+static void defer_pma_counts(struct ibc_account *account, const struct ibc_sample *sample)
 {
 	ibc_counter_set counters = comparable(&account->pma, IBC_SOURCE_PMA, sample);
 
 	ibc_for_each_counter(counter, counters)
-		add_to_lead(&account->bridge->ahead[IBC_SOURCE_PMA][counter],
+		add_to_lead(&account->failover->ahead[IBC_SOURCE_PMA][counter],
 			    -step_of(&account->pma, sample, counter).counts);
 	remember(&account->pma, sample, counters);
 }
 
 /* Any counter may be linked to a selected one. */
-static void expect_clear(struct ibc_track *track, enum ibc_reset_cause cause)
+static void expect_clear(struct ibc_last_sample *last_sample, enum ibc_reset_cause cause)
 {
-	track->explained = IBC_ALL_COUNTERS;
+	last_sample->clear_expected = IBC_ALL_COUNTERS;
 	if (cause != IBC_CAUSE_AUTO_CLEAR)
-		track->asked = IBC_ALL_COUNTERS;
+		last_sample->clear_requested = IBC_ALL_COUNTERS;
 }
 
 /*
  * A Set explains zeros in sysfs only if the PMA, too, has no traffic left. XmitWait tells nothing:
  * sysfs has its narrow form, which a later Set clears.
  */
-static bool has_doubtful_zeros(const struct ibc_note *note)
+static bool has_doubtful_zeros(const struct ibc_reset_sample *reset_sample)
 {
-	const struct ibc_sample *sysfs = &note->sample[IBC_SOURCE_SYSFS];
-	const struct ibc_sample *pma = &note->sample[IBC_SOURCE_PMA];
+	const struct ibc_sample *sysfs = &reset_sample->sample[IBC_SOURCE_SYSFS];
+	const struct ibc_sample *pma = &reset_sample->sample[IBC_SOURCE_PMA];
 
 	return sysfs->present && !ibc_sample_nonzero(sysfs) &&
 	       (!(pma->present & IBC_OCTET_COUNTERS) ||
 		(ibc_sample_nonzero(pma) & IBC_TRAFFIC_COUNTERS & ~IBC_BIT(IBC_XMIT_WAIT)));
 }
 
-void ibc_account_note(struct ibc_account *account, const struct ibc_note *note,
-		      struct ibc_change *change)
+void ibc_account_reset_sample(struct ibc_account *account,
+			      const struct ibc_reset_sample *reset_sample,
+			      struct ibc_change *change)
 {
 	begin_change(change);
 	if (account->source == IBC_SOURCE_NONE)
 		return;
-	if (account->source == IBC_SOURCE_SYSFS && has_doubtful_zeros(note))
-		account->bridge->sysfs.explained &= ~IBC_TRAFFIC_COUNTERS;
+	if (account->source == IBC_SOURCE_SYSFS && has_doubtful_zeros(reset_sample))
+		account->failover->sysfs.clear_expected &= ~IBC_TRAFFIC_COUNTERS;
 	else
-		ibc_account_sample(account, account->source, &note->sample[account->source],
+		ibc_account_sample(account, account->source, &reset_sample->sample[account->source],
 				   change);
 	if (account->source == IBC_SOURCE_SYSFS)
-		bank(account, &note->sample[IBC_SOURCE_PMA]);
-	else if (account->bridge && note->after)
-		ibc_account_anchor(account, &note->sample[IBC_SOURCE_SYSFS]);
+		defer_pma_counts(account, &reset_sample->sample[IBC_SOURCE_PMA]);
+	else if (account->failover && reset_sample->after)
+		ibc_account_sync_sysfs(account, &reset_sample->sample[IBC_SOURCE_SYSFS]);
 
-	if (note->settled)
+	if (reset_sample->settled)
 		return;
-	expect_clear(&account->pma, note->cause);
-	if (account->bridge)
-		expect_clear(&account->bridge->sysfs, note->cause);
+	expect_clear(&account->pma, reset_sample->cause);
+	if (account->failover)
+		expect_clear(&account->failover->sysfs, reset_sample->cause);
 }
 
 void ibc_account_baseline(struct ibc_account *account, ibc_counter_set counters)
@@ -288,10 +291,10 @@ void ibc_account_baseline(struct ibc_account *account, ibc_counter_set counters)
 	counters &= account->started;
 	ibc_for_each_counter(counter, counters)
 		account->current[counter] = 0;
-	account->detached |= counters;
-	account->pma.asked &= ~counters;
-	if (account->bridge)
-		account->bridge->sysfs.asked &= ~counters;
+	account->current_has_offset |= counters;
+	account->pma.clear_requested &= ~counters;
+	if (account->failover)
+		account->failover->sysfs.clear_requested &= ~counters;
 }
 
 void ibc_account_follow_hardware(struct ibc_account *account, ibc_counter_set counters)
@@ -300,7 +303,7 @@ void ibc_account_follow_hardware(struct ibc_account *account, ibc_counter_set co
 	ibc_for_each_counter(counter, counters)
 		account->current[counter] = ibc_scaled(account->pma.last[counter], counter,
 						       account->pma.octets_per_unit);
-	account->detached &= ~counters;
+	account->current_has_offset &= ~counters;
 }
 
 ibc_counter_set ibc_account_nearly_full(const struct ibc_account *account)

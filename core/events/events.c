@@ -184,7 +184,7 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 }
 
 void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_view *node,
-			     const struct ibc_history_row *row)
+			     const struct ibc_reset_log_row *row)
 {
 	enum ibc_event_kind kind = row->cause == IBC_CAUSE_OUTSIDE ? IBC_EVENT_OUTSIDE_RESET
 								   : IBC_EVENT_COUNTERS_RESET;

@@ -52,7 +52,7 @@ void ibc_events_destroy(struct ibc_events *events);
 void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *snapshot,
 			ibc_usec now);
 void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_view *node,
-			     const struct ibc_history_row *row);
+			     const struct ibc_reset_log_row *row);
 
 /* Takes the oldest event, on any thread. False if there is none. */
 bool ibc_events_take(struct ibc_events *events, struct ibc_event *event);

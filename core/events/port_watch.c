@@ -4,7 +4,7 @@
 /* Some devices count a down only once the link is back, and we may read that a sweep late. */
 #define DOWN_CREDIT_SWEEPS 3
 /* How long a remote port's rise in LinkDowned waits for a discovery to explain it. */
-#define DISCOVERY_PATIENCE (60 * IBC_SECOND)
+#define DISCOVERY_TIMEOUT (60 * IBC_SECOND)
 
 _Static_assert(__builtin_popcount(IBC_ERROR_COUNTERS) == IBC_WATCHED_COUNTERS,
 	       "each error counter needs a slot");
@@ -93,7 +93,7 @@ static bool state_is_newer(const struct ibc_port_watch *watch, const struct ibc_
 	if (!has_state(subject->port) || subject->now <= watch->downed_at)
 		return false;
 	return subject->node->is_local || subject->discovery_began_at >= watch->downed_at ||
-	       subject->now - watch->downed_at >= DISCOVERY_PATIENCE;
+	       subject->now - watch->downed_at >= DISCOVERY_TIMEOUT;
 }
 
 /* A flap is a rise in LinkDowned that no reported down accounts for, whichever shows first. */

@@ -129,7 +129,7 @@ static void doubt(struct ibc_graph *graph, struct ibc_graph_node *node, struct i
 {
 	char neighbour[IBC_MESSAGE_SIZE];
 
-	node->in_doubt = true;
+	node->guid_conflict = true;
 	ibc_graph_name_neighbour(neighbour, sizeof(neighbour), from);
 	ibc_graph_report(graph, IBC_GRAPH_CONTRADICTED,
 			 "0x%016" PRIx64 " is left out, as %s %s: a duplicate GUID, or a cable was "
@@ -231,7 +231,7 @@ void ibc_graph_finish(struct ibc_graph *graph)
 	}
 	for (struct ibc_graph_node *node = local; node; node = STAILQ_NEXT(node, in_order)) {
 		/* Which node is the local one is beyond doubt. */
-		if (node->in_doubt && node != local)
+		if (node->guid_conflict && node != local)
 			continue;
 		gather_ports(graph, node);
 		topology->nodes[topology->node_count++] = node->found;

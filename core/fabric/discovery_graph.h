@@ -19,7 +19,7 @@ struct ibc_graph_node {
 	uint32_t vendor;
 	uint8_t last_port;
 	bool enhanced_port0;
-	bool in_doubt; /* two nodes may have this GUID */
+	bool guid_conflict; /* two nodes may have this GUID */
 
 	/* The walk's own. */
 	TAILQ_ENTRY(ibc_graph_node) waiting;

@@ -12,8 +12,8 @@ void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
 	*fabric = (struct ibc_fabric){
 		.context = context,
 		.locals = locals,
-		.round_started_at = IBC_NEVER,
-		.next_round_at = IBC_FOREVER,
+		.pass_started_at = IBC_NEVER,
+		.next_pass_at = IBC_FOREVER,
 		.pause = SHORTEST_PAUSE,
 	};
 }
@@ -26,11 +26,11 @@ void ibc_fabric_free(struct ibc_fabric *fabric)
 
 static void hurry(struct ibc_fabric *fabric)
 {
-	ibc_usec at = fabric->round_started_at + fabric->pause;
+	ibc_usec at = fabric->pass_started_at + fabric->pause;
 
-	if (at >= fabric->next_round_at)
+	if (at >= fabric->next_pass_at)
 		return;
-	fabric->next_round_at = at;
+	fabric->next_pass_at = at;
 	if (ibc_now(fabric->context->clock) > at + fabric->pause)
 		fabric->pause = SHORTEST_PAUSE;
 	else
@@ -41,7 +41,7 @@ void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *fin
 {
 	struct ibc_locals *locals = fabric->locals;
 	bool changed = findings->fabric_changed || findings->lids_moved || locals->lost_a_path ||
-		       fabric->round_started_at == IBC_NEVER;
+		       fabric->pass_started_at == IBC_NEVER;
 
 	if (fabric->context->options->fabric == IBC_FABRIC_NONE)
 		return;
@@ -52,17 +52,17 @@ void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *fin
 		changed |= local->serves_fabric && local->path_changed;
 		local->path_changed = false;
 	}
-	fabric->doubt_lids |= findings->lids_moved;
+	fabric->verify_all_guids |= findings->lids_moved;
 	fabric->newly_doubted |= findings->lids_moved;
 	if (changed)
 		hurry(fabric);
 }
 
-static void begin_round(struct ibc_fabric *fabric, ibc_usec now)
+static void begin_pass(struct ibc_fabric *fabric, ibc_usec now)
 {
-	fabric->in_round = true;
-	fabric->round_started_at = now;
-	fabric->next_round_at = now + fabric->context->options->discovery_interval;
+	fabric->in_pass = true;
+	fabric->pass_started_at = now;
+	fabric->next_pass_at = now + fabric->context->options->discovery_interval;
 	fabric->newly_doubted = fabric->was_stopped = fabric->lost_queries = false;
 	fabric->walks = 0;
 	fabric->problem[0] = '\0';
@@ -128,7 +128,7 @@ static void check_named_ports(struct ibc_fabric *fabric)
 
 	for (size_t i = 0; i < options->fabric_port_count && !fabric->problem[0]; i++) {
 		const struct ibc_port_name *name = &options->fabric_ports[i];
-		const char *obstacle = "this host has no such port";
+		const char *reason = "this host has no such port";
 
 		for (size_t n = 0; n < fabric->locals->count; n++) {
 			const struct ibc_local_port *local = &fabric->locals->slots[n]->local;
@@ -136,18 +136,17 @@ static void check_named_ports(struct ibc_fabric *fabric)
 			if (local->name.port != name->port ||
 			    ibc_key_compare(local->name.device, name->device) != 0)
 				continue;
-			obstacle = local->status.pma == IBC_PMA_NONE
-					   ? "it is not an InfiniBand port"
-					   : local->obstacle;
+			reason = local->status.pma == IBC_PMA_NONE ? "it is not an InfiniBand port"
+								   : local->reason;
 		}
-		if (obstacle[0])
+		if (reason[0])
 			ibc_text_format(fabric->problem, sizeof(fabric->problem),
 					"FabricPort %s:%u cannot be used: %s", name->device,
-					name->port, obstacle);
+					name->port, reason);
 	}
 }
 
-static void end_round(struct ibc_fabric *fabric)
+static void end_pass(struct ibc_fabric *fabric)
 {
 	const struct ibc_log *log = &fabric->context->log;
 
@@ -160,27 +159,27 @@ static void end_round(struct ibc_fabric *fabric)
 		ibc_log(log, IBC_LOG_WARNING, "%s", fabric->problem);
 	else if (!fabric->problem[0] && fabric->had_problem)
 		ibc_log(log, IBC_LOG_NOTICE, "discovery is whole again");
-	fabric->bad_rounds = fabric->lost_queries ? fabric->bad_rounds + 1 : 0;
-	if (fabric->lost_queries && fabric->bad_rounds <= EARLY_TRIES)
+	fabric->bad_passes = fabric->lost_queries ? fabric->bad_passes + 1 : 0;
+	if (fabric->lost_queries && fabric->bad_passes <= EARLY_TRIES)
 		hurry(fabric);
 	fabric->had_problem = fabric->problem[0];
 
 	ibc_fabric_age(fabric);
-	fabric->doubt_lids &= fabric->newly_doubted || fabric->was_stopped;
-	fabric->wants_sweep |= fabric->rounds == 0;
-	fabric->in_round = false;
-	fabric->rounds++;
-	fabric->round_duration = ibc_now(fabric->context->clock) - fabric->round_started_at;
+	fabric->verify_all_guids &= fabric->newly_doubted || fabric->was_stopped;
+	fabric->wants_sweep |= fabric->passes == 0;
+	fabric->in_pass = false;
+	fabric->passes++;
+	fabric->pass_duration = ibc_now(fabric->context->clock) - fabric->pass_started_at;
 }
 
 ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 {
 	ibc_usec now = ibc_now(fabric->context->clock);
 
-	if (!fabric->in_round) {
-		if (now < fabric->next_round_at)
-			return fabric->next_round_at;
-		begin_round(fabric, now);
+	if (!fabric->in_pass) {
+		if (now < fabric->next_pass_at)
+			return fabric->next_pass_at;
+		begin_pass(fabric, now);
 	}
 	while (fabric->walk || start_walk(fabric)) {
 		const struct ibc_topology *topology = ibc_discovery_result(fabric->walk);
@@ -190,6 +189,6 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 		take_walk(fabric, topology);
 		ibc_fabric_free(fabric);
 	}
-	end_round(fabric);
-	return fabric->next_round_at;
+	end_pass(fabric);
+	return fabric->next_pass_at;
 }

@@ -10,25 +10,25 @@ struct ibc_fabric {
 	struct ibc_context *context;
 	struct ibc_locals *locals;
 
-	/* A round walks each subnet once. */
-	uint64_t rounds;
-	ibc_usec round_duration;
-	bool in_round;
-	ibc_usec round_started_at;
-	ibc_usec next_round_at;
-	ibc_usec pause;	  /* the least time between rounds that were hurried */
+	/* A pass walks each subnet once. */
+	uint64_t passes;
+	ibc_usec pass_duration;
+	bool in_pass;
+	ibc_usec pass_started_at;
+	ibc_usec next_pass_at;
+	ibc_usec pause;	  /* the least time between passes that were hurried */
 	bool wants_sweep; /* it has found ports, or LIDs, that no sweep has read */
 
 	struct ibc_discovery *walk;
 	int walk_channel;
-	size_t walks;			    /* in this round */
-	char problem[2 * IBC_MESSAGE_SIZE]; /* the first of this round */
+	size_t walks;			    /* in this pass */
+	char problem[2 * IBC_MESSAGE_SIZE]; /* the first of this pass */
 	bool was_stopped;
 	bool had_problem;
 	bool lost_queries;
-	unsigned int bad_rounds; /* in a row, that lost queries */
+	unsigned int bad_passes; /* in a row, that lost queries */
 
-	bool doubt_lids; /* until a round that began after the doubt has ended */
+	bool verify_all_guids; /* until a pass that began after the doubt has ended */
 	bool newly_doubted;
 };
 
@@ -46,7 +46,7 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
 /* What a walk through @via found. True if a link is still coming up, which is worth another. */
 bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
 		      struct ibc_local_port *via);
-/* Ends a round for the ports that no walk found. */
+/* Ends a pass for the ports that no walk found. */
 void ibc_fabric_age(struct ibc_fabric *fabric);
 
 #endif

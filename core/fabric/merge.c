@@ -1,6 +1,6 @@
 /* Brings what a walk found into the inventory, and lets go of what stays away. */
 #include "core/fabric/fabric.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 
 /* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
 #define LIFE_WHEN_VANISHED 12
@@ -26,7 +26,7 @@ static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *nod
 		if (local->port) {
 			local->port->peer_guid = found->peer_guid;
 			local->port->peer_port = found->peer_port;
-			local->port->seen_this_round = true;
+			local->port->seen_this_pass = true;
 		}
 	}
 	return is_ours;
@@ -66,16 +66,16 @@ static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 	bool is_coming_up = is_between && port->walks_coming_up < WALKS_TO_COME_UP;
 
 	port->walks_coming_up = is_between ? port->walks_coming_up + is_coming_up : 0;
-	fabric->wants_sweep |= !port->visible || port->agent->lid != found->status.lid;
+	fabric->wants_sweep |= !port->visible || port->pma->lid != found->status.lid;
 	if (port->unseen_since != IBC_NEVER)
-		port->agent->asleep = false;
-	port->visible = port->seen_this_round = true;
+		port->pma->suspended = false;
+	port->visible = port->seen_this_pass = true;
 	port->vanished = false;
 	port->unseen_since = IBC_NEVER;
 	port->status = found->status;
 	port->peer_guid = found->peer_guid;
 	port->peer_port = found->peer_port;
-	ibc_agent_move(port->agent, via, found->status.lid);
+	ibc_pma_move(port->pma, via, found->status.lid);
 	return is_coming_up;
 }
 
@@ -101,9 +101,9 @@ static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		struct ibc_port *port =
 			node ? ibc_node_find_or_add_port(node, found_port->number) : NULL;
 
-		if (!port || port->seen_this_round)
+		if (!port || port->seen_this_pass)
 			continue;
-		port->agent->route = found->route;
+		port->pma->route = found->route;
 		is_coming_up |= update_port(fabric, port, found_port, via);
 	}
 	return is_coming_up;
@@ -144,8 +144,8 @@ bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topo
 	if (topology->unanswered)
 		return is_coming_up;
 	ibc_for_each_port(port, &fabric->context->inventory)
-		if (port->visible && !port->local && !port->seen_this_round && !port->vanished &&
-		    port->agent->via == via)
+		if (port->visible && !port->local && !port->seen_this_pass && !port->vanished &&
+		    port->pma->via == via)
 			mark_vanished(port, topology);
 	return is_coming_up;
 }
@@ -157,9 +157,9 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 	size_t dropped = 0;
 
 	ibc_for_each_port(port, &context->inventory) {
-		bool was_seen = port->seen_this_round;
+		bool was_seen = port->seen_this_pass;
 
-		port->seen_this_round = false;
+		port->seen_this_pass = false;
 		if (was_seen || !port->visible)
 			continue;
 		if (port->local) {
@@ -176,7 +176,7 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 		    (port->vanished ? LIFE_WHEN_VANISHED : LIFE_WHEN_UNSEEN) *
 			    context->options->discovery_interval) {
 			ibc_port_hide(port, now);
-			ibc_books_mark_unsaved(context->books, port);
+			ibc_store_mark_unsaved(context->store, port);
 			dropped++;
 		}
 	}

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-bool ibc_errand_start(struct ibc_context *context, struct ibc_errand *errand,
-		      const struct ibc_host_port *port, unsigned int want, bool urgent)
+bool ibc_host_call_start(struct ibc_context *context, struct ibc_host_call *host_call,
+			 const struct ibc_host_port *port, unsigned int want, bool urgent)
 {
 	struct ibc_host_request *request = calloc(1, sizeof(*request));
 
@@ -15,31 +15,31 @@ bool ibc_errand_start(struct ibc_context *context, struct ibc_errand *errand,
 	}
 	request->want = want;
 	request->urgent = urgent;
-	request->owner = errand;
-	errand->request = request;
+	request->owner = host_call;
+	host_call->request = request;
 	context->host_requests++;
 	context->host->submit(context->host, request);
 	return true;
 }
 
-void ibc_errand_abandon(struct ibc_errand *errand)
+void ibc_host_call_abandon(struct ibc_host_call *host_call)
 {
-	if (errand->request)
-		errand->request->owner = NULL;
-	errand->request = NULL;
+	if (host_call->request)
+		host_call->request->owner = NULL;
+	host_call->request = NULL;
 }
 
-void ibc_errands_collect(struct ibc_context *context)
+void ibc_host_calls_collect(struct ibc_context *context)
 {
 	struct ibc_host_request *request;
 
 	while (context->host_requests && (request = context->host->collect(context->host))) {
-		struct ibc_errand *errand = request->owner;
+		struct ibc_host_call *host_call = request->owner;
 
 		context->host_requests--;
-		if (errand) {
-			errand->request = NULL;
-			errand->done(errand, request);
+		if (host_call) {
+			host_call->request = NULL;
+			host_call->done(host_call, request);
 		}
 		ibc_host_request_free(request);
 	}

@@ -130,26 +130,26 @@ struct ibc_port *ibc_node_find_port(const struct ibc_node *node, unsigned int nu
 
 static void free_port(struct ibc_port *port)
 {
-	if (port->agent != port->node->switch_agent)
-		free(port->agent);
-	free(port->record.account.bridge);
+	if (port->pma != port->node->switch_pma)
+		free(port->pma);
+	free(port->record.account.failover);
 	free(port);
 }
 
-static struct ibc_agent *agent_for(struct ibc_node *node, uint8_t number)
+static struct ibc_pma *pma_for(struct ibc_node *node, uint8_t number)
 {
-	if (node->switch_agent)
-		return node->switch_agent;
+	if (node->switch_pma)
+		return node->switch_pma;
 
-	struct ibc_agent *agent = calloc(1, sizeof(*agent));
+	struct ibc_pma *pma = calloc(1, sizeof(*pma));
 
-	if (!agent)
+	if (!pma)
 		return NULL;
-	agent->node = node;
-	agent->port = number;
+	pma->node = node;
+	pma->port = number;
 	if (node->view.type == IBC_NODE_SWITCH && !node->view.is_local)
-		node->switch_agent = agent;
-	return agent;
+		node->switch_pma = pma;
+	return pma;
 }
 
 struct ibc_port *ibc_node_find_or_add_port(struct ibc_node *node, uint8_t number)
@@ -163,7 +163,7 @@ struct ibc_port *ibc_node_find_or_add_port(struct ibc_node *node, uint8_t number
 		return NULL;
 	*port = (struct ibc_port){
 		.node = node,
-		.agent = agent_for(node, number),
+		.pma = pma_for(node, number),
 		.number = number,
 		.unseen_since = IBC_NEVER,
 		.record = {
@@ -177,12 +177,12 @@ struct ibc_port *ibc_node_find_or_add_port(struct ibc_node *node, uint8_t number
 		},
 	};
 	if (node->view.is_local)
-		port->record.account.bridge = calloc(1, sizeof(struct ibc_bridge));
+		port->record.account.failover = calloc(1, sizeof(struct ibc_failover));
 
 	size_t index = seek_port(node, number);
 	struct ibc_port **ports = NULL;
 
-	if (port->agent && (port->record.account.bridge || !node->view.is_local))
+	if (port->pma && (port->record.account.failover || !node->view.is_local))
 		ports = ibc_array_insert(node->ports, &node->port_count, sizeof(struct ibc_port *),
 					 index);
 	if (!ports) {
@@ -208,7 +208,7 @@ static void free_node(struct ibc_inventory *inventory, struct ibc_node *node)
 	for (size_t i = 0; i < node->port_count; i++)
 		free_port(node->ports[i]);
 	free(node->ports);
-	free(node->switch_agent);
+	free(node->switch_pma);
 	free(node->driver_counters);
 	free(node);
 }

@@ -8,8 +8,8 @@
 #define IBC_INVENTORY_INVENTORY_H
 
 #include "core/accounting/record.h"
-#include "core/accounting/tally.h"
-#include "core/inventory/agent.h"
+#include "core/accounting/running_total.h"
+#include "core/inventory/pma.h"
 #include "core/snapshot/snapshot.h"
 
 /* A value is served for this many sweeps, the one that read it included. */
@@ -26,7 +26,7 @@ uint32_t ibc_freshness_recent(const struct ibc_freshness *freshness);
 
 struct ibc_port {
 	struct ibc_node *node;
-	struct ibc_agent *agent;
+	struct ibc_pma *pma;
 	struct ibc_local_port *local; /* NULL for a remote port, and for a hidden one */
 	uint8_t number;
 	bool visible;
@@ -39,17 +39,17 @@ struct ibc_port {
 	bool reachable;
 
 	/* Discovery's. */
-	bool seen_this_round;
+	bool seen_this_pass;
 	uint8_t walks_coming_up; /* in a row, that found it between down and active */
 	bool vanished;		 /* a whole walk of its subnet did not find it */
 	ibc_usec unseen_since;	 /* IBC_NEVER if the last discovery found it */
 
-	/* The books'. */
+	/* The store'. */
 	struct ibc_port_record record;
 	struct ibc_freshness freshness;
 	bool restored;
 	bool unsaved;
-	bool disturbed; /* a reset has touched it since the sweep began to read it */
+	bool overlaps_reset; /* a reset has touched it since the sweep began to read it */
 
 	/* The sweep's. */
 	struct ibc_fault faults[IBC_ATTRIBUTE_COUNT];
@@ -62,7 +62,7 @@ struct ibc_driver_counter {
 	bool is_gauge;
 	struct ibc_freshness freshness; /* of one bit */
 	ibc_usec sampled_at;
-	struct ibc_tally tally; /* a gauge keeps its value in total and current */
+	struct ibc_running_total running_total; /* a gauge keeps its value in total and current */
 };
 
 struct ibc_node {
@@ -70,7 +70,7 @@ struct ibc_node {
 	char identity[IBC_KEY_SIZE]; /* its GUID, or failing that its device's name */
 	struct ibc_port **ports;     /* by number */
 	size_t port_count;
-	struct ibc_agent *switch_agent; /* serves all ports of a remote switch */
+	struct ibc_pma *switch_pma; /* serves all ports of a remote switch */
 	struct ibc_mad_gate gate;
 
 	struct ibc_driver_counter *driver_counters; /* by port, then name */
@@ -90,7 +90,7 @@ struct ibc_interface {
 	struct ibc_freshness freshness;
 	ibc_usec sampled_at;
 	bool unsaved;
-	struct ibc_tally tallies[IBC_IPOIB_COUNTER_COUNT];
+	struct ibc_running_total running_totals[IBC_IPOIB_COUNTER_COUNT];
 };
 
 /* Starts zeroed. */

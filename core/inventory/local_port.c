@@ -18,7 +18,7 @@ void ibc_local_port_close(struct ibc_context *context, struct ibc_local_port *lo
 	local->channel = local->smp_channel = -1;
 	local->can_send = false;
 	if (local->port)
-		local->port->agent->has_capabilities = false;
+		local->port->pma->has_capabilities = false;
 }
 
 bool ibc_local_port_was_replaced(const struct ibc_local_port *local,
@@ -29,38 +29,37 @@ bool ibc_local_port_was_replaced(const struct ibc_local_port *local,
 	       request->status.node_guid != local->port->node->view.guid;
 }
 
-static bool block(struct ibc_local_port *local, const char *obstacle)
+static bool block(struct ibc_local_port *local, const char *reason)
 {
-	ibc_text_copy(local->obstacle, sizeof(local->obstacle), obstacle);
+	ibc_text_copy(local->reason, sizeof(local->reason), reason);
 	return false;
 }
 
 /* For what an administrator has to mend, as against a link that is down. */
-static bool complain(struct ibc_context *context, struct ibc_local_port *local,
-		     const char *obstacle)
+static bool complain(struct ibc_context *context, struct ibc_local_port *local, const char *reason)
 {
 	bool falls_back = context->options->source == IBC_USE_AUTO && local->name.selected;
 
 	if (ibc_fault_begin(&local->umad_fault, ibc_now(context->clock),
 			    context->options->interval))
 		ibc_log(&context->log, falls_back ? IBC_LOG_NOTICE : IBC_LOG_WARNING, "%s:%u: %s%s",
-			local->name.device, local->name.port, obstacle,
+			local->name.device, local->name.port, reason,
 			falls_back ? "; reading sysfs, and resets are unavailable" : "");
-	return block(local, obstacle);
+	return block(local, reason);
 }
 
 static bool open_channel(struct ibc_context *context, struct ibc_local_port *local)
 {
-	char obstacle[IBC_MESSAGE_SIZE];
+	char reason[IBC_MESSAGE_SIZE];
 	int channel = ibc_engine_open(context->engine, local->name.device, local->name.port);
 
 	if (channel >= 0) {
 		local->channel = channel;
 		return true;
 	}
-	ibc_text_format(obstacle, sizeof(obstacle), "cannot open its umad device: %s",
+	ibc_text_format(reason, sizeof(reason), "cannot open its umad device: %s",
 			ibc_strerror(channel));
-	return complain(context, local, obstacle);
+	return complain(context, local, reason);
 }
 
 static bool find_way(struct ibc_context *context, struct ibc_local_port *local)
@@ -90,7 +89,7 @@ static bool find_way(struct ibc_context *context, struct ibc_local_port *local)
 	if (ibc_fault_end(&local->umad_fault))
 		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u: its umad device works now",
 			local->name.device, local->name.port);
-	local->obstacle[0] = '\0';
+	local->reason[0] = '\0';
 	return true;
 }
 
@@ -127,9 +126,9 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 	port->node->view.type = local->status.node_type;
 	ibc_text_copy(port->node->view.description, sizeof(port->node->view.description),
 		      local->status.description);
-	ibc_agent_move(port->agent, local, local->status.port.lid);
+	ibc_pma_move(port->pma, local, local->status.port.lid);
 	if (!could_send)
-		port->agent->asleep = false;
+		port->pma->suspended = false;
 }
 
 const char *ibc_local_port_why_no_pma(const struct ibc_context *context,
@@ -139,5 +138,5 @@ const char *ibc_local_port_why_no_pma(const struct ibc_context *context,
 		return "the port has no PMA";
 	if (context->options->source == IBC_USE_SYSFS)
 		return "Source is sysfs";
-	return local->can_send ? NULL : local->obstacle;
+	return local->can_send ? NULL : local->reason;
 }

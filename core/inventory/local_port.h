@@ -18,8 +18,8 @@ struct ibc_local_port {
 	int channel;	 /* -1 if closed */
 	int smp_channel; /* the same, and only for a multi-plane adapter */
 	struct ibc_fault umad_fault;
-	char obstacle[IBC_MESSAGE_SIZE]; /* why it can't send; empty if it can or has no PMA */
-	char missing[IBC_MESSAGE_SIZE];	 /* what the host said of absent values */
+	char reason[IBC_MESSAGE_SIZE];	/* why it can't send; empty if it can or has no PMA */
+	char missing[IBC_MESSAGE_SIZE]; /* what the host said of absent values */
 };
 
 void ibc_local_port_init(struct ibc_local_port *local, const struct ibc_host_port *name);

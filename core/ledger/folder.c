@@ -11,7 +11,7 @@
 /* Locks are single bytes of the lock file, at a base plus the hash of a name. */
 #define SETUP_LOCK 0
 #define LOCK_SPAN ((off_t)1 << 40)
-#define READER_LOCKS LOCK_SPAN
+#define CLIENT_LOCKS LOCK_SPAN
 #define NODE_LOCKS (2 * LOCK_SPAN)
 
 #define LOCK_TRIES 200
@@ -169,9 +169,9 @@ void ibc_folder_unlock_setup(const struct ibc_state_folder *folder)
 	set_lock(folder, F_UNLCK, SETUP_LOCK);
 }
 
-bool ibc_folder_claim_reader(const struct ibc_state_folder *folder, const char *name, bool wait)
+bool ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait)
 {
-	return wait_for_lock(folder, byte_of(READER_LOCKS, name), wait ? LOCK_TRIES : 1);
+	return wait_for_lock(folder, byte_of(CLIENT_LOCKS, name), wait ? LOCK_TRIES : 1);
 }
 
 bool ibc_ledger_lock(struct ibc_ledger *ledger, const char *node)

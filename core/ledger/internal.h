@@ -14,26 +14,26 @@
 enum ibc_statement {
 	IBC_SQL_BEGIN,
 	IBC_SQL_COMMIT,
-	IBC_SQL_READER_IS_CLEAN,
-	IBC_SQL_ENROL_READER,
+	IBC_SQL_CLIENT_IS_CLEAN,
+	IBC_SQL_ENROL_CLIENT,
 	IBC_SQL_MARK_CHECKPOINT,
 	IBC_SQL_MARK_CLEAN,
-	IBC_SQL_ADD_NOTE,
-	IBC_SQL_LAST_NOTE,
-	IBC_SQL_NEXT_NOTE,
-	IBC_SQL_NEXT_PORT_NOTE,
+	IBC_SQL_ADD_RESET_SAMPLE,
+	IBC_SQL_LAST_RESET_SAMPLE,
+	IBC_SQL_NEXT_RESET_SAMPLE,
+	IBC_SQL_NEXT_PORT_RESET_SAMPLE,
 	IBC_SQL_SAVE_PORT,
 	IBC_SQL_LOAD_PORT,
-	IBC_SQL_SAVE_TALLY,
-	IBC_SQL_LOAD_TALLY,
-	IBC_SQL_LAST_HISTORY,
-	IBC_SQL_SAVE_HISTORY,
-	IBC_SQL_TRIM_HISTORY,
-	IBC_SQL_NEXT_HISTORY,
+	IBC_SQL_SAVE_RUNNING_TOTAL,
+	IBC_SQL_LOAD_RUNNING_TOTAL,
+	IBC_SQL_LAST_RESET_LOG,
+	IBC_SQL_SAVE_RESET_LOG,
+	IBC_SQL_TRIM_RESET_LOG,
+	IBC_SQL_NEXT_RESET_LOG,
 	IBC_SQL_FIND_OUTSIDE_CLEAR,
-	IBC_SQL_PRUNE_NOTES,
+	IBC_SQL_PRUNE_RESET_SAMPLES,
 	IBC_SQL_PRUNE_PORTS,
-	IBC_SQL_PRUNE_TALLIES,
+	IBC_SQL_PRUNE_RUNNING_TOTALS,
 	IBC_SQL_COUNT
 };
 
@@ -59,7 +59,7 @@ struct ibc_ledger {
 	struct ibc_state_folder folder;
 	sqlite3 *db;
 	sqlite3_stmt *statements[IBC_SQL_COUNT];
-	char reader[32];
+	char client[32];
 	bool is_open;
 	bool is_corrupt;
 	bool missed_a_read; /* notes may now be older than our samples, so it is opened anew */
@@ -67,7 +67,7 @@ struct ibc_ledger {
 	struct ibc_fault fault;
 	ibc_usec failed_at;
 
-	int patience; /* milliseconds to wait for another writer */
+	int timeout; /* milliseconds to wait for another writer */
 	bool met_slow_writer;
 	int error; /* of the transaction that is under way; -EIO outside one */
 };
@@ -83,7 +83,7 @@ int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, c
 /* These wait about a second. The set-up lock guards making and setting aside the database. */
 bool ibc_folder_lock_setup(const struct ibc_state_folder *folder);
 void ibc_folder_unlock_setup(const struct ibc_state_folder *folder);
-bool ibc_folder_claim_reader(const struct ibc_state_folder *folder, const char *name, bool wait);
+bool ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait);
 
 /* A statement ready for its parameters, or NULL if it is not to be run now. */
 sqlite3_stmt *ibc_ledger_query(struct ibc_ledger *ledger, enum ibc_statement which);

@@ -4,9 +4,9 @@
 
 #include "core/ledger/internal.h"
 
-#define PATIENCE_MS 200
-#define PATIENCE_AT_OPEN_MS 2000
-#define MOST_LIKE_READERS 16
+#define TIMEOUT_MS 200
+#define TIMEOUT_AT_OPEN_MS 2000
+#define MOST_LIKE_CLIENTS 16
 /* A fault is over after this many intervals without a failure: a full disk takes some writes. */
 #define QUIET_INTERVALS 10
 
@@ -93,7 +93,7 @@ static int wait_for_writer(void *context, int tries)
 {
 	const struct ibc_ledger *ledger = context;
 
-	if (tries >= ledger->patience)
+	if (tries >= ledger->timeout)
 		return 0;
 	sqlite3_sleep(1);
 	return 1;
@@ -162,7 +162,7 @@ static bool open_database(struct ibc_ledger *ledger)
 
 	if (code != SQLITE_OK)
 		return fail(ledger, code);
-	ledger->patience = PATIENCE_AT_OPEN_MS;
+	ledger->timeout = TIMEOUT_AT_OPEN_MS;
 	sqlite3_busy_handler(ledger->db, wait_for_writer, ledger);
 	/* The journal's files stay, and with them the permissions that we gave them. */
 	sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
@@ -194,7 +194,7 @@ static bool prepare_statements(struct ibc_ledger *ledger)
 		int reader = sqlite3_bind_parameter_index(*statement, ":reader");
 
 		if (reader)
-			sqlite3_bind_text(*statement, reader, ledger->reader, -1, SQLITE_STATIC);
+			sqlite3_bind_text(*statement, reader, ledger->client, -1, SQLITE_STATIC);
 	}
 	return true;
 }
@@ -203,24 +203,24 @@ static bool prepare_statements(struct ibc_ledger *ledger)
 static bool claim_name(struct ibc_ledger *ledger)
 {
 	const struct ibc_options *options = ledger->options;
-	char usual[sizeof(ledger->reader)];
+	char usual[sizeof(ledger->client)];
 
 	ibc_text_copy(usual, sizeof(usual),
 		      options->front_end == IBC_PLUGIN ? "collectd" : "agent");
 	if (options->shard > 1)
 		ibc_text_append(usual, sizeof(usual), "-shard%u", options->shard);
-	ibc_text_copy(ledger->reader, sizeof(ledger->reader), usual);
+	ibc_text_copy(ledger->client, sizeof(ledger->client), usual);
 
 	/* The wait is for our own last run, which may still be saving. */
-	if (ledger->read_only || ibc_folder_claim_reader(&ledger->folder, usual, true))
+	if (ledger->read_only || ibc_folder_claim_client(&ledger->folder, usual, true))
 		return true;
-	for (int number = 2; number <= MOST_LIKE_READERS; number++) {
-		ibc_text_format(ledger->reader, sizeof(ledger->reader), "%s-%d", usual, number);
-		if (!ibc_folder_claim_reader(&ledger->folder, ledger->reader, false))
+	for (int number = 2; number <= MOST_LIKE_CLIENTS; number++) {
+		ibc_text_format(ledger->client, sizeof(ledger->client), "%s-%d", usual, number);
+		if (!ibc_folder_claim_client(&ledger->folder, ledger->client, false))
 			continue;
 		ibc_log(&ledger->log, IBC_LOG_NOTICE,
 			"another \"%s\" uses the ledger in %s; keeping totals as \"%s\"", usual,
-			options->state_dir, ledger->reader);
+			options->state_dir, ledger->client);
 		return true;
 	}
 	complain(ledger, "too many other processes use it");
@@ -229,10 +229,10 @@ static bool claim_name(struct ibc_ledger *ledger)
 
 static void enrol(struct ibc_ledger *ledger)
 {
-	ledger->follows_crash = !ibc_ledger_number(ledger, IBC_SQL_READER_IS_CLEAN, true);
+	ledger->follows_crash = !ibc_ledger_number(ledger, IBC_SQL_CLIENT_IS_CLEAN, true);
 	ibc_ledger_begin(ledger, true);
 
-	sqlite3_stmt *update = ibc_ledger_update(ledger, IBC_SQL_ENROL_READER);
+	sqlite3_stmt *update = ibc_ledger_update(ledger, IBC_SQL_ENROL_CLIENT);
 
 	if (update) {
 		sqlite3_bind_int64(update, 1, ledger->clock->wall(ledger->clock));
@@ -300,7 +300,7 @@ static bool is_usable(const struct ibc_ledger *ledger)
 	return ledger->is_open && !ledger->is_corrupt && !ledger->missed_a_read;
 }
 
-bool ibc_ledger_attend(struct ibc_ledger *ledger)
+bool ibc_ledger_ensure_open(struct ibc_ledger *ledger)
 {
 	if (is_usable(ledger) && !ibc_folder_was_replaced(&ledger->folder))
 		return false;
@@ -363,7 +363,7 @@ void ibc_ledger_begin(struct ibc_ledger *ledger, bool urgent)
 
 	if (!begin || ledger->read_only)
 		return;
-	ledger->patience = urgent || !ledger->met_slow_writer ? PATIENCE_MS : 0;
+	ledger->timeout = urgent || !ledger->met_slow_writer ? TIMEOUT_MS : 0;
 	ledger->error = 0;
 	ibc_ledger_run(ledger, begin);
 	ledger->met_slow_writer = ledger->error == -EBUSY;

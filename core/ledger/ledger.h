@@ -1,7 +1,7 @@
 /*
  * The SQLite file that the front ends share; docs/ledger.md gives its format.
  *
- * The ledger logs its own trouble, once, and is then simply not there: reads find nothing and
+ * The ledger logs its own error, once, and is then simply not there: reads find nothing and
  * writes fail, so callers go on without it. A node is named by its identity, which follows the
  * hardware. Times are steady here and wall time on disk.
  */
@@ -9,7 +9,7 @@
 #define IBC_LEDGER_LEDGER_H
 
 #include "core/accounting/record.h"
-#include "core/accounting/tally.h"
+#include "core/accounting/running_total.h"
 #include "core/base/log.h"
 #include "core/options/options.h"
 
@@ -21,7 +21,7 @@ struct ibc_ledger *ibc_ledger_create(const struct ibc_options *options, const st
 void ibc_ledger_destroy(struct ibc_ledger *ledger);
 
 /* Opens the file if it is time to try, or if it was replaced. True if it has just been opened. */
-bool ibc_ledger_attend(struct ibc_ledger *ledger);
+bool ibc_ledger_ensure_open(struct ibc_ledger *ledger);
 /* True if this reader's last run ended without saving. */
 bool ibc_ledger_follows_crash(const struct ibc_ledger *ledger);
 
@@ -43,15 +43,15 @@ void ibc_ledger_begin(struct ibc_ledger *ledger, bool urgent);
 int ibc_ledger_commit(struct ibc_ledger *ledger);
 
 /* Returns the note's number. */
-int64_t ibc_ledger_add_note(struct ibc_ledger *ledger, const char *node, unsigned int port,
-			    const struct ibc_note *note);
+int64_t ibc_ledger_add_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
+				    const struct ibc_reset_sample *reset_sample);
 void ibc_ledger_save_port(struct ibc_ledger *ledger, const char *node, unsigned int port,
 			  const struct ibc_port_record *record);
-void ibc_ledger_save_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
-			   const char *name, const struct ibc_tally *tally);
+void ibc_ledger_save_running_total(struct ibc_ledger *ledger, const char *owner, unsigned int port,
+				   const char *name, const struct ibc_running_total *running_total);
 /* Adds or rewrites @entry. If its id is 0, gives it one above @last_id. */
-void ibc_ledger_save_history(struct ibc_ledger *ledger, const char *node,
-			     struct ibc_history_row *entry, int64_t last_id);
+void ibc_ledger_save_reset_log(struct ibc_ledger *ledger, const char *node,
+			       struct ibc_reset_log_row *entry, int64_t last_id);
 /* Records that every port is saved with the notes up to @position, or that this run is over. */
 void ibc_ledger_mark_checkpoint(struct ibc_ledger *ledger, int64_t position);
 void ibc_ledger_mark_clean(struct ibc_ledger *ledger);
@@ -61,33 +61,33 @@ bool ibc_ledger_prune(struct ibc_ledger *ledger);
 /* These return false, and leave their result alone, if there is no such row. */
 bool ibc_ledger_load_port(struct ibc_ledger *ledger, const char *node, unsigned int port,
 			  struct ibc_port_record *record);
-bool ibc_ledger_load_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
-			   const char *name, struct ibc_tally *tally);
+bool ibc_ledger_load_running_total(struct ibc_ledger *ledger, const char *owner, unsigned int port,
+				   const char *name, struct ibc_running_total *running_total);
 /* True if another reader has logged the outside clear in @entry at some time after @since. */
 bool ibc_ledger_has_outside_clear(struct ibc_ledger *ledger, const char *node,
-				  const struct ibc_history_row *entry, ibc_usec since);
+				  const struct ibc_reset_log_row *entry, ibc_usec since);
 
-int64_t ibc_ledger_last_note(struct ibc_ledger *ledger);
+int64_t ibc_ledger_last_reset_sample(struct ibc_ledger *ledger);
 
-struct ibc_filed_note {
+struct ibc_stored_reset_sample {
 	int64_t number;
 	char node[IBC_KEY_SIZE];
 	unsigned int port;
-	struct ibc_note note;
+	struct ibc_reset_sample reset_sample;
 };
 
 /* The first note after @position, of one port or, if @node is NULL, of any. */
-bool ibc_ledger_next_note(struct ibc_ledger *ledger, const char *node, unsigned int port,
-			  int64_t position, struct ibc_filed_note *filed);
+bool ibc_ledger_next_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
+				  int64_t position, struct ibc_stored_reset_sample *stored);
 
-struct ibc_filed_row {
+struct ibc_stored_log_row {
 	int64_t revision; /* rises with every write to the history */
 	char node[IBC_KEY_SIZE];
 	bool is_ours;
-	struct ibc_history_row row;
+	struct ibc_reset_log_row row;
 };
 
-bool ibc_ledger_next_history(struct ibc_ledger *ledger, int64_t revision,
-			     struct ibc_filed_row *filed);
+bool ibc_ledger_next_reset_log(struct ibc_ledger *ledger, int64_t revision,
+			       struct ibc_stored_log_row *stored);
 
 #endif

@@ -5,7 +5,7 @@
 
 #define DAY (86400 * IBC_SECOND)
 /* Notes wait this long, and pile this high, for a reader that is not running. */
-#define READER_LIFE (30 * DAY)
+#define CLIENT_LIFE (30 * DAY)
 #define MOST_NOTES 500000
 /* The totals of hardware that is gone are kept this long. */
 #define TOTAL_LIFE (400 * DAY)
@@ -90,39 +90,40 @@ static bool finish_row(struct ibc_ledger *ledger, struct cursor *cursor, bool is
 	return is_sound;
 }
 
-int64_t ibc_ledger_add_note(struct ibc_ledger *ledger, const char *node, unsigned int port,
-			    const struct ibc_note *note)
+int64_t ibc_ledger_add_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
+				    const struct ibc_reset_sample *reset_sample)
 {
 	uint8_t blobs[IBC_SOURCE_COUNT][IBC_BLOB_SIZE];
 	struct cursor row;
 
-	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_ADD_NOTE)))
+	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_ADD_RESET_SAMPLE)))
 		return 0;
 	put_text(&row, node);
 	put(&row, port);
-	put_time(&row, note->at);
-	put(&row, note->after);
-	put(&row, note->settled);
-	put(&row, note->cause);
+	put_time(&row, reset_sample->at);
+	put(&row, reset_sample->after);
+	put(&row, reset_sample->settled);
+	put(&row, reset_sample->cause);
 	for (size_t i = 0; i < IBC_SOURCE_COUNT; i++)
-		put_blob(&row, blobs[i], ibc_encode_sample(blobs[i], &note->sample[i]));
+		put_blob(&row, blobs[i], ibc_encode_sample(blobs[i], &reset_sample->sample[i]));
 	ibc_ledger_run(ledger, row.statement);
 	return sqlite3_last_insert_rowid(ledger->db);
 }
 
-int64_t ibc_ledger_last_note(struct ibc_ledger *ledger)
+int64_t ibc_ledger_last_reset_sample(struct ibc_ledger *ledger)
 {
-	return ibc_ledger_number(ledger, IBC_SQL_LAST_NOTE, 0);
+	return ibc_ledger_number(ledger, IBC_SQL_LAST_RESET_SAMPLE, 0);
 }
 
-bool ibc_ledger_next_note(struct ibc_ledger *ledger, const char *node, unsigned int port,
-			  int64_t position, struct ibc_filed_note *filed)
+bool ibc_ledger_next_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
+				  int64_t position, struct ibc_stored_reset_sample *stored)
 {
 	struct cursor row;
 	bool is_sound = true;
 
 	if (!start(&row, ledger,
-		   ibc_ledger_query(ledger, node ? IBC_SQL_NEXT_PORT_NOTE : IBC_SQL_NEXT_NOTE)))
+		   ibc_ledger_query(ledger, node ? IBC_SQL_NEXT_PORT_RESET_SAMPLE
+						 : IBC_SQL_NEXT_RESET_SAMPLE)))
 		return false;
 	put(&row, position);
 	if (node) {
@@ -131,20 +132,20 @@ bool ibc_ledger_next_note(struct ibc_ledger *ledger, const char *node, unsigned 
 	}
 	if (!fetch(ledger, &row))
 		return false;
-	filed->number = get(&row);
-	get_text(&row, filed->node, sizeof(filed->node));
-	filed->port = (unsigned int)get(&row);
-	filed->note.at = get_time(ledger, &row);
-	filed->note.after = get(&row);
-	filed->note.settled = get(&row);
-	filed->note.cause = (enum ibc_reset_cause)get(&row);
+	stored->number = get(&row);
+	get_text(&row, stored->node, sizeof(stored->node));
+	stored->port = (unsigned int)get(&row);
+	stored->reset_sample.at = get_time(ledger, &row);
+	stored->reset_sample.after = get(&row);
+	stored->reset_sample.settled = get(&row);
+	stored->reset_sample.cause = (enum ibc_reset_cause)get(&row);
 	for (size_t i = 0; i < IBC_SOURCE_COUNT; i++) {
 		size_t size;
 		const uint8_t *blob = get_blob(&row, &size);
 
-		is_sound &= ibc_decode_sample(blob, size, &filed->note.sample[i]);
+		is_sound &= ibc_decode_sample(blob, size, &stored->reset_sample.sample[i]);
 	}
-	return finish_row(ledger, &row, is_sound && filed->number > position);
+	return finish_row(ledger, &row, is_sound && stored->number > position);
 }
 
 void ibc_ledger_save_port(struct ibc_ledger *ledger, const char *node, unsigned int port,
@@ -211,60 +212,61 @@ bool ibc_ledger_load_port(struct ibc_ledger *ledger, const char *node, unsigned 
 	return true;
 }
 
-void ibc_ledger_save_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
-			   const char *name, const struct ibc_tally *tally)
+void ibc_ledger_save_running_total(struct ibc_ledger *ledger, const char *owner, unsigned int port,
+				   const char *name, const struct ibc_running_total *running_total)
 {
 	struct cursor row;
 
-	if (!tally->started || !start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_SAVE_TALLY)))
+	if (!running_total->started ||
+	    !start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_SAVE_RUNNING_TOTAL)))
 		return;
 	put_text(&row, owner);
 	put(&row, port);
 	put_text(&row, name);
-	put(&row, (int64_t)tally->total);
-	put(&row, (int64_t)tally->current);
-	put(&row, (int64_t)tally->last);
-	put(&row, (int64_t)tally->instance);
-	put_time(&row, tally->began_at);
-	put_time(&row, tally->current_began_at);
+	put(&row, (int64_t)running_total->total);
+	put(&row, (int64_t)running_total->current);
+	put(&row, (int64_t)running_total->last);
+	put(&row, (int64_t)running_total->instance);
+	put_time(&row, running_total->began_at);
+	put_time(&row, running_total->current_began_at);
 	put_time(&row, ibc_now(ledger->clock));
 	ibc_ledger_run(ledger, row.statement);
 }
 
-bool ibc_ledger_load_tally(struct ibc_ledger *ledger, const char *owner, unsigned int port,
-			   const char *name, struct ibc_tally *tally)
+bool ibc_ledger_load_running_total(struct ibc_ledger *ledger, const char *owner, unsigned int port,
+				   const char *name, struct ibc_running_total *running_total)
 {
 	struct cursor row;
 
-	if (!start(&row, ledger, ibc_ledger_query(ledger, IBC_SQL_LOAD_TALLY)))
+	if (!start(&row, ledger, ibc_ledger_query(ledger, IBC_SQL_LOAD_RUNNING_TOTAL)))
 		return false;
 	put_text(&row, owner);
 	put(&row, port);
 	put_text(&row, name);
 	if (!fetch(ledger, &row))
 		return false;
-	tally->started = true;
-	tally->total = (uint64_t)get(&row);
-	tally->current = (uint64_t)get(&row);
-	tally->last = (uint64_t)get(&row);
-	tally->instance = (uint64_t)get(&row);
-	tally->began_at = get_time(ledger, &row);
-	tally->current_began_at = get_time(ledger, &row);
+	running_total->started = true;
+	running_total->total = (uint64_t)get(&row);
+	running_total->current = (uint64_t)get(&row);
+	running_total->last = (uint64_t)get(&row);
+	running_total->instance = (uint64_t)get(&row);
+	running_total->began_at = get_time(ledger, &row);
+	running_total->current_began_at = get_time(ledger, &row);
 	return finish_row(ledger, &row, true);
 }
 
-void ibc_ledger_save_history(struct ibc_ledger *ledger, const char *node,
-			     struct ibc_history_row *entry, int64_t last_id)
+void ibc_ledger_save_reset_log(struct ibc_ledger *ledger, const char *node,
+			       struct ibc_reset_log_row *entry, int64_t last_id)
 {
 	uint8_t blob[IBC_BLOB_SIZE];
 	struct cursor row;
 
 	if (!entry->id) {
-		int64_t stored = ibc_ledger_number(ledger, IBC_SQL_LAST_HISTORY, 0);
+		int64_t stored = ibc_ledger_number(ledger, IBC_SQL_LAST_RESET_LOG, 0);
 
 		entry->id = IBC_MIN(IBC_MAX(stored, last_id), INT64_MAX - 1) + 1;
 	}
-	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_SAVE_HISTORY)))
+	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_SAVE_RESET_LOG)))
 		return;
 	put(&row, entry->id);
 	put_time(&row, entry->at);
@@ -277,27 +279,27 @@ void ibc_ledger_save_history(struct ibc_ledger *ledger, const char *node,
 	put_blob(&row, blob, ibc_encode_values(blob, entry->counters, entry->cleared));
 	ibc_ledger_run(ledger, row.statement);
 
-	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_TRIM_HISTORY)))
+	if (!start(&row, ledger, ibc_ledger_update(ledger, IBC_SQL_TRIM_RESET_LOG)))
 		return;
-	put(&row, IBC_HISTORY_ROWS);
+	put(&row, IBC_RESET_LOG_ROWS);
 	ibc_ledger_run(ledger, row.statement);
 }
 
-bool ibc_ledger_next_history(struct ibc_ledger *ledger, int64_t revision,
-			     struct ibc_filed_row *filed)
+bool ibc_ledger_next_reset_log(struct ibc_ledger *ledger, int64_t revision,
+			       struct ibc_stored_log_row *stored)
 {
-	struct ibc_history_row *entry = &filed->row;
-	char reader[sizeof(ledger->reader)];
+	struct ibc_reset_log_row *entry = &stored->row;
+	char reader[sizeof(ledger->client)];
 	struct cursor row;
 	size_t size;
 
-	if (!start(&row, ledger, ibc_ledger_query(ledger, IBC_SQL_NEXT_HISTORY)))
+	if (!start(&row, ledger, ibc_ledger_query(ledger, IBC_SQL_NEXT_RESET_LOG)))
 		return false;
 	put(&row, revision);
 	if (!fetch(ledger, &row))
 		return false;
-	*filed = (struct ibc_filed_row){ .revision = get(&row) };
-	get_text(&row, filed->node, sizeof(filed->node));
+	*stored = (struct ibc_stored_log_row){ .revision = get(&row) };
+	get_text(&row, stored->node, sizeof(stored->node));
 	entry->id = get(&row);
 	entry->at = get_time(ledger, &row);
 	get_text(&row, entry->key, sizeof(entry->key));
@@ -308,16 +310,16 @@ bool ibc_ledger_next_history(struct ibc_ledger *ledger, int64_t revision,
 
 	const uint8_t *blob = get_blob(&row, &size);
 	bool is_sound = ibc_decode_values(blob, size, entry->counters, entry->cleared) &&
-			filed->revision > revision && entry->id > 0 &&
+			stored->revision > revision && entry->id > 0 &&
 			entry->cause >= IBC_CAUSE_REQUEST && entry->cause <= IBC_CAUSE_OUTSIDE;
 
 	get_text(&row, reader, sizeof(reader));
-	filed->is_ours = strcmp(reader, ledger->reader) == 0;
+	stored->is_ours = strcmp(reader, ledger->client) == 0;
 	return finish_row(ledger, &row, is_sound);
 }
 
 bool ibc_ledger_has_outside_clear(struct ibc_ledger *ledger, const char *node,
-				  const struct ibc_history_row *entry, ibc_usec since)
+				  const struct ibc_reset_log_row *entry, ibc_usec since)
 {
 	struct cursor row;
 
@@ -359,7 +361,7 @@ static bool prune(struct ibc_ledger *ledger, enum ibc_statement which, ibc_usec 
 		return false;
 	put(&row, PRUNED_AT_ONCE);
 	put_time(&row, ibc_now(ledger->clock) - life);
-	if (which == IBC_SQL_PRUNE_NOTES)
+	if (which == IBC_SQL_PRUNE_RESET_SAMPLES)
 		put(&row, MOST_NOTES);
 	ibc_ledger_run(ledger, row.statement);
 	return !ledger->error && sqlite3_changes(ledger->db) == PRUNED_AT_ONCE;
@@ -367,7 +369,7 @@ static bool prune(struct ibc_ledger *ledger, enum ibc_statement which, ibc_usec 
 
 bool ibc_ledger_prune(struct ibc_ledger *ledger)
 {
-	return prune(ledger, IBC_SQL_PRUNE_NOTES, READER_LIFE) ||
+	return prune(ledger, IBC_SQL_PRUNE_RESET_SAMPLES, CLIENT_LIFE) ||
 	       prune(ledger, IBC_SQL_PRUNE_PORTS, TOTAL_LIFE) ||
-	       prune(ledger, IBC_SQL_PRUNE_TALLIES, TOTAL_LIFE);
+	       prune(ledger, IBC_SQL_PRUNE_RUNNING_TOTALS, TOTAL_LIFE);
 }

@@ -38,7 +38,7 @@ const char ibc_ledger_schema[] =
 #define PORT_COLUMNS \
 	"position, sampled_at, discontinuity_at, current_discontinuity_at, outside_reset_at," \
 	" reset_at, outside_resets, not_cleared, reset_outcome, account"
-#define TALLY_COLUMNS "total, since_reset, last_value, instance, began_at, current_began_at"
+#define RUNNING_TOTAL_COLUMNS "total, since_reset, last_value, instance, began_at, current_began_at"
 #define PRUNE(table) \
 	"DELETE FROM " table " WHERE rowid IN (SELECT rowid FROM " table \
 	" WHERE saved_at < ?2 AND reader = :reader LIMIT ?1)"
@@ -46,34 +46,34 @@ const char ibc_ledger_schema[] =
 const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 	[IBC_SQL_BEGIN] = "BEGIN IMMEDIATE",
 	[IBC_SQL_COMMIT] = "COMMIT",
-	[IBC_SQL_READER_IS_CLEAN] = "SELECT clean FROM readers WHERE name = :reader",
-	[IBC_SQL_ENROL_READER] =
+	[IBC_SQL_CLIENT_IS_CLEAN] = "SELECT clean FROM readers WHERE name = :reader",
+	[IBC_SQL_ENROL_CLIENT] =
 		"INSERT INTO readers (seen_at, clean, position, name)"
 		" VALUES (?, 0, " LAST_NOTE ", :reader)"
 		" ON CONFLICT (name) DO UPDATE SET clean = 0, seen_at = excluded.seen_at",
 	[IBC_SQL_MARK_CHECKPOINT] =
 		"UPDATE readers SET position = ?, seen_at = ? WHERE name = :reader",
 	[IBC_SQL_MARK_CLEAN] = "UPDATE readers SET clean = 1 WHERE name = :reader",
-	[IBC_SQL_ADD_NOTE] =
+	[IBC_SQL_ADD_RESET_SAMPLE] =
 		"INSERT INTO notes (node, port, at, after_set, settled, cause, pma, sysfs)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-	[IBC_SQL_LAST_NOTE] = "SELECT " LAST_NOTE,
-	[IBC_SQL_NEXT_NOTE] = NOTE_COLUMNS " WHERE id > ? ORDER BY id LIMIT 1",
-	[IBC_SQL_NEXT_PORT_NOTE] =
+	[IBC_SQL_LAST_RESET_SAMPLE] = "SELECT " LAST_NOTE,
+	[IBC_SQL_NEXT_RESET_SAMPLE] = NOTE_COLUMNS " WHERE id > ? ORDER BY id LIMIT 1",
+	[IBC_SQL_NEXT_PORT_RESET_SAMPLE] =
 		NOTE_COLUMNS " WHERE id > ? AND node = ? AND port = ? ORDER BY id LIMIT 1",
 	[IBC_SQL_SAVE_PORT] =
 		"INSERT OR REPLACE INTO ports (node, port, " PORT_COLUMNS ", saved_at, reader)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
 	[IBC_SQL_LOAD_PORT] =
 		"SELECT " PORT_COLUMNS " FROM ports WHERE node = ? AND port = ? AND reader = :reader",
-	[IBC_SQL_SAVE_TALLY] =
-		"INSERT OR REPLACE INTO tallies (owner, port, name, " TALLY_COLUMNS ", saved_at, reader)"
+	[IBC_SQL_SAVE_RUNNING_TOTAL] =
+		"INSERT OR REPLACE INTO tallies (owner, port, name, " RUNNING_TOTAL_COLUMNS ", saved_at, reader)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
-	[IBC_SQL_LOAD_TALLY] =
-		"SELECT " TALLY_COLUMNS " FROM tallies"
+	[IBC_SQL_LOAD_RUNNING_TOTAL] =
+		"SELECT " RUNNING_TOTAL_COLUMNS " FROM tallies"
 		" WHERE owner = ? AND port = ? AND name = ? AND reader = :reader",
-	[IBC_SQL_LAST_HISTORY] = "SELECT coalesce(max(id), 0) FROM history",
-	[IBC_SQL_SAVE_HISTORY] =
+	[IBC_SQL_LAST_RESET_LOG] = "SELECT coalesce(max(id), 0) FROM history",
+	[IBC_SQL_SAVE_RESET_LOG] =
 		"INSERT INTO history"
 		" (id, at, node, node_key, port, cause, outcome, counters, cleared, reader, revision)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, :reader,"
@@ -81,19 +81,19 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		" ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, port = excluded.port,"
 		" outcome = excluded.outcome, counters = excluded.counters, cleared = excluded.cleared"
 		" WHERE reader = excluded.reader",
-	[IBC_SQL_TRIM_HISTORY] =
+	[IBC_SQL_TRIM_RESET_LOG] =
 		"DELETE FROM history WHERE id <= (SELECT max(id) FROM history) - ?"
 		" AND revision < (SELECT max(revision) FROM history)",
-	[IBC_SQL_NEXT_HISTORY] =
+	[IBC_SQL_NEXT_RESET_LOG] =
 		"SELECT revision, node, id, at, node_key, port, cause, outcome, counters, cleared,"
 		" reader FROM history WHERE revision > ? ORDER BY revision LIMIT 1",
 	[IBC_SQL_FIND_OUTSIDE_CLEAR] =
 		"SELECT 1 FROM history WHERE node = ?1 AND (port = ?2 OR port = ?3 OR ?2 = ?3)"
 		" AND cause = ?4 AND counters & ?5 AND at > ?6 AND reader != :reader",
-	[IBC_SQL_PRUNE_NOTES] =
+	[IBC_SQL_PRUNE_RESET_SAMPLES] =
 		"DELETE FROM notes WHERE id IN (SELECT id FROM notes WHERE id <= max(" LAST_NOTE " - ?3,"
 		" (SELECT min(position) FROM readers WHERE seen_at >= ?2)) ORDER BY id LIMIT ?1)",
 	[IBC_SQL_PRUNE_PORTS] = PRUNE("ports"),
-	[IBC_SQL_PRUNE_TALLIES] = PRUNE("tallies"),
+	[IBC_SQL_PRUNE_RUNNING_TOTALS] = PRUNE("tallies"),
 };
 /* clang-format on */

@@ -20,7 +20,7 @@ static const uint8_t classes[] = { UMAD_CLASS_PERF_MGMT, UMAD_CLASS_SUBN_LID_ROU
 struct channel {
 	int number;
 	int fd;
-	int agents[IBC_ARRAY_SIZE(classes)];
+	int umad_agents[IBC_ARRAY_SIZE(classes)];
 };
 
 struct umad_transport {
@@ -87,7 +87,7 @@ static int open_channel(struct ibc_transport *transport, const char *device, uns
 	umad->channels[umad->count++] = (struct channel){
 		.number = umad->next_number,
 		.fd = fd,
-		.agents = { UNREGISTERED, UNREGISTERED, UNREGISTERED },
+		.umad_agents = { UNREGISTERED, UNREGISTERED, UNREGISTERED },
 	};
 	return umad->next_number++;
 }
@@ -100,8 +100,8 @@ static void close_channel(struct ibc_transport *transport, int number)
 	if (!channel)
 		return;
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++)
-		if (channel->agents[i] >= 0)
-			umad_unregister(channel->fd, channel->agents[i]);
+		if (channel->umad_agents[i] >= 0)
+			umad_unregister(channel->fd, channel->umad_agents[i]);
 	umad_close_port(channel->fd);
 	umad->count--;
 	umad->polls[channel - umad->channels] = umad->polls[umad->count];
@@ -109,24 +109,24 @@ static void close_channel(struct ibc_transport *transport, int number)
 }
 
 /* Registered at first use: many ports have only some of the classes. */
-static int agent_for(struct channel *channel, uint8_t class)
+static int umad_agent_for(struct channel *channel, uint8_t class)
 {
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++) {
-		if (classes[i] != class || channel->agents[i] == UNSUPPORTED)
+		if (classes[i] != class || channel->umad_agents[i] == UNSUPPORTED)
 			continue;
-		if (channel->agents[i] >= 0)
-			return channel->agents[i];
+		if (channel->umad_agents[i] >= 0)
+			return channel->umad_agents[i];
 
 		/* With no method mask the agent gets replies only, and clashes with nobody. */
-		int agent = umad_register(channel->fd, class, 1, 0, NULL);
+		int umad_agent = umad_register(channel->fd, class, 1, 0, NULL);
 
-		if (agent >= 0)
-			return channel->agents[i] = agent;
+		if (umad_agent >= 0)
+			return channel->umad_agents[i] = umad_agent;
 		if (errno == EPIPE) /* the device is gone */
 			return -ENODEV;
 		if (errno == ENOMEM)
 			return -ENOMEM;
-		channel->agents[i] = UNSUPPORTED;
+		channel->umad_agents[i] = UNSUPPORTED;
 	}
 	return -EOPNOTSUPP;
 }
@@ -136,10 +136,10 @@ static int send_mad(struct ibc_transport *transport, int number, const struct ib
 {
 	struct umad_transport *umad = from(transport);
 	struct channel *channel = find(umad, number);
-	int agent = channel ? agent_for(channel, mad[IBC_HEADER(mgmt_class)]) : -ENODEV;
+	int umad_agent = channel ? umad_agent_for(channel, mad[IBC_HEADER(mgmt_class)]) : -ENODEV;
 
-	if (agent < 0)
-		return agent;
+	if (umad_agent < 0)
+		return umad_agent;
 	memset(umad->buffer, 0, sizeof(struct ib_user_mad));
 	memcpy(umad_get_mad(umad->buffer), mad, IBC_MAD_SIZE);
 	umad_set_addr(umad->buffer, to->lid, (int)to->qp, to->service_level,
@@ -147,7 +147,7 @@ static int send_mad(struct ibc_transport *transport, int number, const struct ib
 	umad_set_pkey(umad->buffer, to->pkey_index);
 
 	/* The kernel drops the reply to a request with no timeout, and must not repeat a Set. */
-	if (umad_send(channel->fd, agent, umad->buffer, IBC_MAD_SIZE,
+	if (umad_send(channel->fd, umad_agent, umad->buffer, IBC_MAD_SIZE,
 		      (int)(timeout / IBC_MILLISECOND) + 1, 0))
 		return -errno;
 	return 0;

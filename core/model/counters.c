@@ -55,24 +55,24 @@ const struct ibc_counter_info ibc_counters[IBC_COUNTER_COUNT] = {
 };
 /* clang-format on */
 
-ibc_counter_set ibc_counters_held(enum ibc_attribute attribute, unsigned int capabilities)
+ibc_counter_set ibc_counters_supported(enum ibc_attribute attribute, unsigned int capabilities)
 {
-	ibc_counter_set held = 0;
+	ibc_counter_set supported = 0;
 
 	ibc_for_each_counter(counter, IBC_ALL_COUNTERS) {
 		const struct ibc_wire_field *field = &ibc_counters[counter].wire[attribute];
 
 		if (field->bits && !(field->needs & ~capabilities))
-			held |= IBC_BIT(counter);
+			supported |= IBC_BIT(counter);
 	}
-	return held;
+	return supported;
 }
 
 uint32_t ibc_counters_to_select(enum ibc_attribute attribute, ibc_counter_set counters)
 {
 	uint32_t select = 0;
 
-	ibc_for_each_counter(counter, counters & ibc_counters_held(attribute, ~0U))
+	ibc_for_each_counter(counter, counters & ibc_counters_supported(attribute, ~0U))
 		select |= IBC_BIT(ibc_counters[counter].wire[attribute].select_bit);
 	return select;
 }
@@ -81,7 +81,7 @@ ibc_counter_set ibc_counters_from_select(enum ibc_attribute attribute, uint32_t 
 {
 	ibc_counter_set counters = 0;
 
-	ibc_for_each_counter(counter, ibc_counters_held(attribute, ~0U))
+	ibc_for_each_counter(counter, ibc_counters_supported(attribute, ~0U))
 		if (select & IBC_BIT(ibc_counters[counter].wire[attribute].select_bit))
 			counters |= IBC_BIT(counter);
 	return counters;

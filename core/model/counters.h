@@ -80,7 +80,7 @@ struct ibc_counter_info {
 extern const struct ibc_counter_info ibc_counters[IBC_COUNTER_COUNT];
 
 /* The counters that @attribute holds on a device with @capabilities; ~0U asks for any device. */
-ibc_counter_set ibc_counters_held(enum ibc_attribute attribute, unsigned int capabilities);
+ibc_counter_set ibc_counters_supported(enum ibc_attribute attribute, unsigned int capabilities);
 
 /* Between sets of counters and reset masks. Both leave out what @attribute does not define. */
 uint32_t ibc_counters_to_select(enum ibc_attribute attribute, ibc_counter_set counters);

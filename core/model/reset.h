@@ -79,9 +79,9 @@ struct ibc_job_request {
 /* In the history and in events: more than one port of the node. */
 #define IBC_SEVERAL_PORTS 255
 /* The rows of history that are kept. */
-#define IBC_HISTORY_ROWS 1000
+#define IBC_RESET_LOG_ROWS 1000
 
-struct ibc_history_row {
+struct ibc_reset_log_row {
 	int64_t id; /* from 1, rising */
 	ibc_usec at;
 	char key[IBC_KEY_SIZE]; /* for an IPoIB baseline, the interface's name and port 0 */

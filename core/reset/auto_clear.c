@@ -3,12 +3,12 @@
  * twin, so the PortCounters traffic bits, which some devices link to their twins, are never sent
  * to a device that has any.
  */
-#include "core/reset/campaign.h"
-#include "core/store/books.h"
+#include "core/reset/bulk_reset.h"
+#include "core/store/store.h"
 
-static bool wants(const struct ibc_campaign *campaign, const struct ibc_port *port)
+static bool wants(const struct ibc_bulk_reset *bulk_reset, const struct ibc_port *port)
 {
-	const struct ibc_context *context = campaign->list->context;
+	const struct ibc_context *context = bulk_reset->list->context;
 	const struct ibc_node *node = port->node;
 
 	return context->options->auto_clear >= (port->local ? IBC_SCOPE_LOCAL : IBC_SCOPE_FABRIC) &&
@@ -17,21 +17,21 @@ static bool wants(const struct ibc_campaign *campaign, const struct ibc_port *po
 	       ibc_fault_due(&node->auto_clear_fault, ibc_now(context->clock));
 }
 
-static void prepare(struct ibc_campaign_lane *lane)
+static void prepare(struct ibc_bulk_reset_worker *worker)
 {
-	const struct ibc_port *port = lane->operation.port;
+	const struct ibc_port *port = worker->operation.port;
 
-	lane->operation.kind = IBC_RESET_SELECT;
-	lane->operation.cause = IBC_CAUSE_AUTO_CLEAR;
-	lane->operation.counters = ibc_account_nearly_full(&port->record.account);
+	worker->operation.kind = IBC_RESET_SELECT;
+	worker->operation.cause = IBC_CAUSE_AUTO_CLEAR;
+	worker->operation.counters = ibc_account_nearly_full(&port->record.account);
 }
 
 /* The counters that it would be useless, or harmful, to clear on this node again. */
-static ibc_counter_set to_bar(const struct ibc_operation *operation, const char **reason)
+static ibc_counter_set to_bar(const struct ibc_port_reset *operation, const char **reason)
 {
-	const struct ibc_verdict *verdict = &operation->verdict;
-	ibc_counter_set linked = (verdict->fell[IBC_PORT_COUNTERS] & ~operation->counters) |
-				 verdict->fell[IBC_PORT_COUNTERS_EXT];
+	const struct ibc_set_effect *set_effect = &operation->set_effect;
+	ibc_counter_set linked = (set_effect->fell[IBC_PORT_COUNTERS] & ~operation->counters) |
+				 set_effect->fell[IBC_PORT_COUNTERS_EXT];
 
 	*reason = linked ? "that clears other counters too" : "the device ignores the Set";
 	if (linked)
@@ -45,10 +45,10 @@ static ibc_counter_set to_bar(const struct ibc_operation *operation, const char 
 	return 0;
 }
 
-static void take(struct ibc_campaign_lane *lane)
+static void take(struct ibc_bulk_reset_worker *worker)
 {
-	struct ibc_context *context = lane->campaign->list->context;
-	struct ibc_operation *operation = &lane->operation;
+	struct ibc_context *context = worker->bulk_reset->list->context;
+	struct ibc_port_reset *operation = &worker->operation;
 	struct ibc_node *node = operation->port->node;
 	const char *reason;
 	ibc_counter_set barred = to_bar(operation, &reason);
@@ -68,15 +68,15 @@ static void take(struct ibc_campaign_lane *lane)
 	} else {
 		is_news = ibc_fault_begin(&node->auto_clear_fault, ibc_now(context->clock),
 					  context->options->interval);
-		lane->next = lane->end;
+		worker->next = worker->end;
 	}
 	if (is_news || operation->row.id)
-		ibc_books_report(context->books, node, &operation->row, operation->why);
+		ibc_store_report(context->store, node, &operation->row, operation->why);
 }
 
-void ibc_auto_clear_init(struct ibc_campaign *campaign, struct ibc_operations *list)
+void ibc_auto_clear_init(struct ibc_bulk_reset *bulk_reset, struct ibc_port_resets *list)
 {
-	static const struct ibc_campaign_rules rules = { wants, prepare, take };
+	static const struct ibc_bulk_reset_rules rules = { wants, prepare, take };
 
-	*campaign = (struct ibc_campaign){ .list = list, .rules = &rules };
+	*bulk_reset = (struct ibc_bulk_reset){ .list = list, .rules = &rules };
 }

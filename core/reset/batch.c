@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/reset/check.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 
 void ibc_resets_turn_down(struct ibc_reset *resets, size_t count, const char *why)
 {
@@ -15,12 +15,12 @@ void ibc_resets_turn_down(struct ibc_reset *resets, size_t count, const char *wh
 	}
 }
 
-static void take_result(struct ibc_operation *operation)
+static void take_result(struct ibc_port_reset *operation)
 {
 	struct ibc_batch *batch = operation->owner;
 	struct ibc_reset *reset = &batch->resets[operation - batch->operations];
 
-	ibc_books_report(batch->list->context->books, operation->port->node, &operation->row,
+	ibc_store_report(batch->list->context->store, operation->port->node, &operation->row,
 			 operation->why);
 	reset->outcome = operation->outcome;
 	reset->succeeded = operation->succeeded;
@@ -42,7 +42,7 @@ static ibc_counter_set counters_of(const struct ibc_reset *reset)
 static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 {
 	const struct ibc_reset *reset = &batch->resets[index];
-	struct ibc_operation *operation = &batch->operations[index];
+	struct ibc_port_reset *operation = &batch->operations[index];
 
 	operation->port =
 		ibc_inventory_find_port(&batch->list->context->inventory, reset->key, reset->port);
@@ -57,7 +57,7 @@ static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 	operation->done = take_result;
 	operation->owner = batch;
 	batch->running++;
-	ibc_operation_start(batch->list, operation);
+	ibc_port_reset_start(batch->list, operation);
 }
 
 static void baseline_interfaces(struct ibc_batch *batch)
@@ -65,7 +65,7 @@ static void baseline_interfaces(struct ibc_batch *batch)
 	for (struct ibc_reset *reset = batch->resets; reset < batch->resets + batch->count;
 	     reset++) {
 		if (reset->kind != IBC_RESET_IPOIB_BASELINE ||
-		    !ibc_books_baseline_interface(batch->list->context->books, reset->ifindex,
+		    !ibc_store_baseline_interface(batch->list->context->store, reset->ifindex,
 						  reset->mask))
 			continue;
 		reset->outcome = IBC_OUTCOME_BASELINE_ONLY;
@@ -75,11 +75,11 @@ static void baseline_interfaces(struct ibc_batch *batch)
 	batch->running--;
 }
 
-static void take_interfaces(struct ibc_errand *errand, struct ibc_host_request *request)
+static void take_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
-	struct ibc_batch *batch = IBC_CONTAINER_OF(errand, struct ibc_batch, interfaces);
+	struct ibc_batch *batch = IBC_CONTAINER_OF(host_call, struct ibc_batch, interfaces);
 
-	ibc_books_take_interfaces(batch->list->context->books, request);
+	ibc_store_take_interfaces(batch->list->context->store, request);
 	baseline_interfaces(batch);
 }
 
@@ -111,7 +111,7 @@ void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapsho
 	batch->running++;
 	batch->interfaces.done = take_interfaces;
 	batch->interfaces_deadline = deadline - IBC_RESET_BUDGET / 2;
-	if (!ibc_errand_start(context, &batch->interfaces, NULL, IBC_WANT_IPOIB, true))
+	if (!ibc_host_call_start(context, &batch->interfaces, NULL, IBC_WANT_IPOIB, true))
 		baseline_interfaces(batch);
 }
 
@@ -121,14 +121,14 @@ ibc_usec ibc_batch_step(struct ibc_batch *batch)
 		return IBC_FOREVER;
 	if (ibc_now(batch->list->context->clock) < batch->interfaces_deadline)
 		return batch->interfaces_deadline;
-	ibc_errand_abandon(&batch->interfaces);
+	ibc_host_call_abandon(&batch->interfaces);
 	baseline_interfaces(batch);
 	return IBC_FOREVER;
 }
 
 void ibc_batch_end(struct ibc_batch *batch)
 {
-	ibc_errand_abandon(&batch->interfaces);
+	ibc_host_call_abandon(&batch->interfaces);
 	free(batch->operations);
 	*batch = (struct ibc_batch){ .list = batch->list };
 }

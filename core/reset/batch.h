@@ -2,16 +2,16 @@
 #ifndef IBC_RESET_BATCH_H
 #define IBC_RESET_BATCH_H
 
-#include "core/reset/operation.h"
+#include "core/reset/port_reset.h"
 
 /* Starts zeroed but for the list. */
 struct ibc_batch {
-	struct ibc_operations *list;
+	struct ibc_port_resets *list;
 	struct ibc_reset *resets; /* NULL while it is idle */
 	size_t count;
-	struct ibc_operation *operations;
+	struct ibc_port_reset *operations;
 	size_t running;
-	struct ibc_errand interfaces;
+	struct ibc_host_call interfaces;
 	ibc_usec interfaces_deadline;
 };
 

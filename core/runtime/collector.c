@@ -5,9 +5,9 @@
 
 #include "core/fabric/fabric.h"
 #include "core/reset/batch.h"
-#include "core/reset/campaign.h"
+#include "core/reset/bulk_reset.h"
 #include "core/runtime/snapshot_builder.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 #include "core/sweep/prober.h"
 #include "core/sweep/sweep.h"
 
@@ -29,10 +29,10 @@ struct ibc_collector {
 	struct ibc_sweep sweep;
 	struct ibc_prober *prober;
 	struct ibc_fabric fabric;
-	struct ibc_operations operations;
+	struct ibc_port_resets operations;
 	struct ibc_batch batch;
 	struct ibc_job job;
-	struct ibc_campaign auto_clear;
+	struct ibc_bulk_reset auto_clear;
 
 	const struct ibc_snapshot *snapshot;
 	ibc_usec refresh_at;
@@ -58,8 +58,8 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 		return;
 	snapshot->job = collector->job.view;
 	snapshot->sweeps = collector->sweeps;
-	snapshot->discoveries = collector->fabric.rounds;
-	snapshot->discovery_duration = collector->fabric.round_duration;
+	snapshot->discoveries = collector->fabric.passes;
+	snapshot->discovery_duration = collector->fabric.pass_duration;
 	snapshot->discovering =
 		context->options->fabric != IBC_FABRIC_NONE && !collector->discoveries_swept;
 	snapshot->mads = *ibc_engine_stats(context->engine);
@@ -75,7 +75,7 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 
 	ibc_snapshot_release(collector->snapshot);
 	collector->snapshot = snapshot;
-	context->books->changed = false;
+	context->store->changed = false;
 	if (collector->setup.published)
 		collector->setup.published(collector->setup.context);
 }
@@ -99,11 +99,11 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 		.host = setup->host,
 		.events = ibc_events_create(options),
 	};
-	context->books = ibc_books_create(context, setup->read_only);
+	context->store = ibc_store_create(context, setup->read_only);
 	collector->locals.context = context;
 	collector->prober = ibc_prober_create(context);
 	ibc_fabric_init(&collector->fabric, context, &collector->locals);
-	ibc_operations_init(&collector->operations, context);
+	ibc_port_resets_init(&collector->operations, context);
 	collector->batch.list = &collector->operations;
 	ibc_job_init(&collector->job, &collector->operations);
 	ibc_auto_clear_init(&collector->auto_clear, &collector->operations);
@@ -111,7 +111,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	collector->sweep_at = collector->list_at = IBC_FOREVER;
 
 	if (ibc_sweep_init(&collector->sweep, context, &collector->locals) && context->engine &&
-	    context->events && context->books && collector->prober)
+	    context->events && context->store && collector->prober)
 		publish(collector, false);
 	if (!collector->snapshot) {
 		ibc_collector_close(collector);
@@ -124,17 +124,17 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 
 void ibc_collector_save(struct ibc_collector *collector)
 {
-	ibc_books_save_all(collector->context.books);
+	ibc_store_save_all(collector->context.store);
 }
 
 void ibc_collector_close(struct ibc_collector *collector)
 {
 	struct ibc_context *context = &collector->context;
 
-	ibc_operations_abort(&collector->operations);
+	ibc_port_resets_abort(&collector->operations);
 	ibc_batch_end(&collector->batch);
-	ibc_campaign_free(&collector->job.campaign);
-	ibc_campaign_free(&collector->auto_clear);
+	ibc_bulk_reset_free(&collector->job.bulk_reset);
+	ibc_bulk_reset_free(&collector->auto_clear);
 	ibc_fabric_free(&collector->fabric);
 	ibc_prober_destroy(collector->prober);
 	ibc_sweep_free(&collector->sweep);
@@ -142,7 +142,7 @@ void ibc_collector_close(struct ibc_collector *collector)
 	while (context->engine && !ibc_engine_idle(context->engine))
 		ibc_engine_run(context->engine, LONGEST_MAD_WAIT);
 	ibc_locals_free(&collector->locals);
-	ibc_books_destroy(context->books);
+	ibc_store_destroy(context->store);
 	ibc_inventory_free(&context->inventory);
 	ibc_events_destroy(context->events);
 	ibc_engine_destroy(context->engine);
@@ -173,23 +173,23 @@ static void start_sweep(struct ibc_collector *collector, ibc_usec now)
 			collector->sweep_at += interval;
 		collector->list_at = now + LISTING_INTERVAL;
 	}
-	ibc_sweep_start(&collector->sweep, collector->fabric.doubt_lids);
+	ibc_sweep_start(&collector->sweep, collector->fabric.verify_all_guids);
 }
 
 static void end_sweep(struct ibc_collector *collector)
 {
 	collector->sweeps++;
-	collector->discoveries_swept = collector->fabric.rounds;
-	/* What is new or eventful reaches the ledger before anyone has seen it. */
-	collector->context.books->write_at = IBC_NEVER;
-	ibc_books_step(collector->context.books);
+	collector->discoveries_swept = collector->fabric.passes;
+	/* What is new or needs_save reaches the ledger before anyone has seen it. */
+	collector->context.store->write_at = IBC_NEVER;
+	ibc_store_step(collector->context.store);
 	publish(collector, true);
 
 	ibc_fabric_review(&collector->fabric, &collector->sweep.findings);
 	ibc_prober_review(collector->prober);
 	if (collector->context.options->auto_clear != IBC_SCOPE_NONE &&
 	    !collector->setup.read_only && !collector->auto_clear.ports)
-		ibc_campaign_start(&collector->auto_clear);
+		ibc_bulk_reset_start(&collector->auto_clear);
 }
 
 static ibc_usec step_sweeps(struct ibc_collector *collector)
@@ -198,10 +198,10 @@ static ibc_usec step_sweeps(struct ibc_collector *collector)
 	ibc_usec next;
 
 	if (collector->sweep.stage == IBC_SWEEP_IDLE) {
-		if (collector->context.reset_met_stranger)
+		if (collector->context.reset_met_other_guid)
 			ibc_fabric_review(&collector->fabric,
 					  &(struct ibc_findings){ .lids_moved = true });
-		collector->context.reset_met_stranger = false;
+		collector->context.reset_met_other_guid = false;
 		next = ibc_fabric_step(&collector->fabric);
 		if (now >= collector->list_at) {
 			collector->list_at = now + LISTING_INTERVAL;
@@ -221,11 +221,11 @@ static ibc_usec step_sweeps(struct ibc_collector *collector)
 
 static ibc_usec step_resets(struct ibc_collector *collector)
 {
-	ibc_usec for_operations = ibc_operations_step(&collector->operations);
+	ibc_usec for_operations = ibc_port_resets_step(&collector->operations);
 	ibc_usec for_batch = ibc_batch_step(&collector->batch);
 
 	ibc_job_step(&collector->job);
-	ibc_campaign_step(&collector->auto_clear);
+	ibc_bulk_reset_step(&collector->auto_clear);
 	if (collector->batch.resets && !collector->batch.running) {
 		publish(collector, false);
 		ibc_batch_end(&collector->batch);
@@ -235,7 +235,7 @@ static ibc_usec step_resets(struct ibc_collector *collector)
 
 static ibc_usec step_ledger(struct ibc_collector *collector)
 {
-	return ibc_books_step(collector->context.books);
+	return ibc_store_step(collector->context.store);
 }
 
 static ibc_usec step_probes(struct ibc_collector *collector)
@@ -245,7 +245,7 @@ static ibc_usec step_probes(struct ibc_collector *collector)
 
 static ibc_usec step_snapshot(struct ibc_collector *collector)
 {
-	if (!collector->context.books->changed || !collector->sweeps)
+	if (!collector->context.store->changed || !collector->sweeps)
 		return IBC_FOREVER;
 	if (ibc_now(collector->context.clock) < collector->refresh_at)
 		return collector->refresh_at;
@@ -261,7 +261,7 @@ ibc_usec ibc_collector_step(struct ibc_collector *collector)
 	struct ibc_context *context = &collector->context;
 	ibc_usec next = IBC_FOREVER;
 
-	ibc_errands_collect(context);
+	ibc_host_calls_collect(context);
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(steps); i++) {
 		ibc_usec due = steps[i](collector);
 

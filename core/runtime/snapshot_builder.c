@@ -5,7 +5,7 @@
 
 #include "core/base/pages.h"
 #include "core/inventory/local_port.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 
 static void add_reason(struct ibc_local_view *view, const char *prefix, const char *reason)
 {
@@ -27,9 +27,9 @@ static void copy_local(const struct ibc_context *context, const struct ibc_port 
 	if (expects_pma && !local->can_send)
 		add_reason(view,
 			   "the PMA is not read: ", ibc_local_port_why_no_pma(context, local));
-	else if (expects_pma && (port->agent->fault.failures || port->faults[0].failures ||
+	else if (expects_pma && (port->pma->fault.failures || port->faults[0].failures ||
 				 port->faults[1].failures))
-		add_reason(view, "", port->agent->trouble);
+		add_reason(view, "", port->pma->error);
 	add_reason(view, "", local->missing);
 }
 
@@ -107,8 +107,8 @@ static void copy_driver_values(const struct ibc_node *node, const struct ibc_nod
 			.is_gauge = counter->is_gauge,
 			.fresh = counter->freshness.by_sweep[0],
 			.sampled_at = counter->sampled_at,
-			.total = counter->tally.total,
-			.current = counter->tally.current,
+			.total = counter->running_total.total,
+			.current = counter->running_total.current,
 		};
 		memcpy(view->name, counter->name, sizeof(view->name));
 		snapshot->driver_value_count++;
@@ -126,15 +126,15 @@ static void copy_interface(const struct ibc_interface *interface, struct ibc_ipo
 		.current_discontinuity_at = IBC_NEVER,
 	};
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
-		const struct ibc_tally *tally = &interface->tallies[i];
+		const struct ibc_running_total *running_total = &interface->running_totals[i];
 
-		if (!tally->started)
+		if (!running_total->started)
 			continue;
-		view->total[i] = tally->total;
-		view->current[i] = tally->current;
-		view->discontinuity_at = IBC_MAX(view->discontinuity_at, tally->began_at);
+		view->total[i] = running_total->total;
+		view->current[i] = running_total->current;
+		view->discontinuity_at = IBC_MAX(view->discontinuity_at, running_total->began_at);
 		view->current_discontinuity_at =
-			IBC_MAX(view->current_discontinuity_at, tally->current_began_at);
+			IBC_MAX(view->current_discontinuity_at, running_total->current_began_at);
 	}
 }
 
@@ -167,10 +167,10 @@ static struct ibc_snapshot *make_room(const struct ibc_context *context)
 		ibc_pages_allocate(driver_values, sizeof(*snapshot->driver_values));
 	snapshot->interfaces =
 		ibc_pages_allocate(inventory->interface_count, sizeof(*snapshot->interfaces));
-	snapshot->history =
-		ibc_pages_allocate(context->books->history_count, sizeof(*snapshot->history));
+	snapshot->reset_log =
+		ibc_pages_allocate(context->store->reset_log_count, sizeof(*snapshot->reset_log));
 	if (snapshot->nodes && snapshot->ports && snapshot->locals && snapshot->driver_values &&
-	    snapshot->interfaces && snapshot->history && snapshot->currents)
+	    snapshot->interfaces && snapshot->reset_log && snapshot->currents)
 		return snapshot;
 	ibc_snapshot_release(snapshot);
 	return NULL;
@@ -217,7 +217,7 @@ struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
 	for (size_t i = 0; i < inventory->interface_count; i++)
 		copy_interface(&inventory->interfaces[i],
 			       &snapshot->interfaces[snapshot->interface_count++]);
-	for (size_t i = 0; i < context->books->history_count; i++)
-		snapshot->history[snapshot->history_count++] = context->books->history[i];
+	for (size_t i = 0; i < context->store->reset_log_count; i++)
+		snapshot->reset_log[snapshot->reset_log_count++] = context->store->reset_log[i];
 	return snapshot;
 }

@@ -82,8 +82,8 @@ struct ibc_snapshot {
 	size_t driver_value_count;
 	struct ibc_ipoib_view *interfaces; /* by ifindex */
 	size_t interface_count;
-	struct ibc_history_row *history; /* by id */
-	size_t history_count;
+	struct ibc_reset_log_row *reset_log; /* by id */
+	size_t reset_log_count;
 	struct ibc_job_view job;
 
 	uint64_t sweeps;	 /* finished so far; a reset publishes a snapshot without one */

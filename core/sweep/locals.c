@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/store/books.h"
+#include "core/store/store.h"
 
 static bool same_device(const struct ibc_local_port *a, const struct ibc_local_port *b)
 {
@@ -20,18 +20,18 @@ static void unplace(struct ibc_context *context, struct ibc_local_slot *slot)
 {
 	struct ibc_port *port = slot->local.port;
 
-	slot->anchored = false;
+	slot->sysfs_is_synced = false;
 	if (!port)
 		return;
 	ibc_port_hide(port, ibc_now(context->clock));
-	ibc_books_mark_unsaved(context->books, port);
-	port->agent->via = NULL;
+	ibc_store_mark_unsaved(context->store, port);
+	port->pma->via = NULL;
 	slot->local.port = NULL;
 }
 
 static void free_slot(struct ibc_context *context, struct ibc_local_slot *slot)
 {
-	ibc_errand_abandon(&slot->errand);
+	ibc_host_call_abandon(&slot->host_call);
 	ibc_local_port_close(context, &slot->local);
 	ibc_host_request_free(slot->unplaced);
 	free(slot);
@@ -48,14 +48,14 @@ static void remove_slot(struct ibc_locals *locals, struct ibc_local_slot *slot)
 	locals->lost_a_path |= slot->local.serves_fabric;
 	/* Also if it has ceased to serve the fabric: what it found is still reached through it. */
 	ibc_for_each_port(port, &context->inventory)
-		if (port->agent->via == &slot->local)
-			port->agent->via = NULL;
+		if (port->pma->via == &slot->local)
+			port->pma->via = NULL;
 	free_slot(context, slot);
 }
 
 void ibc_locals_free(struct ibc_locals *locals)
 {
-	ibc_errand_abandon(&locals->interfaces);
+	ibc_host_call_abandon(&locals->interfaces);
 	for (size_t i = 0; i < locals->count; i++)
 		free_slot(locals->context, locals->slots[i]);
 	free(locals->slots);
@@ -170,12 +170,12 @@ static void take_answer(struct ibc_local_slot *slot, const struct ibc_host_reque
 	slot->local.missing[0] = '\0';
 	take_sample(slot, request);
 	if (slot->local.port && !request->error)
-		ibc_books_take_driver_values(context->books, slot->local.port, request);
+		ibc_store_take_driver_values(context->store, slot->local.port, request);
 }
 
-static void take_status(struct ibc_errand *errand, struct ibc_host_request *request)
+static void take_status(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
-	struct ibc_local_slot *slot = IBC_CONTAINER_OF(errand, struct ibc_local_slot, errand);
+	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
 	struct ibc_locals *locals = slot->locals;
 
 	locals->waiting--;
@@ -197,20 +197,20 @@ static void take_status(struct ibc_errand *errand, struct ibc_host_request *requ
 	}
 }
 
-static void take_counters(struct ibc_errand *errand, struct ibc_host_request *request)
+static void take_counters(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
-	struct ibc_local_slot *slot = IBC_CONTAINER_OF(errand, struct ibc_local_slot, errand);
+	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
 
 	slot->locals->waiting--;
 	take_sample(slot, request);
 }
 
-static void take_interfaces(struct ibc_errand *errand, struct ibc_host_request *request)
+static void take_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
-	struct ibc_locals *locals = IBC_CONTAINER_OF(errand, struct ibc_locals, interfaces);
+	struct ibc_locals *locals = IBC_CONTAINER_OF(host_call, struct ibc_locals, interfaces);
 
 	locals->waiting--;
-	ibc_books_take_interfaces(locals->context->books, request);
+	ibc_store_take_interfaces(locals->context->store, request);
 }
 
 void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
@@ -218,9 +218,9 @@ void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
 	struct ibc_locals *locals = slot->locals;
 
 	slot->sample.present = 0;
-	slot->errand.done = want & IBC_WANT_STATUS ? take_status : take_counters;
-	locals->waiting +=
-		ibc_errand_start(locals->context, &slot->errand, &slot->local.name, want, false);
+	slot->host_call.done = want & IBC_WANT_STATUS ? take_status : take_counters;
+	locals->waiting += ibc_host_call_start(locals->context, &slot->host_call, &slot->local.name,
+					       want, false);
 }
 
 void ibc_locals_ask(struct ibc_locals *locals)
@@ -252,8 +252,8 @@ void ibc_locals_ask(struct ibc_locals *locals)
 			ibc_locals_ask_port(locals->slots[i], want);
 	}
 	locals->interfaces.done = take_interfaces;
-	locals->waiting +=
-		ibc_errand_start(locals->context, &locals->interfaces, NULL, IBC_WANT_IPOIB, false);
+	locals->waiting += ibc_host_call_start(locals->context, &locals->interfaces, NULL,
+					       IBC_WANT_IPOIB, false);
 }
 
 static bool is_in_use(const struct ibc_node *node)
@@ -319,7 +319,7 @@ void ibc_locals_place(struct ibc_locals *locals)
 			slot->local.port = port;
 			port->local = &slot->local;
 			port->visible = true;
-			port->agent->has_capabilities = false;
+			port->pma->has_capabilities = false;
 			hide_remote_twin(locals->context, port);
 		}
 		take_answer(slot, request);

@@ -8,11 +8,11 @@
 struct ibc_local_slot {
 	struct ibc_local_port local;
 	struct ibc_locals *locals;
-	struct ibc_errand errand;
+	struct ibc_host_call host_call;
 	struct ibc_host_request *unplaced; /* an answer that waits for its port to be known */
 	struct ibc_sample sample;	   /* from sysfs; empty if there is none */
 	ibc_usec sampled_at;
-	bool anchored;
+	bool sysfs_is_synced;
 	bool shows_zeros; /* and they are not believed */
 };
 
@@ -22,7 +22,7 @@ struct ibc_locals {
 	struct ibc_local_slot **slots; /* by device name, then number */
 	size_t count;
 	bool lost_a_path; /* for discovery to notice */
-	struct ibc_errand interfaces;
+	struct ibc_host_call interfaces;
 	size_t waiting;
 	struct ibc_fault listing_fault;
 };

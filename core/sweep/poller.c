@@ -1,15 +1,15 @@
 /*
- * A lane is one request's worth of the window. It stays with an agent until that has no work
+ * A slot is one request's worth of the window. It stays with an pma until that has no work
  * left, so memory and queues are bounded by the window and not by the fabric.
  */
 #include "core/sweep/poller.h"
 
 #include <stdlib.h>
 
-#include "core/mad/pma.h"
-#include "core/sweep/visit.h"
+#include "core/mad/perfmgt.h"
+#include "core/sweep/pma_poll.h"
 
-/* After this many timeouts in a row, the agent's other ports are spared that attribute. */
+/* After this many timeouts in a row, the pma's other ports are spared that attribute. */
 #define MOST_TIMEOUTS 2
 
 enum stage {
@@ -19,9 +19,9 @@ enum stage {
 	ENDED
 };
 
-struct lane {
+struct slot {
 	struct ibc_poller *poller;
-	struct ibc_visit *visit;
+	struct ibc_pma_poll *poll;
 	struct ibc_reading *reading;
 	int attribute;
 	struct ibc_mad_request request;
@@ -31,30 +31,30 @@ struct lane {
 struct ibc_poller {
 	struct ibc_context *context;
 	enum stage stage;
-	bool doubt_lids;
+	bool verify_all_guids;
 	ibc_usec started_at;
-	struct ibc_visit *visits;
-	size_t visit_count;
-	size_t next_visit;
-	size_t busy_lanes;
-	size_t lane_count;
-	struct lane lanes[];
+	struct ibc_pma_poll *polls;
+	size_t poll_count;
+	size_t next_poll;
+	size_t busy_slots;
+	size_t slot_count;
+	struct slot slots[];
 };
 
-static void advance(struct lane *lane);
+static void advance(struct slot *slot);
 
 struct ibc_poller *ibc_poller_create(struct ibc_context *context)
 {
 	size_t count = context->options->max_in_flight;
-	struct ibc_poller *poller = calloc(1, sizeof(*poller) + count * sizeof(struct lane));
+	struct ibc_poller *poller = calloc(1, sizeof(*poller) + count * sizeof(struct slot));
 
 	if (!poller)
 		return NULL;
 	poller->context = context;
 	poller->stage = ENDED;
-	poller->lane_count = count;
+	poller->slot_count = count;
 	for (size_t i = 0; i < count; i++)
-		poller->lanes[i].poller = poller;
+		poller->slots[i].poller = poller;
 	return poller;
 }
 
@@ -62,11 +62,11 @@ void ibc_poller_destroy(struct ibc_poller *poller)
 {
 	if (!poller)
 		return;
-	for (size_t i = 0; i < poller->lane_count; i++) {
-		ibc_engine_cancel(poller->context->engine, &poller->lanes[i].request);
-		ibc_engine_cancel(poller->context->engine, &poller->lanes[i].confirmation.request);
+	for (size_t i = 0; i < poller->slot_count; i++) {
+		ibc_engine_cancel(poller->context->engine, &poller->slots[i].request);
+		ibc_engine_cancel(poller->context->engine, &poller->slots[i].confirmation.request);
 	}
-	free(poller->visits);
+	free(poller->polls);
 	free(poller);
 }
 
@@ -77,102 +77,101 @@ static void set_timing(struct ibc_mad_request *request, unsigned int tries)
 	request->tries = tries;
 }
 
-static void submit(struct lane *lane, unsigned int tries)
+static void submit(struct slot *slot, unsigned int tries)
 {
-	set_timing(&lane->request, tries);
-	ibc_agent_address(lane->poller->context, lane->visit->agent, &lane->request);
-	ibc_engine_submit(lane->poller->context->engine, &lane->request);
+	set_timing(&slot->request, tries);
+	ibc_pma_address(slot->poller->context, slot->poll->pma, &slot->request);
+	ibc_engine_submit(slot->poller->context->engine, &slot->request);
 }
 
 static void take_capabilities(struct ibc_mad_request *request, enum ibc_mad_result result,
 			      const uint8_t *reply)
 {
-	struct lane *lane = IBC_CONTAINER_OF(request, struct lane, request);
-	struct ibc_agent *agent = lane->visit->agent;
+	struct slot *slot = IBC_CONTAINER_OF(request, struct slot, request);
+	struct ibc_pma *pma = slot->poll->pma;
 
-	lane->visit->failed = !ibc_agent_learn_capabilities(agent, request, result, reply);
+	slot->poll->failed = !ibc_pma_learn_capabilities(pma, request, result, reply);
 	/* They too could be another node's. */
-	agent->confirmed = false;
-	advance(lane);
+	pma->confirmed = false;
+	advance(slot);
 }
 
-static bool ask_capabilities(struct lane *lane, struct ibc_visit *visit)
+static bool ask_capabilities(struct slot *slot, struct ibc_pma_poll *poll)
 {
-	if (visit->agent->has_capabilities)
+	if (poll->pma->has_capabilities)
 		return false;
-	lane->visit = visit;
-	ibc_pma_get_capabilities(lane->request.mad);
-	lane->request.done = take_capabilities;
-	submit(lane, IBC_MAD_TRIES);
+	slot->poll = poll;
+	ibc_perfmgt_get_capabilities(slot->request.mad);
+	slot->request.done = take_capabilities;
+	submit(slot, IBC_MAD_TRIES);
 	return true;
 }
 
 static void take_counters(struct ibc_mad_request *request, enum ibc_mad_result result,
 			  const uint8_t *reply)
 {
-	struct lane *lane = IBC_CONTAINER_OF(request, struct lane, request);
-	struct ibc_reading *reading = lane->reading;
-	struct ibc_visit *visit = lane->visit;
-	int attribute = lane->attribute++;
+	struct slot *slot = IBC_CONTAINER_OF(request, struct slot, request);
+	struct ibc_reading *reading = slot->reading;
+	struct ibc_pma_poll *poll = slot->poll;
+	int attribute = slot->attribute++;
 
-	ibc_agent_learn(visit->agent, request, result, ibc_attribute_name(attribute));
+	ibc_pma_learn(poll->pma, request, result, ibc_attribute_name(attribute));
 	if (result == IBC_MAD_TIMED_OUT || result == IBC_MAD_UNSENT) {
-		visit->timed_out = true;
-		visit->timeouts[attribute] = IBC_MIN(visit->timeouts[attribute] + 1, MOST_TIMEOUTS);
+		poll->timed_out = true;
+		poll->timeouts[attribute] = IBC_MIN(poll->timeouts[attribute] + 1, MOST_TIMEOUTS);
 	} else {
-		visit->answered = true;
-		visit->timeouts[attribute] = 0;
+		poll->answered = true;
+		poll->timeouts[attribute] = 0;
 	}
 	if (reply) {
-		ibc_pma_decode_counters(reply, attribute, visit->agent->read[attribute],
-					&reading->sample);
-		reading->at = ibc_now(lane->poller->context->clock);
+		ibc_perfmgt_decode_counters(reply, attribute, poll->pma->polled[attribute],
+					    &reading->sample);
+		reading->at = ibc_now(slot->poller->context->clock);
 		reading->source = IBC_SOURCE_PMA;
 		reading->answered |= IBC_BIT(attribute);
 	} else {
 		reading->failed |= IBC_BIT(attribute);
 	}
-	advance(lane);
+	advance(slot);
 }
 
-/* Asks for the next attribute of the lane's port, if it has one left. */
-static bool ask_attribute(struct lane *lane)
+/* Asks for the next attribute of the slot's port, if it has one left. */
+static bool ask_attribute(struct slot *slot)
 {
-	struct ibc_visit *visit = lane->visit;
-	struct ibc_port *port = lane->reading->port;
+	struct ibc_pma_poll *poll = slot->poll;
+	struct ibc_port *port = slot->reading->port;
 
-	for (; lane->attribute < IBC_ATTRIBUTE_COUNT; lane->attribute++) {
-		const struct ibc_fault *fault = &port->faults[lane->attribute];
+	for (; slot->attribute < IBC_ATTRIBUTE_COUNT; slot->attribute++) {
+		const struct ibc_fault *fault = &port->faults[slot->attribute];
 
-		if (!visit->agent->read[lane->attribute] ||
-		    !ibc_fault_due(fault, lane->poller->started_at))
+		if (!poll->pma->polled[slot->attribute] ||
+		    !ibc_fault_due(fault, slot->poller->started_at))
 			continue;
-		if (visit->timeouts[lane->attribute] == MOST_TIMEOUTS) {
+		if (poll->timeouts[slot->attribute] == MOST_TIMEOUTS) {
 			/* It goes first next time, or a few mute ports would hide it for good. */
-			if (visit->agent->start == visit->start)
-				visit->agent->start = (uint8_t)(lane->reading - visit->first);
-			lane->reading->failed |= IBC_BIT(lane->attribute);
+			if (poll->pma->start == poll->start)
+				poll->pma->start = (uint8_t)(slot->reading - poll->first);
+			slot->reading->failed |= IBC_BIT(slot->attribute);
 			continue;
 		}
-		ibc_pma_get_counters(lane->request.mad, lane->attribute, port->number);
-		lane->request.done = take_counters;
-		submit(lane, fault->failures || (visit->timed_out && !visit->answered)
-				     ? 1
-				     : IBC_MAD_TRIES);
+		ibc_perfmgt_get_counters(slot->request.mad, slot->attribute, port->number);
+		slot->request.done = take_counters;
+		submit(slot,
+		       fault->failures || (poll->timed_out && !poll->answered) ? 1 : IBC_MAD_TRIES);
 		return true;
 	}
 	return false;
 }
 
-static bool ask_counters(struct lane *lane, struct ibc_visit *visit)
+static bool ask_counters(struct slot *slot, struct ibc_pma_poll *poll)
 {
-	size_t count = (size_t)(visit->end - visit->first);
+	size_t count = (size_t)(poll->end - poll->first);
 
-	lane->visit = visit;
-	while (!visit->failed && visit->asked < count) {
-		lane->reading = visit->first + (visit->start + visit->asked++) % count;
-		lane->attribute = 0;
-		if (ask_attribute(lane))
+	slot->poll = poll;
+	while (!poll->failed && poll->asked < count) {
+		slot->reading = poll->first + (poll->start + poll->asked++) % count;
+		slot->attribute = 0;
+		if (ask_attribute(slot))
 			return true;
 	}
 	return false;
@@ -180,133 +179,133 @@ static bool ask_counters(struct lane *lane, struct ibc_visit *visit)
 
 static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identity identity)
 {
-	struct lane *lane = IBC_CONTAINER_OF(confirmation, struct lane, confirmation);
+	struct slot *slot = IBC_CONTAINER_OF(confirmation, struct slot, confirmation);
 
-	lane->visit->agent->confirmed |= identity == IBC_SAME_NODE;
-	lane->visit->agent->displaced &= identity != IBC_SAME_NODE;
-	lane->visit->is_other_node = identity == IBC_OTHER_NODE;
-	lane->visit->failed = identity != IBC_SAME_NODE;
-	advance(lane);
+	slot->poll->pma->confirmed |= identity == IBC_SAME_NODE;
+	slot->poll->pma->guid_mismatch &= identity != IBC_SAME_NODE;
+	slot->poll->is_other_node = identity == IBC_OTHER_NODE;
+	slot->poll->failed = identity != IBC_SAME_NODE;
+	advance(slot);
 }
 
-static bool ask_identity(struct lane *lane, struct ibc_visit *visit)
+static bool ask_identity(struct slot *slot, struct ibc_pma_poll *poll)
 {
-	struct ibc_agent *agent = visit->agent;
+	struct ibc_pma *pma = poll->pma;
 
-	visit->failed |= visit->timed_out && !visit->answered;
+	poll->failed |= poll->timed_out && !poll->answered;
 	/* A local port's LID came from the kernel a moment ago. */
-	if (visit->failed || !visit->answered || agent->node->view.is_local)
+	if (poll->failed || !poll->answered || pma->node->view.is_local)
 		return false;
-	if (!ibc_visit_looks_wrong(visit) && agent->confirmed && !lane->poller->doubt_lids &&
-	    !lane->poller->context->reset_met_stranger)
+	if (!ibc_pma_poll_looks_wrong(poll) && pma->confirmed && !slot->poller->verify_all_guids &&
+	    !slot->poller->context->reset_met_other_guid)
 		return false;
-	lane->visit = visit;
-	lane->confirmation.done = take_identity;
-	set_timing(&lane->confirmation.request, IBC_MAD_TRIES);
-	ibc_agent_confirm(lane->poller->context, agent, &lane->confirmation);
+	slot->poll = poll;
+	slot->confirmation.done = take_identity;
+	set_timing(&slot->confirmation.request, IBC_MAD_TRIES);
+	ibc_pma_confirm(slot->poller->context, pma, &slot->confirmation);
 	return true;
 }
 
-static bool join_next_visit(struct lane *lane)
+static bool join_next_poll(struct slot *slot)
 {
-	static bool (*const ask[])(struct lane *, struct ibc_visit *) = {
+	static bool (*const ask[])(struct slot *, struct ibc_pma_poll *) = {
 		[CAPABILITIES] = ask_capabilities,
 		[COUNTERS] = ask_counters,
 		[IDENTITIES] = ask_identity,
 	};
-	struct ibc_poller *poller = lane->poller;
+	struct ibc_poller *poller = slot->poller;
 
-	while (poller->next_visit < poller->visit_count) {
-		struct ibc_visit *visit = &poller->visits[poller->next_visit];
-		bool asked = ask[poller->stage](lane, visit);
+	while (poller->next_poll < poller->poll_count) {
+		struct ibc_pma_poll *poll = &poller->polls[poller->next_poll];
+		bool asked = ask[poller->stage](slot, poll);
 
 		if (!asked || poller->stage != COUNTERS ||
-		    ++visit->lanes == poller->context->options->max_in_flight_per_node)
-			poller->next_visit++;
+		    ++poll->slots == poller->context->options->max_in_flight_per_node)
+			poller->next_poll++;
 		if (asked)
 			return true;
 	}
 	return false;
 }
 
-static void advance(struct lane *lane)
+static void advance(struct slot *slot)
 {
-	if (lane->poller->stage == COUNTERS &&
-	    (ask_attribute(lane) || ask_counters(lane, lane->visit)))
+	if (slot->poller->stage == COUNTERS &&
+	    (ask_attribute(slot) || ask_counters(slot, slot->poll)))
 		return;
-	if (!join_next_visit(lane))
-		lane->poller->busy_lanes--;
+	if (!join_next_poll(slot))
+		slot->poller->busy_slots--;
 }
 
 static void begin_stage(struct ibc_poller *poller, enum stage stage)
 {
-	size_t lanes = stage == IDENTITIES ? IBC_MIN(poller->lane_count, IBC_SMP_BURST)
-					   : poller->lane_count;
+	size_t slots = stage == IDENTITIES ? IBC_MIN(poller->slot_count, IBC_SMP_BURST)
+					   : poller->slot_count;
 
 	poller->stage = stage;
-	poller->next_visit = 0;
-	while (stage != ENDED && poller->busy_lanes < lanes &&
-	       join_next_visit(&poller->lanes[poller->busy_lanes]))
-		poller->busy_lanes++;
+	poller->next_poll = 0;
+	while (stage != ENDED && poller->busy_slots < slots &&
+	       join_next_poll(&poller->slots[poller->busy_slots]))
+		poller->busy_slots++;
 }
 
 static bool can_ask(const struct ibc_context *context, const struct ibc_port *port)
 {
-	return ibc_agent_has_path(port->agent) && !port->agent->asleep &&
+	return ibc_pma_has_path(port->pma) && !port->pma->suspended &&
 	       !(port->local && context->options->source == IBC_USE_SYSFS);
 }
 
-/* Counts the visits, and makes them if there is room. */
-static void plan_visits(struct ibc_poller *poller, struct ibc_reading *readings, size_t count,
-			bool of_switches)
+/* Counts the polls, and makes them if there is room. */
+static void plan_polls(struct ibc_poller *poller, struct ibc_reading *readings, size_t count,
+		       bool of_switches)
 {
 	struct ibc_reading *end;
 
 	for (struct ibc_reading *first = readings; first < readings + count; first = end) {
-		struct ibc_agent *agent = first->port->agent;
+		struct ibc_pma *pma = first->port->pma;
 
-		for (end = first; end < readings + count && end->port->agent == agent;)
+		for (end = first; end < readings + count && end->port->pma == pma;)
 			end++;
 		if ((end - first > 1) != of_switches || !can_ask(poller->context, first->port))
 			continue;
-		if (poller->visits)
-			poller->visits[poller->visit_count] = (struct ibc_visit){
-				.agent = agent, .first = first, .end = end, .start = agent->start
+		if (poller->polls)
+			poller->polls[poller->poll_count] = (struct ibc_pma_poll){
+				.pma = pma, .first = first, .end = end, .start = pma->start
 			};
-		poller->visit_count++;
+		poller->poll_count++;
 	}
 }
 
 /* Switches go first: one that started last would hold up the end, two requests at a time. */
-static void plan_all_visits(struct ibc_poller *poller, struct ibc_reading *readings, size_t count)
+static void plan_all_polls(struct ibc_poller *poller, struct ibc_reading *readings, size_t count)
 {
-	poller->visit_count = 0;
-	plan_visits(poller, readings, count, true);
-	plan_visits(poller, readings, count, false);
+	poller->poll_count = 0;
+	plan_polls(poller, readings, count, true);
+	plan_polls(poller, readings, count, false);
 }
 
 void ibc_poller_start(struct ibc_poller *poller, struct ibc_reading *readings, size_t count,
-		      bool doubt_lids)
+		      bool verify_all_guids)
 {
-	poller->doubt_lids = doubt_lids;
+	poller->verify_all_guids = verify_all_guids;
 	poller->started_at = ibc_now(poller->context->clock);
-	plan_all_visits(poller, readings, count);
-	poller->visits = calloc(poller->visit_count + 1, sizeof(*poller->visits));
-	poller->visit_count = 0;
-	if (poller->visits)
-		plan_all_visits(poller, readings, count);
+	plan_all_polls(poller, readings, count);
+	poller->polls = calloc(poller->poll_count + 1, sizeof(*poller->polls));
+	poller->poll_count = 0;
+	if (poller->polls)
+		plan_all_polls(poller, readings, count);
 	begin_stage(poller, CAPABILITIES);
 }
 
 bool ibc_poller_step(struct ibc_poller *poller, struct ibc_findings *findings)
 {
-	while (poller->busy_lanes == 0 && poller->stage != ENDED)
+	while (poller->busy_slots == 0 && poller->stage != ENDED)
 		begin_stage(poller, poller->stage + 1);
 	if (poller->stage != ENDED)
 		return false;
-	if (poller->visits)
-		ibc_visits_judge(poller->context, poller->visits, poller->visit_count, findings);
-	free(poller->visits);
-	poller->visits = NULL;
+	if (poller->polls)
+		ibc_pma_polls_judge(poller->context, poller->polls, poller->poll_count, findings);
+	free(poller->polls);
+	poller->polls = NULL;
 	return true;
 }

@@ -28,11 +28,12 @@ struct ibc_poller *ibc_poller_create(struct ibc_context *context);
 void ibc_poller_destroy(struct ibc_poller *poller);
 
 /*
- * Fills in the samples of those @readings whose PMA can be asked. One agent's readings must lie
- * together. If @doubt_lids, every remote node's GUID is confirmed, not only where it looks wrong.
+ * Fills in the samples of those @readings whose PMA can be asked. One pma's readings must lie
+ * together. If @verify_all_guids, every remote node's GUID is confirmed, not only where it looks
+ * wrong.
  */
 void ibc_poller_start(struct ibc_poller *poller, struct ibc_reading *readings, size_t count,
-		      bool doubt_lids);
+		      bool verify_all_guids);
 /* True once it has ended; what it found is then added to @findings. */
 bool ibc_poller_step(struct ibc_poller *poller, struct ibc_findings *findings);
 

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "core/mad/pma.h"
+#include "core/mad/perfmgt.h"
 
 struct probe {
 	struct ibc_prober *prober;
-	struct ibc_agent *agent; /* NULL if it is free */
+	struct ibc_pma *pma; /* NULL if it is free */
 	struct ibc_mad_request request;
 };
 
@@ -34,8 +34,8 @@ struct ibc_prober *ibc_prober_create(struct ibc_context *context)
 
 static void release(struct probe *probe)
 {
-	probe->agent->probing = false;
-	probe->agent = NULL;
+	probe->pma->probing = false;
+	probe->pma = NULL;
 	ibc_prober_review(probe->prober);
 }
 
@@ -44,7 +44,7 @@ void ibc_prober_cancel(struct ibc_prober *prober)
 	for (struct probe *probe = prober->probes; probe < prober->probes + prober->count;
 	     probe++) {
 		ibc_engine_cancel(prober->context->engine, &probe->request);
-		if (probe->agent)
+		if (probe->pma)
 			release(probe);
 	}
 }
@@ -66,45 +66,45 @@ static void take_answer(struct ibc_mad_request *request, enum ibc_mad_result res
 {
 	struct probe *probe = IBC_CONTAINER_OF(request, struct probe, request);
 	const struct ibc_context *context = probe->prober->context;
-	struct ibc_agent *agent = probe->agent;
+	struct ibc_pma *pma = probe->pma;
 
 	/* The fault itself ends only when a sweep gets its counters. */
 	if (result != IBC_MAD_TIMED_OUT && result != IBC_MAD_UNSENT)
-		agent->asleep = false;
-	else if (agent->asleep)
-		ibc_fault_begin(&agent->fault, ibc_now(context->clock) - request->timeout,
+		pma->suspended = false;
+	else if (pma->suspended)
+		ibc_fault_begin(&pma->fault, ibc_now(context->clock) - request->timeout,
 				context->options->interval);
 	release(probe);
 }
 
 /* A switch's ports take turns, since one of them may be mute for good. */
-static uint8_t port_to_probe(const struct ibc_agent *agent)
+static uint8_t port_to_probe(const struct ibc_pma *pma)
 {
-	const struct ibc_node *node = agent->node;
+	const struct ibc_node *node = pma->node;
 
-	if (agent != node->switch_agent)
-		return agent->port;
-	return node->ports[agent->fault.failures % node->port_count]->number;
+	if (pma != node->switch_pma)
+		return pma->port;
+	return node->ports[pma->fault.failures % node->port_count]->number;
 }
 
-static bool knock(struct ibc_prober *prober, struct ibc_agent *agent)
+static bool send_probe(struct ibc_prober *prober, struct ibc_pma *pma)
 {
 	struct probe *probe = prober->probes;
 
-	while (probe->agent)
+	while (probe->pma)
 		if (++probe == prober->probes + prober->count)
 			return false;
 	probe->prober = prober;
-	probe->agent = agent;
-	agent->probing = true;
+	probe->pma = pma;
+	pma->probing = true;
 	probe->request = (struct ibc_mad_request){
 		.priority = IBC_MAD_BACKGROUND,
 		.tries = 1,
 		.timeout = IBC_MAD_TIMEOUT,
 		.done = take_answer,
 	};
-	ibc_pma_get_counters(probe->request.mad, IBC_PORT_COUNTERS, port_to_probe(agent));
-	ibc_agent_address(prober->context, agent, &probe->request);
+	ibc_perfmgt_get_counters(probe->request.mad, IBC_PORT_COUNTERS, port_to_probe(pma));
+	ibc_pma_address(prober->context, pma, &probe->request);
 	ibc_engine_submit(prober->context->engine, &probe->request);
 	return true;
 }
@@ -112,17 +112,17 @@ static bool knock(struct ibc_prober *prober, struct ibc_agent *agent)
 /* False if the probes ran out. */
 static bool look_at_node(struct ibc_prober *prober, const struct ibc_node *node, ibc_usec now)
 {
-	if (node->switch_agent && !node->switch_agent->asleep)
+	if (node->switch_pma && !node->switch_pma->suspended)
 		return true;
 	for (size_t i = 0; i < node->port_count; i++) {
-		struct ibc_agent *agent = node->ports[i]->agent;
+		struct ibc_pma *pma = node->ports[i]->pma;
 
-		if (!agent->asleep || agent->probing || !node->ports[i]->visible ||
-		    !ibc_agent_has_path(agent))
+		if (!pma->suspended || pma->probing || !node->ports[i]->visible ||
+		    !ibc_pma_has_path(pma))
 			continue;
-		if (!ibc_fault_due(&agent->fault, now))
-			prober->look_at = IBC_MIN(prober->look_at, agent->fault.retry_at);
-		else if (!knock(prober, agent))
+		if (!ibc_fault_due(&pma->fault, now))
+			prober->look_at = IBC_MIN(prober->look_at, pma->fault.retry_at);
+		else if (!send_probe(prober, pma))
 			return false;
 	}
 	return true;

@@ -1,9 +1,9 @@
 #include "core/sweep/sweep.h"
 
 #include "core/base/pages.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 
-#define MOST_ROUNDS 5
+#define MOST_TRIES 5
 #define RETAKE_PAUSE (5 * IBC_MILLISECOND)
 /* Accounting lets resets in after this long. */
 #define TIME_SLICE (20 * IBC_MILLISECOND)
@@ -24,21 +24,21 @@ void ibc_sweep_free(struct ibc_sweep *sweep)
 	ibc_pages_free(sweep->readings);
 }
 
-void ibc_sweep_start(struct ibc_sweep *sweep, bool doubt_lids)
+void ibc_sweep_start(struct ibc_sweep *sweep, bool verify_all_guids)
 {
 	struct ibc_context *context = sweep->context;
 
-	ibc_books_sync(context->books);
-	sweep->started_at = context->books->fresh_since = ibc_now(context->clock);
+	ibc_store_sync(context->store);
+	sweep->started_at = context->store->fresh_since = ibc_now(context->clock);
 	ibc_for_each_port(port, &context->inventory) {
 		/* What a reset read since the last sweep is not this sweep's. */
 		port->freshness.by_sweep[0] |= port->freshness.since_sweep;
 		port->freshness.since_sweep = 0;
-		port->disturbed = false;
+		port->overlaps_reset = false;
 	}
-	sweep->doubt_lids = doubt_lids;
+	sweep->verify_all_guids = verify_all_guids;
 	sweep->findings = (struct ibc_findings){ 0 };
-	sweep->round = 0;
+	sweep->retry = 0;
 	sweep->stage = IBC_SWEEP_STATUS;
 	ibc_locals_ask(sweep->locals);
 }
@@ -47,7 +47,7 @@ static void read_pmas(struct ibc_sweep *sweep)
 {
 	sweep->stage = IBC_SWEEP_PMA;
 	ibc_poller_start(sweep->poller, sweep->readings, sweep->count,
-			 sweep->doubt_lids || sweep->findings.lids_moved);
+			 sweep->verify_all_guids || sweep->findings.lids_moved);
 }
 
 static void plan(struct ibc_sweep *sweep)
@@ -68,12 +68,12 @@ static void plan(struct ibc_sweep *sweep)
 
 static void retake(struct ibc_sweep *sweep)
 {
-	ibc_books_sync(sweep->context->books);
+	ibc_store_sync(sweep->context->store);
 	for (size_t i = 0; i < sweep->count; i++) {
 		struct ibc_port *port = sweep->readings[i].port;
 
 		sweep->readings[i] = (struct ibc_reading){ .port = port };
-		port->disturbed = false;
+		port->overlaps_reset = false;
 		if (port->local)
 			ibc_slot_of(port)->sample.present = 0;
 	}
@@ -81,17 +81,17 @@ static void retake(struct ibc_sweep *sweep)
 }
 
 /* The anchor must be taken anew when sysfs and the PMA may have drifted apart. */
-static bool needs_anchor(const struct ibc_reading *reading)
+static bool needs_sysfs_sync(const struct ibc_reading *reading)
 {
-	const struct ibc_track *track = &reading->port->record.account.pma;
+	const struct ibc_last_sample *last_sample = &reading->port->record.account.pma;
 
-	if (!ibc_slot_of(reading->port)->anchored)
+	if (!ibc_slot_of(reading->port)->sysfs_is_synced)
 		return true;
 	ibc_for_each_counter(counter, reading->sample.present & IBC_ERROR_COUNTERS) {
 		uint64_t value = reading->sample.value[counter];
 
-		if (value < track->last[counter] ||
-		    (counter == IBC_LINK_DOWNED && value != track->last[counter]))
+		if (value < last_sample->last[counter] ||
+		    (counter == IBC_LINK_DOWNED && value != last_sample->last[counter]))
 			return true;
 	}
 	return false;
@@ -102,8 +102,8 @@ static bool is_first_from_pma(const struct ibc_sweep *sweep, const struct ibc_re
 {
 	const struct ibc_account *account = &reading->port->record.account;
 
-	ibc_books_restore(sweep->context->books, reading->port);
-	ibc_books_flush(sweep->context->books);
+	ibc_store_restore(sweep->context->store, reading->port);
+	ibc_store_flush(sweep->context->store);
 	return account->source == IBC_SOURCE_SYSFS && !account->pma.known;
 }
 
@@ -120,17 +120,17 @@ static void read_sysfs(struct ibc_sweep *sweep)
 			continue;
 
 		struct ibc_local_slot *slot = ibc_slot_of(port);
-		/* sysfs would ask the same busy agent, and show its refusal as zeros. */
+		/* sysfs would ask the same busy pma, and show its refusal as zeros. */
 		bool is_busy =
-			choice == IBC_USE_AUTO && port->local->can_send && port->agent->was_busy;
+			choice == IBC_USE_AUTO && port->local->can_send && port->pma->was_busy;
 
-		if (reading->sample.present && !sweep->round && is_first_from_pma(sweep, reading)) {
+		if (reading->sample.present && !sweep->retry && is_first_from_pma(sweep, reading)) {
 			reading->defers_pma = true;
 			reading->sample.present = 0;
 			ibc_locals_ask_port(slot, IBC_WANT_COUNTERS);
 		} else if (reading->sample.present) {
 			slot->sample.present = 0;
-			if (needs_anchor(reading))
+			if (needs_sysfs_sync(reading))
 				ibc_locals_ask_port(slot, IBC_WANT_ERROR_COUNTERS);
 		} else if (!slot->sample.present && !is_busy) {
 			ibc_locals_ask_port(slot, IBC_WANT_COUNTERS);
@@ -144,8 +144,8 @@ static void read_sysfs(struct ibc_sweep *sweep)
  */
 static void find_overlaps(struct ibc_sweep *sweep)
 {
-	struct ibc_books *books = sweep->context->books;
-	bool any_is_locked = ibc_ledger_is_locked(books->ledger, NULL);
+	struct ibc_store *store = sweep->context->store;
+	bool any_is_locked = ibc_ledger_is_locked(store->ledger, NULL);
 	const struct ibc_node *node = NULL;
 	bool is_locked = false;
 
@@ -154,11 +154,11 @@ static void find_overlaps(struct ibc_sweep *sweep)
 
 		if (port->node != node) {
 			node = port->node;
-			is_locked = ibc_ledger_is_locked(books->ledger, node->identity);
+			is_locked = ibc_ledger_is_locked(store->ledger, node->identity);
 		}
-		port->disturbed |= is_locked;
+		port->overlaps_reset |= is_locked;
 	}
-	ibc_books_sync(books);
+	ibc_store_sync(store);
 	sweep->accounted = sweep->to_retake = 0;
 	sweep->stage = IBC_SWEEP_ACCOUNTING;
 }
@@ -183,7 +183,7 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 	struct ibc_local_slot *slot = port->local ? ibc_slot_of(port) : NULL;
 
 	port->reachable = reading->answered ||
-			  (slot && port->status_freshness.since_sweep && !port->agent->asleep);
+			  (slot && port->status_freshness.since_sweep && !port->pma->suspended);
 	if (slot && !reading->sample.present) {
 		reading->sample = slot->sample;
 		reading->at = slot->sampled_at;
@@ -194,21 +194,21 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 		port->status_freshness.since_sweep |= port->reachable || port->vanished;
 
 	bool overlaps =
-		reading->sample.present && (port->disturbed || port->node->resetting == port);
+		reading->sample.present && (port->overlaps_reset || port->node->resetting == port);
 
 	if (overlaps || reading->defers_pma)
 		sweep->readings[sweep->to_retake++].port = port;
 	if (overlaps || !reading->sample.present)
 		return;
 
-	ibc_counter_set rose = ibc_books_record(sweep->context->books, port, reading->source,
+	ibc_counter_set rose = ibc_store_record(sweep->context->store, port, reading->source,
 						&reading->sample, reading->at);
 
 	if (slot && reading->source == IBC_SOURCE_PMA) {
-		ibc_account_anchor(&port->record.account, &slot->sample);
-		slot->anchored = true;
+		ibc_account_sync_sysfs(&port->record.account, &slot->sample);
+		slot->sysfs_is_synced = true;
 	} else if (slot) {
-		slot->anchored = false;
+		slot->sysfs_is_synced = false;
 		report_zeros(sweep, slot, !port->freshness.since_sweep);
 	} else if ((rose & IBC_BIT(IBC_LINK_DOWNED)) ||
 		   ((rose & IBC_BIT(IBC_RCV_PACKETS)) && port->status.state == IBC_STATE_DOWN)) {
@@ -253,13 +253,13 @@ static bool account(struct ibc_sweep *sweep)
 		while (sweep->accounted < sweep->count &&
 		       sweep->readings[sweep->accounted].port->node == node)
 			account_for(sweep, &sweep->readings[sweep->accounted++]);
-		ibc_books_flush(sweep->context->books);
+		ibc_store_flush(sweep->context->store);
 		if (ibc_now(clock) > yield_at)
 			return false;
 	}
 	sweep->count = sweep->to_retake;
-	if (sweep->count && ++sweep->round < MOST_ROUNDS) {
-		sweep->resume_at = ibc_now(clock) + (RETAKE_PAUSE << (sweep->round - 1));
+	if (sweep->count && ++sweep->retry < MOST_TRIES) {
+		sweep->resume_at = ibc_now(clock) + (RETAKE_PAUSE << (sweep->retry - 1));
 		sweep->stage = IBC_SWEEP_PAUSE;
 	} else {
 		end(sweep);

@@ -19,7 +19,7 @@ struct ibc_sweep {
 	struct ibc_locals *locals;
 	struct ibc_poller *poller;
 	enum ibc_sweep_stage stage;
-	bool doubt_lids;
+	bool verify_all_guids;
 	ibc_usec started_at;
 	ibc_usec resume_at;
 	struct ibc_findings findings;
@@ -28,7 +28,7 @@ struct ibc_sweep {
 	size_t count;
 	size_t accounted;
 	size_t to_retake; /* they are moved to the front */
-	unsigned int round;
+	unsigned int retry;
 };
 
 /* False if out of memory. */
@@ -36,7 +36,7 @@ bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context,
 		    struct ibc_locals *locals);
 void ibc_sweep_free(struct ibc_sweep *sweep);
 
-void ibc_sweep_start(struct ibc_sweep *sweep, bool doubt_lids);
+void ibc_sweep_start(struct ibc_sweep *sweep, bool verify_all_guids);
 /* Returns when to call it again, unless a reply comes first. It has ended if it is idle. */
 ibc_usec ibc_sweep_step(struct ibc_sweep *sweep);
 

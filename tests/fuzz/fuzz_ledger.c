@@ -45,8 +45,8 @@ static void check_saving(const struct ibc_account *account)
 {
 	uint8_t first[IBC_BLOB_SIZE], second[IBC_BLOB_SIZE];
 	struct input blob = { first, ibc_encode_account(first, account) };
-	struct ibc_bridge bridge;
-	struct ibc_account loaded = { .bridge = account->bridge ? &bridge : NULL };
+	struct ibc_failover failover;
+	struct ibc_account loaded = { .failover = account->failover ? &failover : NULL };
 
 	require(ibc_decode_account(blob.data, blob.size, &loaded));
 	require(is_same(blob, second, ibc_encode_account(second, &loaded)));
@@ -56,13 +56,13 @@ void fuzz_one(struct input *input)
 {
 	uint64_t flags = take_number(input, 1);
 	struct input blob = take_blob(input);
-	struct ibc_bridge bridge = { 0 };
+	struct ibc_failover failover = { 0 };
 	struct ibc_account account = { .source = IBC_SOURCE_NONE,
-				       .bridge = flags & LOCAL ? &bridge : NULL };
-	struct ibc_note note = { .after = flags & AFTER,
-				 .settled = flags & SETTLED,
-				 .cause = flags & AUTOMATIC ? IBC_CAUSE_AUTO_CLEAR
-							    : IBC_CAUSE_REQUEST };
+				       .failover = flags & LOCAL ? &failover : NULL };
+	struct ibc_reset_sample note = { .after = flags & AFTER,
+					 .settled = flags & SETTLED,
+					 .cause = flags & AUTOMATIC ? IBC_CAUSE_AUTO_CLEAR
+								    : IBC_CAUSE_REQUEST };
 	struct ibc_change change = { 0 };
 
 	if (!ibc_decode_account(blob.data, blob.size, &account))
@@ -71,8 +71,8 @@ void fuzz_one(struct input *input)
 
 	take_sample(input, &note.sample[IBC_SOURCE_PMA]);
 	take_sample(input, &note.sample[IBC_SOURCE_SYSFS]);
-	ibc_account_note(&account, &note, &change);
-	for (bool by_sysfs = false; input->size; by_sysfs = account.bridge && !by_sysfs) {
+	ibc_account_reset_sample(&account, &note, &change);
+	for (bool by_sysfs = false; input->size; by_sysfs = account.failover && !by_sysfs) {
 		struct ibc_sample sample;
 
 		take_sample(input, &sample);

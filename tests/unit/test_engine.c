@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "core/mad/engine.h"
-#include "core/mad/pma.h"
+#include "core/mad/perfmgt.h"
 #include "tests/unit/support/mock_transport.h"
 #include "tests/unit/support/suite.h"
 
@@ -85,9 +85,9 @@ static struct query *ask(size_t node, enum mock_method method, enum ibc_mad_prio
 					      .timeout = TIMEOUT,
 					      .done = done } };
 	if (method == MOCK_SET)
-		ibc_pma_clear_counters(query->request.mad, IBC_PORT_COUNTERS, 3, 1);
+		ibc_perfmgt_clear_counters(query->request.mad, IBC_PORT_COUNTERS, 3, 1);
 	else
-		ibc_pma_get_counters(query->request.mad, IBC_PORT_COUNTERS, 3);
+		ibc_perfmgt_get_counters(query->request.mad, IBC_PORT_COUNTERS, 3);
 	ibc_engine_submit(engine, &query->request);
 	return query;
 }

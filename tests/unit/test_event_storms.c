@@ -94,7 +94,7 @@ END_TEST
 
 START_TEST(a_full_queue_counts_what_it_turns_away)
 {
-	struct ibc_history_row row = { .cause = IBC_CAUSE_JOB, .outcome = IBC_OUTCOME_CLEARED };
+	struct ibc_reset_log_row row = { .cause = IBC_CAUSE_JOB, .outcome = IBC_OUTCOME_CLEARED };
 
 	for (int i = 0; i < 1000; i++) {
 		scene_observe(scene);

@@ -235,7 +235,7 @@ END_TEST
 
 START_TEST(resets_are_told_by_their_cause)
 {
-	struct ibc_history_row row = {
+	struct ibc_reset_log_row row = {
 		.key = "mlx5_0",
 		.port = 1,
 		.cause = IBC_CAUSE_REQUEST,

@@ -18,8 +18,8 @@ static void expect_nothing_lost(void)
 		rig_sweeps(reader, 3);
 		subnet_expect_exact(reader);
 		snapshot = rig_snapshot(reader);
-		for (size_t i = 0; i < snapshot->history_count; i++)
-			ck_assert_int_ne(snapshot->history[i].cause, IBC_CAUSE_OUTSIDE);
+		for (size_t i = 0; i < snapshot->reset_log_count; i++)
+			ck_assert_int_ne(snapshot->reset_log[i].cause, IBC_CAUSE_OUTSIDE);
 	}
 }
 
@@ -179,7 +179,7 @@ START_TEST(a_job_clears_one_node_at_the_pace_allowed_as_one_row)
 					 mock_nth(rig.wire, i - 1, .method = MOCK_SET)->at,
 				 10 * IBC_MILLISECOND);
 	expect_nothing_lost();
-	ck_assert_uint_eq(rig_snapshot(PLUGIN)->history_count, 1);
+	ck_assert_uint_eq(rig_snapshot(PLUGIN)->reset_log_count, 1);
 	ck_assert_uint_eq(rig_last_row(PLUGIN)->port, IBC_SEVERAL_PORTS);
 	ck_assert_uint_eq(rig_last_row(PLUGIN)->cleared[SYMBOLS], 2 * SUBNET_SWITCH_PORTS);
 }
@@ -201,7 +201,7 @@ START_TEST(a_job_clears_everything_beside_sweeps_and_other_resets)
 	finish_job(IBC_JOB_DONE, SUBNET_PORTS, 0);
 	for (size_t i = 0; i < SUBNET_PORTS; i++)
 		ck_assert_uint_eq(ibc_port_current(&rig_snapshot(AGENT)->ports[i], SYMBOLS), 0);
-	ck_assert_uint_eq(rig_snapshot(AGENT)->history_count, rig.fabric->node_count + 1);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->reset_log_count, rig.fabric->node_count + 1);
 	expect_nothing_lost();
 }
 END_TEST

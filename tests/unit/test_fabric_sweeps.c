@@ -184,7 +184,7 @@ START_TEST(counts_from_a_lid_that_moved_are_not_credited)
 	}
 	ck_assert_uint_gt(rig_snapshot(AGENT)->discoveries, discoveries);
 	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
-	ck_assert_uint_eq(rig_snapshot(AGENT)->history_count, 0);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->reset_log_count, 0);
 }
 END_TEST
 
@@ -215,7 +215,7 @@ START_TEST(a_fall_counts_once_the_node_is_confirmed)
 		rig_sweeps(reader, 3);
 		subnet_expect_exact(reader);
 		ck_assert_uint_eq(rig_view(reader, &node->port[8])->outside_resets, 1);
-		ck_assert_uint_eq(rig_snapshot(reader)->history_count, 1);
+		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, 1);
 		ck_assert_uint_eq(rig_last_row(reader)->port, IBC_SEVERAL_PORTS);
 		ck_assert_uint_eq(rig_last_row(reader)->cleared[SYMBOLS], SUBNET_SWITCH_PORTS);
 	}

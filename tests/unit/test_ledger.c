@@ -90,9 +90,9 @@ START_TEST(the_history_says_what_was_cleared_and_so_does_the_log)
 
 	rig_sweep(PLUGIN);
 	for_each_reader(reader) {
-		const struct ibc_history_row *row = rig_last_row(reader);
+		const struct ibc_reset_log_row *row = rig_last_row(reader);
 
-		ck_assert_uint_eq(rig_snapshot(reader)->history_count, 1);
+		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, 1);
 		ck_assert_str_eq(row->key, "mlx5_0");
 		ck_assert_uint_eq(row->port, 1);
 		ck_assert(row->at >= start && row->at <= end);
@@ -111,7 +111,7 @@ END_TEST
 
 START_TEST(the_history_is_bounded_and_totals_do_not_depend_on_it)
 {
-	const int resets = IBC_HISTORY_ROWS + 50;
+	const int resets = IBC_RESET_LOG_ROWS + 50;
 
 	rig.hca->profile = mock_connectx;
 	rig_option(AGENT, "ResetGap", "0");
@@ -124,7 +124,7 @@ START_TEST(the_history_is_bounded_and_totals_do_not_depend_on_it)
 	}
 	rig_start(PLUGIN);
 	for_each_reader(reader) {
-		ck_assert_uint_eq(rig_snapshot(reader)->history_count, IBC_HISTORY_ROWS);
+		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, IBC_RESET_LOG_ROWS);
 		ck_assert_int_eq(rig_last_row(reader)->id, resets);
 		expect_exact(reader, rig.port);
 	}
@@ -284,7 +284,7 @@ START_TEST(a_corrupt_ledger_is_set_aside)
 	ck_assert_uint_ge(rig_logged(AGENT, rig.folder), 1);
 	rig_clear(rig.port, SYMBOLS_BIT);
 	rig_start(PLUGIN);
-	ck_assert_uint_eq(rig_snapshot(PLUGIN)->history_count, 1);
+	ck_assert_uint_eq(rig_snapshot(PLUGIN)->reset_log_count, 1);
 }
 END_TEST
 

@@ -29,7 +29,7 @@ START_TEST(a_clear_is_noticed_for_its_counter_alone)
 		rig_sweep(AGENT);
 
 		const struct ibc_port_view *view = rig_view(AGENT, rig.port);
-		const struct ibc_history_row *row = rig_last_row(AGENT);
+		const struct ibc_reset_log_row *row = rig_last_row(AGENT);
 
 		expect_exact(AGENT, rig.port);
 		ibc_for_each_counter(each, view->fresh)
@@ -62,7 +62,7 @@ START_TEST(a_clear_counts_once_though_both_front_ends_see_it)
 			expect_counts(reader, rig.port, SYMBOLS, rig.port->truth[SYMBOLS],
 				      10 - clears);
 			ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, clears);
-			ck_assert_uint_eq(rig_snapshot(reader)->history_count, clears);
+			ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, clears);
 		}
 	}
 }

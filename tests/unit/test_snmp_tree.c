@@ -345,7 +345,7 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 	enum {
 		ROWS = 200
 	};
-	struct ibc_history_row *history = ibc_pages_allocate(ROWS, sizeof(*history));
+	struct ibc_reset_log_row *history = ibc_pages_allocate(ROWS, sizeof(*history));
 	unsigned int seed = 2;
 
 	ck_assert_ptr_nonnull(history);
@@ -353,9 +353,9 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 		history[i].id = i + 1;
 		history[i].counters = i == ROWS - 1 || rand_r(&seed) % 10 == 0;
 	}
-	ibc_pages_free(snmp_rig.snapshot->history);
-	snmp_rig.snapshot->history = history;
-	snmp_rig.snapshot->history_count = ROWS;
+	ibc_pages_free(snmp_rig.snapshot->reset_log);
+	snmp_rig.snapshot->reset_log = history;
+	snmp_rig.snapshot->reset_log_count = ROWS;
 	for (int round = 0; round < 1000; round++) {
 		int row = rand_r(&seed) % ROWS;
 		char after[64];

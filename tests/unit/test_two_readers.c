@@ -185,7 +185,7 @@ START_TEST(totals_baselines_and_history_survive_a_restart)
 	ck_assert_uint_eq(after->outside_resets, 1);
 	ck_assert_int_eq(after->current_discontinuity_at, before.current_discontinuity_at);
 	ck_assert(_i || after->discontinuity_at == before.discontinuity_at);
-	ck_assert_uint_eq(rig_snapshot(AGENT)->history_count, 3);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->reset_log_count, 3);
 }
 END_TEST
 

@@ -289,12 +289,12 @@ ibc_counter_set rig_served(const struct reader *reader, const struct mock_port *
 	return ibc_port_served(rig_snapshot(reader), rig_view(reader, port), rig.clock.now);
 }
 
-const struct ibc_history_row *rig_last_row(const struct reader *reader)
+const struct ibc_reset_log_row *rig_last_row(const struct reader *reader)
 {
 	const struct ibc_snapshot *snapshot = rig_snapshot(reader);
 
-	ck_assert_uint_gt(snapshot->history_count, 0);
-	return &snapshot->history[snapshot->history_count - 1];
+	ck_assert_uint_gt(snapshot->reset_log_count, 0);
+	return &snapshot->reset_log[snapshot->reset_log_count - 1];
 }
 
 uint64_t rig_scale(enum ibc_counter counter, uint64_t value)

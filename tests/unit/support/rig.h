@@ -96,7 +96,7 @@ const struct ibc_port_view *rig_find(const struct reader *reader, const struct m
 /* The same, but the row must be there. */
 const struct ibc_port_view *rig_view(const struct reader *reader, const struct mock_port *port);
 ibc_counter_set rig_served(const struct reader *reader, const struct mock_port *port);
-const struct ibc_history_row *rig_last_row(const struct reader *reader);
+const struct ibc_reset_log_row *rig_last_row(const struct reader *reader);
 
 /* From the units of the wire to those of the views. */
 uint64_t rig_scale(enum ibc_counter counter, uint64_t value);

@@ -107,7 +107,7 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 		.total = { [IBC_IPOIB_TX_BYTES] = 5000 },
 		.current = { [IBC_IPOIB_TX_BYTES] = 1200 },
 	} };
-	const struct ibc_history_row history[] = {
+	const struct ibc_reset_log_row history[] = {
 		{ 41,
 		  AT(40.5),
 		  "mlx5_0",
@@ -120,7 +120,7 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 
 	FILL(snapshot, driver_values, driver_value_count, values);
 	FILL(snapshot, interfaces, interface_count, interfaces);
-	FILL(snapshot, history, history_count, history);
+	FILL(snapshot, reset_log, reset_log_count, history);
 }
 
 static struct ibc_snapshot *make_snapshot(void)

@@ -1,6 +1,6 @@
 /* The arithmetic of one counter, and the totals of those that no reset can reach. */
-#ifndef IBC_ACCOUNTING_TALLY_H
-#define IBC_ACCOUNTING_TALLY_H
+#ifndef IBC_ACCOUNTING_RUNNING_TOTAL_H
+#define IBC_ACCOUNTING_RUNNING_TOTAL_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,7 +29,7 @@ static inline struct ibc_step ibc_step(uint64_t last, uint64_t value, unsigned i
 }
 
 /* A driver's or an interface's counter. Starts zeroed. */
-struct ibc_tally {
+struct ibc_running_total {
 	bool started;
 	uint64_t total;
 	uint64_t current;
@@ -40,13 +40,14 @@ struct ibc_tally {
 };
 
 /* True if it did something that the ledger should hear of before the next checkpoint. */
-bool ibc_tally_update(struct ibc_tally *tally, uint64_t value, unsigned int wrap_bits,
-		      uint64_t instance, ibc_usec now);
+bool ibc_running_total_update(struct ibc_running_total *running_total, uint64_t value,
+			      unsigned int wrap_bits, uint64_t instance, ibc_usec now);
 /*
  * Before an update from an @instance whose counters began at 0, so that Current is the counter
  * itself. Unless @is_sure, the total takes only what exceeds the last value.
  */
-void ibc_tally_restart(struct ibc_tally *tally, uint64_t instance, bool is_sure, ibc_usec now);
-void ibc_tally_baseline(struct ibc_tally *tally, ibc_usec now);
+void ibc_running_total_restart(struct ibc_running_total *running_total, uint64_t instance,
+			       bool is_sure, ibc_usec now);
+void ibc_running_total_baseline(struct ibc_running_total *running_total, ibc_usec now);
 
 #endif

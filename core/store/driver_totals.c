@@ -2,16 +2,16 @@
 #include <string.h>
 
 #include "core/base/array.h"
-#include "core/store/books.h"
+#include "core/store/store.h"
 
 #define IPOIB_ERRORS                                                                               \
 	(IBC_BIT(IBC_IPOIB_RX_ERRORS) | IBC_BIT(IBC_IPOIB_TX_ERRORS) |                             \
 	 IBC_BIT(IBC_IPOIB_RX_DROPPED) | IBC_BIT(IBC_IPOIB_TX_DROPPED))
 #define IPOIB_ALL (IBC_BIT(IBC_IPOIB_COUNTER_COUNT) - 1)
 
-static void mark_driver_counters_unsaved(struct ibc_books *books, struct ibc_node *node)
+static void mark_driver_counters_unsaved(struct ibc_store *store, struct ibc_node *node)
 {
-	books->has_unsaved = node->unsaved = node->driver_counters_unsaved = true;
+	store->has_unsaved = node->unsaved = node->driver_counters_unsaved = true;
 }
 
 static int compare_driver_counters(const void *a, const void *b)
@@ -23,7 +23,7 @@ static int compare_driver_counters(const void *a, const void *b)
 					   : ibc_key_compare(first->name, second->name);
 }
 
-static struct ibc_driver_counter *driver_counter(struct ibc_books *books, struct ibc_node *node,
+static struct ibc_driver_counter *driver_counter(struct ibc_store *store, struct ibc_node *node,
 						 uint8_t port, const char *name)
 {
 	struct ibc_driver_counter wanted = { .port = port };
@@ -40,21 +40,22 @@ static struct ibc_driver_counter *driver_counter(struct ibc_books *books, struct
 	counters = ibc_array_insert(counters, &node->driver_counter_count, sizeof(wanted), index);
 	if (!counters)
 		return NULL;
-	ibc_ledger_load_tally(books->ledger, node->identity, port, wanted.name, &wanted.tally);
+	ibc_ledger_load_running_total(store->ledger, node->identity, port, wanted.name,
+				      &wanted.running_total);
 	node->driver_counters = counters;
 	counters[index] = wanted;
 	return &counters[index];
 }
 
-void ibc_books_take_driver_values(struct ibc_books *books, struct ibc_port *port,
+void ibc_store_take_driver_values(struct ibc_store *store, struct ibc_port *port,
 				  const struct ibc_host_request *request)
 {
-	ibc_usec now = ibc_now(books->context->clock);
+	ibc_usec now = ibc_now(store->context->clock);
 
 	for (size_t i = 0; i < request->value_count; i++) {
 		const struct ibc_driver_value *value = &request->values[i];
 		struct ibc_driver_counter *counter = driver_counter(
-			books, port->node, value->of_device ? 0 : port->number, value->name);
+			store, port->node, value->of_device ? 0 : port->number, value->name);
 
 		if (!counter)
 			continue;
@@ -62,15 +63,16 @@ void ibc_books_take_driver_values(struct ibc_books *books, struct ibc_port *port
 		counter->sampled_at = now;
 		counter->freshness.since_sweep = true;
 		if (value->is_gauge)
-			counter->tally = (struct ibc_tally){ .total = value->value,
-							     .current = value->value };
-		else if (ibc_tally_update(&counter->tally, value->value, value->wrap_bits,
-					  request->instance, now))
-			mark_driver_counters_unsaved(books, port->node);
+			counter->running_total =
+				(struct ibc_running_total){ .total = value->value,
+							    .current = value->value };
+		else if (ibc_running_total_update(&counter->running_total, value->value,
+						  value->wrap_bits, request->instance, now))
+			mark_driver_counters_unsaved(store, port->node);
 	}
 }
 
-void ibc_books_baseline_driver_values(struct ibc_books *books, struct ibc_port *port)
+void ibc_store_baseline_driver_values(struct ibc_store *store, struct ibc_port *port)
 {
 	struct ibc_node *node = port->node;
 
@@ -78,9 +80,10 @@ void ibc_books_baseline_driver_values(struct ibc_books *books, struct ibc_port *
 		struct ibc_driver_counter *counter = &node->driver_counters[i];
 
 		if ((counter->port == port->number || !counter->port) && !counter->is_gauge)
-			ibc_tally_baseline(&counter->tally, ibc_now(books->context->clock));
+			ibc_running_total_baseline(&counter->running_total,
+						   ibc_now(store->context->clock));
 	}
-	mark_driver_counters_unsaved(books, node);
+	mark_driver_counters_unsaved(store, node);
 }
 
 void ibc_interface_owner(char *out, const struct ibc_ipoib_link *link)
@@ -108,7 +111,8 @@ static struct ibc_interface *find_interface(const struct ibc_inventory *inventor
 }
 
 /* True if what is stored under @sample's name was counted by an interface that was renamed. */
-static bool is_anothers(const struct ibc_tally *stored, const struct ibc_ipoib_sample *sample,
+static bool is_anothers(const struct ibc_running_total *stored,
+			const struct ibc_ipoib_sample *sample,
 			const struct ibc_host_request *request)
 {
 	for (size_t i = 0; stored->instance != sample->instance && i < request->interface_count;
@@ -118,7 +122,7 @@ static bool is_anothers(const struct ibc_tally *stored, const struct ibc_ipoib_s
 	return false;
 }
 
-static void restore_interface(struct ibc_books *books, struct ibc_interface *interface,
+static void restore_interface(struct ibc_store *store, struct ibc_interface *interface,
 			      const struct ibc_ipoib_sample *sample,
 			      const struct ibc_host_request *request)
 {
@@ -126,24 +130,24 @@ static void restore_interface(struct ibc_books *books, struct ibc_interface *int
 
 	ibc_interface_owner(owner, &sample->link);
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
-		struct ibc_tally stored = { 0 };
+		struct ibc_running_total stored = { 0 };
 
-		if (!ibc_ledger_load_tally(books->ledger, owner, 0, ibc_ipoib_counter_names[i],
-					   &stored) ||
+		if (!ibc_ledger_load_running_total(store->ledger, owner, 0,
+						   ibc_ipoib_counter_names[i], &stored) ||
 		    is_anothers(&stored, sample, request))
 			continue;
 		/* As for a port, a total may have been set back unseen. */
-		if (ibc_ledger_follows_crash(books->ledger))
-			stored.began_at = ibc_now(books->context->clock);
-		interface->tallies[i] = stored;
+		if (ibc_ledger_follows_crash(store->ledger))
+			stored.began_at = ibc_now(store->context->clock);
+		interface->running_totals[i] = stored;
 	}
 }
 
-static struct ibc_interface *interface_of(struct ibc_books *books,
+static struct ibc_interface *interface_of(struct ibc_store *store,
 					  const struct ibc_ipoib_sample *sample,
 					  const struct ibc_host_request *request)
 {
-	struct ibc_inventory *inventory = &books->context->inventory;
+	struct ibc_inventory *inventory = &store->context->inventory;
 	size_t index;
 	struct ibc_interface *interface = find_interface(inventory, sample->link.ifindex, &index);
 
@@ -155,15 +159,15 @@ static struct ibc_interface *interface_of(struct ibc_books *books,
 		return NULL;
 	inventory->interfaces = interface;
 	interface += index;
-	restore_interface(books, interface, sample, request);
+	restore_interface(store, interface, sample, request);
 	return interface;
 }
 
-static void save_now(struct ibc_books *books, struct ibc_interface *interface)
+static void save_now(struct ibc_store *store, struct ibc_interface *interface)
 {
-	ibc_ledger_begin(books->ledger, false);
-	ibc_books_save_interface(books, interface);
-	ibc_books_commit(books);
+	ibc_ledger_begin(store->ledger, false);
+	ibc_store_save_interface(store, interface);
+	ibc_store_commit(store);
 }
 
 static bool is_listed(const struct ibc_ipoib_link *link, const struct ibc_host_request *request)
@@ -179,15 +183,15 @@ static bool is_listed(const struct ibc_ipoib_link *link, const struct ibc_host_r
 }
 
 /* They are saved first, so that one that is made anew under the same name carries on. */
-static void drop_vanished_interfaces(struct ibc_books *books,
+static void drop_vanished_interfaces(struct ibc_store *store,
 				     const struct ibc_host_request *request)
 {
-	struct ibc_inventory *inventory = &books->context->inventory;
+	struct ibc_inventory *inventory = &store->context->inventory;
 
 	for (size_t i = inventory->interface_count; i-- > 0;) {
 		if (is_listed(&inventory->interfaces[i].link, request))
 			continue;
-		save_now(books, &inventory->interfaces[i]);
+		save_now(store, &inventory->interfaces[i]);
 		ibc_array_remove(inventory->interfaces, &inventory->interface_count,
 				 sizeof(struct ibc_interface), i);
 	}
@@ -200,28 +204,28 @@ static void restart_if_made_anew(struct ibc_interface *interface,
 	bool any_fell = false;
 
 	ibc_for_each_counter(counter, sample->present & IPOIB_ALL)
-		any_fell |= sample->value[counter] < interface->tallies[counter].last;
+		any_fell |= sample->value[counter] < interface->running_totals[counter].last;
 	ibc_for_each_counter(counter, sample->present & IPOIB_ALL) {
-		struct ibc_tally *tally = &interface->tallies[counter];
+		struct ibc_running_total *running_total = &interface->running_totals[counter];
 
-		if (!tally->started || tally->instance == sample->instance)
+		if (!running_total->started || running_total->instance == sample->instance)
 			continue;
-		ibc_tally_restart(tally, sample->instance, any_fell, now);
+		ibc_running_total_restart(running_total, sample->instance, any_fell, now);
 		interface->unsaved = true;
 	}
 }
 
-void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_request *request)
+void ibc_store_take_interfaces(struct ibc_store *store, const struct ibc_host_request *request)
 {
-	ibc_usec now = ibc_now(books->context->clock);
+	ibc_usec now = ibc_now(store->context->clock);
 
 	if (request->error)
 		return;
-	drop_vanished_interfaces(books, request);
+	drop_vanished_interfaces(store, request);
 	for (size_t i = 0; i < request->interface_count; i++) {
 		const struct ibc_ipoib_sample *sample = &request->interfaces[i];
 		struct ibc_interface *interface =
-			sample->link.ifindex ? interface_of(books, sample, request) : NULL;
+			sample->link.ifindex ? interface_of(store, sample, request) : NULL;
 
 		if (!interface)
 			continue;
@@ -232,20 +236,20 @@ void ibc_books_take_interfaces(struct ibc_books *books, const struct ibc_host_re
 			interface->sampled_at = now;
 		restart_if_made_anew(interface, sample, now);
 		ibc_for_each_counter(counter, sample->present & IPOIB_ALL)
-			interface->unsaved |=
-				ibc_tally_update(&interface->tallies[counter],
-						 sample->value[counter], 0, sample->instance, now);
-		books->has_unsaved |= interface->unsaved;
+			interface->unsaved |= ibc_running_total_update(
+				&interface->running_totals[counter], sample->value[counter], 0,
+				sample->instance, now);
+		store->has_unsaved |= interface->unsaved;
 	}
 }
 
-bool ibc_books_baseline_interface(struct ibc_books *books, uint32_t ifindex, ibc_counter_set group)
+bool ibc_store_baseline_interface(struct ibc_store *store, uint32_t ifindex, ibc_counter_set group)
 {
 	size_t index;
 	struct ibc_interface *interface =
-		find_interface(&books->context->inventory, ifindex, &index);
-	struct ibc_history_row row = {
-		.at = ibc_now(books->context->clock),
+		find_interface(&store->context->inventory, ifindex, &index);
+	struct ibc_reset_log_row row = {
+		.at = ibc_now(store->context->clock),
 		.cause = IBC_CAUSE_BASELINE,
 		.outcome = IBC_OUTCOME_BASELINE_ONLY,
 		.counters = group,
@@ -256,9 +260,9 @@ bool ibc_books_baseline_interface(struct ibc_books *books, uint32_t ifindex, ibc
 	ibc_for_each_counter(counter, IPOIB_ALL)
 		if (group &
 		    (IBC_BIT(counter) & IPOIB_ERRORS ? IBC_ERROR_COUNTERS : IBC_TRAFFIC_COUNTERS))
-			ibc_tally_baseline(&interface->tallies[counter], row.at);
-	save_now(books, interface);
+			ibc_running_total_baseline(&interface->running_totals[counter], row.at);
+	save_now(store, interface);
 	ibc_text_copy(row.key, sizeof(row.key), interface->link.name);
-	ibc_books_report(books, NULL, &row, NULL);
+	ibc_store_report(store, NULL, &row, NULL);
 	return true;
 }

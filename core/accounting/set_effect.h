@@ -1,11 +1,11 @@
 /* Decides from values, not from a reply's status, what a Set did. */
-#ifndef IBC_ACCOUNTING_VERDICT_H
-#define IBC_ACCOUNTING_VERDICT_H
+#ifndef IBC_ACCOUNTING_SET_EFFECT_H
+#define IBC_ACCOUNTING_SET_EFFECT_H
 
 #include "core/model/sample.h"
 
 /* One Set and the reads around it. A sample that did not come is empty. */
-struct ibc_round {
+struct ibc_set_attempt {
 	enum ibc_attribute attribute;
 	ibc_counter_set selected;
 	struct ibc_sample before[IBC_ATTRIBUTE_COUNT];
@@ -14,15 +14,15 @@ struct ibc_round {
 };
 
 /* The sum of a reset's rounds. Starts zeroed. */
-struct ibc_verdict {
+struct ibc_set_effect {
 	ibc_counter_set fell[IBC_ATTRIBUTE_COUNT]; /* selected or not */
 	ibc_counter_set stayed[IBC_ATTRIBUTE_COUNT];
 	ibc_counter_set unaccounted; /* fell, on evidence too weak to put in a total */
 	uint64_t cleared[IBC_ATTRIBUTE_COUNT][IBC_COUNTER_COUNT];
 };
 
-/* Adds @round to @verdict, and gives each counter's lowest trustworthy reading since the Set. */
-void ibc_verdict_add(struct ibc_verdict *verdict, const struct ibc_round *round,
-		     struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
+/* Adds @round to @set_effect, and gives each counter's lowest trustworthy reading since the Set. */
+void ibc_set_effect_add(struct ibc_set_effect *set_effect, const struct ibc_set_attempt *attempt,
+			struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
 
 #endif

@@ -1,6 +1,6 @@
-#include "core/sweep/visit.h"
+#include "core/sweep/pma_poll.h"
 
-#include "core/mad/pma.h"
+#include "core/mad/perfmgt.h"
 
 /* When a spine fails, a line for each node behind it would bury the cause. */
 #define MOST_LINES 10
@@ -28,19 +28,19 @@ static double capacity(const struct ibc_reading *reading)
 static bool looks_wrong(const struct ibc_reading *reading)
 {
 	struct ibc_port *port = reading->port;
-	const struct ibc_track *track = &port->record.account.pma;
+	const struct ibc_last_sample *last_sample = &port->record.account.pma;
 	const struct ibc_sample *sample = &reading->sample;
-	bool wrong = sample->present & ~track->known;
+	bool wrong = sample->present & ~last_sample->known;
 	double most = capacity(reading);
 	uint64_t data = 0;
 
-	ibc_for_each_counter(counter, sample->present & track->known) {
-		uint64_t rise = sample->value[counter] - track->last[counter];
+	ibc_for_each_counter(counter, sample->present & last_sample->known) {
+		uint64_t rise = sample->value[counter] - last_sample->last[counter];
 
 		if (!rise)
 			continue;
 		/* An error laid at the wrong door sends someone to change the wrong cable. */
-		if (sample->value[counter] < track->last[counter] ||
+		if (sample->value[counter] < last_sample->last[counter] ||
 		    (IBC_BIT(counter) & IBC_ERROR_COUNTERS)) {
 			wrong = true;
 		} else if (IBC_BIT(counter) & IBC_OCTET_COUNTERS) {
@@ -56,11 +56,11 @@ static bool looks_wrong(const struct ibc_reading *reading)
 	return wrong;
 }
 
-bool ibc_visit_looks_wrong(const struct ibc_visit *visit)
+bool ibc_pma_poll_looks_wrong(const struct ibc_pma_poll *poll)
 {
 	bool wrong = false;
 
-	for (const struct ibc_reading *reading = visit->first; reading < visit->end; reading++) {
+	for (const struct ibc_reading *reading = poll->first; reading < poll->end; reading++) {
 		/* Another node need not have this port. */
 		wrong |= reading->failed != 0;
 		if (reading->sample.present)
@@ -69,71 +69,71 @@ bool ibc_visit_looks_wrong(const struct ibc_visit *visit)
 	return wrong;
 }
 
-static void name_agent(char *out, size_t size, const struct ibc_agent *agent)
+static void name_pma(char *out, size_t size, const struct ibc_pma *pma)
 {
-	const struct ibc_node_view *node = &agent->node->view;
+	const struct ibc_node_view *node = &pma->node->view;
 
 	ibc_text_copy(out, size, node->key);
-	if (agent != agent->node->switch_agent)
-		ibc_text_append(out, size, ":%u", agent->port);
+	if (pma != pma->node->switch_pma)
+		ibc_text_append(out, size, ":%u", pma->port);
 	if (!node->is_local && ibc_node_name(node)[0])
 		ibc_text_append(out, size, " (%s)", ibc_node_name(node));
 }
 
-static void log_failure(struct judge *judge, const struct ibc_agent *agent, const char *effect)
+static void log_failure(struct judge *judge, const struct ibc_pma *pma, const char *effect)
 {
 	char name[IBC_MESSAGE_SIZE];
 
-	if (!agent->node->view.is_local && ++judge->failures > MOST_LINES)
+	if (!pma->node->view.is_local && ++judge->failures > MOST_LINES)
 		return;
-	name_agent(name, sizeof(name), agent);
-	ibc_log(&judge->context->log, IBC_LOG_WARNING, "%s: %s; %s", name, agent->trouble, effect);
+	name_pma(name, sizeof(name), pma);
+	ibc_log(&judge->context->log, IBC_LOG_WARNING, "%s: %s; %s", name, pma->error, effect);
 }
 
-static void log_recovery(struct judge *judge, const struct ibc_agent *agent)
+static void log_recovery(struct judge *judge, const struct ibc_pma *pma)
 {
 	char name[IBC_MESSAGE_SIZE];
 
-	if (!agent->node->view.is_local && ++judge->recoveries > MOST_LINES)
+	if (!pma->node->view.is_local && ++judge->recoveries > MOST_LINES)
 		return;
-	name_agent(name, sizeof(name), agent);
+	name_pma(name, sizeof(name), pma);
 	ibc_log(&judge->context->log, IBC_LOG_NOTICE, "%s: its PMA answers again", name);
 }
 
-static void discard(const struct ibc_visit *visit)
+static void discard(const struct ibc_pma_poll *poll)
 {
-	for (struct ibc_reading *reading = visit->first; reading < visit->end; reading++)
+	for (struct ibc_reading *reading = poll->first; reading < poll->end; reading++)
 		reading->sample.present = 0;
 }
 
-static void fail_agent(struct judge *judge, const struct ibc_visit *visit)
+static void fail_pma(struct judge *judge, const struct ibc_pma_poll *poll)
 {
 	const struct ibc_options *options = judge->context->options;
-	struct ibc_agent *agent = visit->agent;
-	bool is_local = agent->node->view.is_local;
+	struct ibc_pma *pma = poll->pma;
+	bool is_local = pma->node->view.is_local;
 
-	discard(visit);
-	for (struct ibc_reading *reading = visit->first; reading < visit->end; reading++)
+	discard(poll);
+	for (struct ibc_reading *reading = poll->first; reading < poll->end; reading++)
 		reading->answered = 0;
-	agent->asleep = true;
+	pma->suspended = true;
 	/* It may come back from a restart, with other firmware or another LID. */
-	agent->has_capabilities = agent->confirmed = false;
-	if (!ibc_fault_begin(&agent->fault, judge->now, options->interval))
+	pma->has_capabilities = pma->confirmed = false;
+	if (!ibc_fault_begin(&pma->fault, judge->now, options->interval))
 		return;
 	judge->findings->fabric_changed |= !is_local;
-	log_failure(judge, agent,
-		    is_local && options->source == IBC_USE_AUTO && !agent->was_busy
+	log_failure(judge, pma,
+		    is_local && options->source == IBC_USE_AUTO && !pma->was_busy
 			    ? "reading sysfs until it answers"
 			    : "it is left out until it answers");
 }
 
-static void judge_ports(struct judge *judge, const struct ibc_visit *visit)
+static void judge_ports(struct judge *judge, const struct ibc_pma_poll *poll)
 {
-	struct ibc_agent *agent = visit->agent;
+	struct ibc_pma *pma = poll->pma;
 	bool began = false;
 	bool ended = false;
 
-	for (struct ibc_reading *reading = visit->first; reading < visit->end; reading++) {
+	for (struct ibc_reading *reading = poll->first; reading < poll->end; reading++) {
 		for (int attribute = 0; attribute < IBC_ATTRIBUTE_COUNT; attribute++) {
 			struct ibc_fault *fault = &reading->port->faults[attribute];
 
@@ -144,41 +144,41 @@ static void judge_ports(struct judge *judge, const struct ibc_visit *visit)
 				ended |= ibc_fault_end(fault);
 		}
 	}
-	if (visit->answered && ibc_fault_end(&agent->fault)) {
-		judge->findings->fabric_changed |= !agent->node->view.is_local;
+	if (poll->answered && ibc_fault_end(&pma->fault)) {
+		judge->findings->fabric_changed |= !pma->node->view.is_local;
 		ended = true;
 	}
 	if (began)
-		log_failure(judge, agent, "backing off from that query");
+		log_failure(judge, pma, "backing off from that query");
 	else if (ended)
-		log_recovery(judge, agent);
+		log_recovery(judge, pma);
 }
 
-void ibc_visits_judge(struct ibc_context *context, struct ibc_visit *visits, size_t count,
-		      struct ibc_findings *findings)
+void ibc_pma_polls_judge(struct ibc_context *context, struct ibc_pma_poll *polls, size_t count,
+			 struct ibc_findings *findings)
 {
 	struct judge judge = { context, findings, ibc_now(context->clock), 0, 0 };
 	bool lids_moved = false;
 
-	for (const struct ibc_visit *visit = visits; visit < visits + count; visit++) {
-		struct ibc_agent *agent = visit->agent;
+	for (const struct ibc_pma_poll *poll = polls; poll < polls + count; poll++) {
+		struct ibc_pma *pma = poll->pma;
 
 		/* A LID that two nodes claim for good is news only once. */
-		if (!visit->is_other_node || agent->displaced)
+		if (!poll->is_other_node || pma->guid_mismatch)
 			continue;
-		agent->displaced = findings->lids_moved = true;
+		pma->guid_mismatch = findings->lids_moved = true;
 		/* One that was wrong from its first answer on says nothing about the others. */
-		lids_moved |= agent->confirmed || agent->fault.failures;
+		lids_moved |= pma->confirmed || pma->fault.failures;
 	}
 
-	for (struct ibc_visit *visit = visits; visit < visits + count; visit++) {
-		if (visit->failed)
-			fail_agent(&judge, visit);
+	for (struct ibc_pma_poll *poll = polls; poll < polls + count; poll++) {
+		if (poll->failed)
+			fail_pma(&judge, poll);
 		else
-			judge_ports(&judge, visit);
+			judge_ports(&judge, poll);
 		/* Whoever got that LID's old owner's place may have shown nothing odd. */
-		if (lids_moved && !visit->agent->node->view.is_local)
-			discard(visit);
+		if (lids_moved && !poll->pma->node->view.is_local)
+			discard(poll);
 	}
 	if (judge.failures > MOST_LINES)
 		ibc_log(&context->log, IBC_LOG_WARNING, "%zu more PMAs fail too",

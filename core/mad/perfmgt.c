@@ -1,4 +1,4 @@
-#include "core/mad/pma.h"
+#include "core/mad/perfmgt.h"
 
 #include "core/mad/engine.h"
 #include "core/mad/wire.h"
@@ -27,19 +27,19 @@ const char *ibc_attribute_name(enum ibc_attribute attribute)
 	return attributes[attribute].name;
 }
 
-void ibc_pma_get_capabilities(uint8_t *mad)
+void ibc_perfmgt_get_capabilities(uint8_t *mad)
 {
 	ibc_mad_begin(mad, UMAD_CLASS_PERF_MGMT, UMAD_METHOD_GET, UMAD_ATTR_CLASS_PORT_INFO);
 }
 
-void ibc_pma_get_counters(uint8_t *mad, enum ibc_attribute attribute, uint8_t port)
+void ibc_perfmgt_get_counters(uint8_t *mad, enum ibc_attribute attribute, uint8_t port)
 {
 	ibc_mad_begin(mad, UMAD_CLASS_PERF_MGMT, UMAD_METHOD_GET, attributes[attribute].id);
 	mad[PORT_SELECT] = port;
 }
 
-void ibc_pma_clear_counters(uint8_t *mad, enum ibc_attribute attribute, uint8_t port,
-			    ibc_counter_set counters)
+void ibc_perfmgt_clear_counters(uint8_t *mad, enum ibc_attribute attribute, uint8_t port,
+				ibc_counter_set counters)
 {
 	uint32_t select = ibc_counters_to_select(attribute, counters);
 
@@ -52,7 +52,7 @@ void ibc_pma_clear_counters(uint8_t *mad, enum ibc_attribute attribute, uint8_t 
 		ibc_put32(mad + EXT_COUNTER_SELECT2, select >> 16);
 }
 
-unsigned int ibc_pma_decode_capabilities(const uint8_t *reply)
+unsigned int ibc_perfmgt_decode_capabilities(const uint8_t *reply)
 {
 	const uint8_t *info = reply + IBC_MAD_DATA;
 	uint16_t mask = ibc_get16(info + offsetof(struct umad_class_port_info, cap_mask));
@@ -74,8 +74,8 @@ unsigned int ibc_pma_decode_capabilities(const uint8_t *reply)
 	return capabilities;
 }
 
-void ibc_pma_decode_counters(const uint8_t *reply, enum ibc_attribute attribute,
-			     ibc_counter_set counters, struct ibc_sample *sample)
+void ibc_perfmgt_decode_counters(const uint8_t *reply, enum ibc_attribute attribute,
+				 ibc_counter_set counters, struct ibc_sample *sample)
 {
 	ibc_for_each_counter(counter, counters) {
 		const struct ibc_wire_field *field = &ibc_counters[counter].wire[attribute];

@@ -1,4 +1,4 @@
-#include "core/accounting/verdict.h"
+#include "core/accounting/set_effect.h"
 
 #include "core/accounting/account.h"
 
@@ -42,46 +42,46 @@ static void take_lower(struct ibc_sample *lowest, const struct ibc_sample *reply
 }
 
 /*
- * The reply can show a clear that new counts have hidden by the read-back. But an agent that
+ * The reply can show a clear that new counts have hidden by the read-back. But an pma that
  * ignores a Set may echo the request, which is all zeros, and believing that would count
  * everything twice. Returns what only such a doubtful reply shows as cleared.
  */
-static ibc_counter_set weigh_reply(const struct ibc_round *round, struct ibc_sample *lowest)
+static ibc_counter_set weigh_reply(const struct ibc_set_attempt *attempt, struct ibc_sample *lowest)
 {
-	const struct ibc_sample *before = &round->before[round->attribute];
-	const struct ibc_sample *after = &round->after[round->attribute];
-	bool may_be_echo = !ibc_sample_nonzero(&round->reply);
+	const struct ibc_sample *before = &attempt->before[attempt->attribute];
+	const struct ibc_sample *after = &attempt->after[attempt->attribute];
+	bool may_be_echo = !ibc_sample_nonzero(&attempt->reply);
 
 	if (may_be_echo && !after->present)
-		return ibc_sample_nonzero(before) & ~round->selected
+		return ibc_sample_nonzero(before) & ~attempt->selected
 			       ? 0
-			       : fallen(before, &round->reply);
+			       : fallen(before, &attempt->reply);
 	if (!may_be_echo)
-		take_lower(lowest, &round->reply, round->selected);
+		take_lower(lowest, &attempt->reply, attempt->selected);
 	return 0;
 }
 
-void ibc_verdict_add(struct ibc_verdict *verdict, const struct ibc_round *round,
-		     struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT])
+void ibc_set_effect_add(struct ibc_set_effect *set_effect, const struct ibc_set_attempt *attempt,
+			struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT])
 {
 	for (unsigned int attribute = 0; attribute < IBC_ATTRIBUTE_COUNT; attribute++) {
-		const struct ibc_sample *before = &round->before[attribute];
+		const struct ibc_sample *before = &attempt->before[attribute];
 		struct ibc_sample *low = &lowest[attribute];
 		ibc_counter_set fell = 0;
 
-		*low = round->after[attribute];
-		if (attribute == round->attribute) {
-			fell = weigh_reply(round, low);
-			verdict->unaccounted |= fell;
-			verdict->stayed[attribute] |=
-				round->selected & (standing(before, low) |
-						   (ibc_sample_nonzero(before) & ~low->present));
+		*low = attempt->after[attribute];
+		if (attribute == attempt->attribute) {
+			fell = weigh_reply(attempt, low);
+			set_effect->unaccounted |= fell;
+			set_effect->stayed[attribute] |=
+				attempt->selected & (standing(before, low) |
+						     (ibc_sample_nonzero(before) & ~low->present));
 		}
 		fell |= fallen(before, low);
-		verdict->fell[attribute] |= fell;
-		verdict->stayed[attribute] &= ~fell;
+		set_effect->fell[attribute] |= fell;
+		set_effect->stayed[attribute] &= ~fell;
 		ibc_for_each_counter(counter, fell)
-			verdict->cleared[attribute][counter] += ibc_scaled(
+			set_effect->cleared[attribute][counter] += ibc_scaled(
 				before->value[counter], counter, before->octets_per_unit);
 	}
 }

@@ -1,6 +1,6 @@
 /* A PMA: where it is, what it can do, and how to make sure that it is still the same one. */
-#ifndef IBC_INVENTORY_AGENT_H
-#define IBC_INVENTORY_AGENT_H
+#ifndef IBC_INVENTORY_PMA_H
+#define IBC_INVENTORY_PMA_H
 
 #include "core/base/log.h"
 #include "core/mad/smp.h"
@@ -10,13 +10,13 @@
 #define IBC_MAD_TIMEOUT (200 * IBC_MILLISECOND)
 #define IBC_MAD_TRIES 3
 
-#define IBC_TROUBLE_SIZE 112
+#define IBC_ERROR_SIZE 112
 
 struct ibc_context;
 struct ibc_local_port;
 struct ibc_node;
 
-struct ibc_agent {
+struct ibc_pma {
 	struct ibc_node *node;
 	struct ibc_local_port *via;	 /* the local port that reaches it; may be NULL */
 	struct ibc_mad_address redirect; /* none if its LID is 0 */
@@ -25,31 +25,31 @@ struct ibc_agent {
 	uint8_t port; /* one that it serves */
 
 	bool has_capabilities;
-	ibc_counter_set held[IBC_ATTRIBUTE_COUNT];
-	ibc_counter_set read[IBC_ATTRIBUTE_COUNT]; /* of those, the form that we use */
+	ibc_counter_set supported[IBC_ATTRIBUTE_COUNT];
+	ibc_counter_set polled[IBC_ATTRIBUTE_COUNT]; /* of those, the form that we use */
 
-	bool confirmed; /* its GUID has been seen at this LID */
-	bool displaced; /* a sweep has met another node there, and not this one since */
+	bool confirmed;	    /* its GUID has been seen at this LID */
+	bool guid_mismatch; /* a sweep has met another node there, and not this one since */
 	struct ibc_fault fault;
-	bool asleep; /* left out of sweeps until it answers a probe */
+	bool suspended; /* left out of sweeps until it answers a probe */
 	bool probing;
 	uint8_t start; /* the first of its ports that timeouts on others cost a sample */
 	bool was_busy; /* the last query was answered with busy */
-	char trouble[IBC_TROUBLE_SIZE]; /* the last thing that went wrong */
+	char error[IBC_ERROR_SIZE]; /* the last thing that went wrong */
 };
 
-bool ibc_agent_has_path(const struct ibc_agent *agent);
-void ibc_agent_move(struct ibc_agent *agent, struct ibc_local_port *via, uint16_t lid);
+bool ibc_pma_has_path(const struct ibc_pma *pma);
+void ibc_pma_move(struct ibc_pma *pma, struct ibc_local_port *via, uint16_t lid);
 
 /* Fills in the channel, address and gate. With no path, the request will fail unsent. */
-void ibc_agent_address(const struct ibc_context *context, struct ibc_agent *agent,
-		       struct ibc_mad_request *request);
+void ibc_pma_address(const struct ibc_context *context, struct ibc_pma *pma,
+		     struct ibc_mad_request *request);
 /* Keeps a redirect, or the cause of a failure. @what names the request. */
-void ibc_agent_learn(struct ibc_agent *agent, const struct ibc_mad_request *request,
-		     enum ibc_mad_result result, const char *what);
+void ibc_pma_learn(struct ibc_pma *pma, const struct ibc_mad_request *request,
+		   enum ibc_mad_result result, const char *what);
 /* Takes the end of a Get of ClassPortInfo. False if the capabilities are still unknown. */
-bool ibc_agent_learn_capabilities(struct ibc_agent *agent, const struct ibc_mad_request *request,
-				  enum ibc_mad_result result, const uint8_t *reply);
+bool ibc_pma_learn_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *request,
+				enum ibc_mad_result result, const uint8_t *reply);
 
 enum ibc_identity {
 	IBC_SAME_NODE,
@@ -57,19 +57,19 @@ enum ibc_identity {
 	IBC_NO_ANSWER
 };
 
-/* Asks who is at an agent's LID, since no PMA reply says. */
+/* Asks who is at an pma's LID, since no PMA reply says. */
 struct ibc_confirmation {
 	/* The caller sets done(), and the request's priority and timing. */
 	struct ibc_mad_request request;
 	void (*done)(struct ibc_confirmation *confirmation, enum ibc_identity identity);
 
 	const struct ibc_context *context;
-	struct ibc_agent *agent;
+	struct ibc_pma *pma;
 	uint16_t lid;
 };
 
-/* Unless it is the same node, the agent's trouble says why. */
-void ibc_agent_confirm(const struct ibc_context *context, struct ibc_agent *agent,
-		       struct ibc_confirmation *confirmation);
+/* Unless it is the same node, the pma's error says why. */
+void ibc_pma_confirm(const struct ibc_context *context, struct ibc_pma *pma,
+		     struct ibc_confirmation *confirmation);
 
 #endif
