@@ -127,11 +127,11 @@ START_TEST(two_processes_clear_once_and_count_once)
 		mock_count(rig.port, SYMBOLS, THREE_QUARTERS);
 		ibc_collector_sweep(PLUGIN->collector);
 		rig_sweep_now(AGENT);
-		for_each_reader(reader) {
-			rig_sweep(reader);
-			expect_counts(reader, rig.port, SYMBOLS, round * THREE_QUARTERS,
+		for_each_front_end(front_end) {
+			rig_sweep(front_end);
+			expect_counts(front_end, rig.port, SYMBOLS, round * THREE_QUARTERS,
 				      round * THREE_QUARTERS);
-			ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, 0);
+			ck_assert_uint_eq(rig_view(front_end, rig.port)->outside_resets, 0);
 		}
 		ck_assert_uint_eq(rig_sets(), round);
 	}

@@ -6,10 +6,10 @@
 static const struct mock_profile *const profiles[] = { &mock_modern, &mock_connectx };
 static const unsigned int spells[] = { 1, 20 };
 
-static void sweep_blank(struct reader *reader, unsigned int count)
+static void sweep_blank(struct front_end *front_end, unsigned int count)
 {
 	rig.hca->sysfs.blank = true;
-	rig_sweeps(reader, count);
+	rig_sweeps(front_end, count);
 	rig.hca->sysfs.blank = false;
 }
 

@@ -12,12 +12,12 @@ static void start_both(void)
 
 static void expect_nothing_lost(void)
 {
-	for_each_reader(reader) {
+	for_each_front_end(front_end) {
 		const struct ibc_snapshot *snapshot;
 
-		rig_sweeps(reader, 3);
-		subnet_expect_exact(reader);
-		snapshot = rig_snapshot(reader);
+		rig_sweeps(front_end, 3);
+		subnet_expect_exact(front_end);
+		snapshot = rig_snapshot(front_end);
 		for (size_t i = 0; i < snapshot->reset_log_count; i++)
 			ck_assert_int_ne(snapshot->reset_log[i].cause, IBC_CAUSE_OUTSIDE);
 	}
@@ -193,9 +193,9 @@ START_TEST(a_job_clears_everything_beside_sweeps_and_other_resets)
 	ck_assert_int_eq(start_job(NULL, false), -EBUSY);
 	rig_clear(&subnet.spine->port[8], IBC_TRAFFIC_COUNTERS);
 	while (job()->state == IBC_JOB_ACTIVE) {
-		for_each_reader(reader) {
-			rig_sweep_now(reader);
-			subnet_expect_exact(reader);
+		for_each_front_end(front_end) {
+			rig_sweep_now(front_end);
+			subnet_expect_exact(front_end);
 		}
 	}
 	finish_job(IBC_JOB_DONE, SUBNET_PORTS, 0);

@@ -1,9 +1,9 @@
 /* Reading the other ports of a subnet. */
 #include "tests/unit/support/subnet.h"
 
-static size_t fresh_ports(const struct reader *reader)
+static size_t fresh_ports(const struct front_end *front_end)
 {
-	const struct ibc_snapshot *snapshot = rig_snapshot(reader);
+	const struct ibc_snapshot *snapshot = rig_snapshot(front_end);
 	size_t count = 0;
 
 	for (size_t i = 0; i < snapshot->port_count; i++)
@@ -211,13 +211,13 @@ START_TEST(a_fall_counts_once_the_node_is_confirmed)
 	rig_sweep(AGENT);
 	ck_assert_uint_eq(rig_view(AGENT, &node->port[1])->fresh, 0);
 	mock_heal(rig.wire);
-	for_each_reader(reader) {
-		rig_sweeps(reader, 3);
-		subnet_expect_exact(reader);
-		ck_assert_uint_eq(rig_view(reader, &node->port[8])->outside_resets, 1);
-		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, 1);
-		ck_assert_uint_eq(rig_last_row(reader)->port, IBC_SEVERAL_PORTS);
-		ck_assert_uint_eq(rig_last_row(reader)->cleared[SYMBOLS], SUBNET_SWITCH_PORTS);
+	for_each_front_end(front_end) {
+		rig_sweeps(front_end, 3);
+		subnet_expect_exact(front_end);
+		ck_assert_uint_eq(rig_view(front_end, &node->port[8])->outside_resets, 1);
+		ck_assert_uint_eq(rig_snapshot(front_end)->reset_log_count, 1);
+		ck_assert_uint_eq(rig_last_row(front_end)->port, IBC_SEVERAL_PORTS);
+		ck_assert_uint_eq(rig_last_row(front_end)->cleared[SYMBOLS], SUBNET_SWITCH_PORTS);
 	}
 }
 END_TEST
@@ -345,16 +345,16 @@ END_TEST
 
 START_TEST(shards_leave_no_gap_and_no_overlap)
 {
-	for_each_reader(reader) {
-		rig_option(reader, "Shards", "2");
-		rig_option(reader, "Shard", reader == AGENT ? "1" : "2");
-		rig_start(reader);
-		expect_exact(reader, rig.port);
+	for_each_front_end(front_end) {
+		rig_option(front_end, "Shards", "2");
+		rig_option(front_end, "Shard", front_end == AGENT ? "1" : "2");
+		rig_start(front_end);
+		expect_exact(front_end, rig.port);
 	}
 	ck_assert_uint_eq(fresh_ports(AGENT) + fresh_ports(PLUGIN), SUBNET_PORTS + 1);
 	for (size_t i = 1; i < rig.fabric->node_count; i++) {
 		const struct mock_node *node = rig.fabric->nodes[i];
-		const struct reader *other = rig_find(AGENT, &node->port[2]) ? PLUGIN : AGENT;
+		const struct front_end *other = rig_find(AGENT, &node->port[2]) ? PLUGIN : AGENT;
 
 		ck_assert_ptr_null(rig_find(other, &node->port[2]));
 		ck_assert_uint_eq(mock_sent(rig.wire, .node = node, .transport = &other->transport,

@@ -89,10 +89,10 @@ START_TEST(the_history_says_what_was_cleared_and_so_does_the_log)
 	ibc_usec end = rig.clock.now;
 
 	rig_sweep(PLUGIN);
-	for_each_reader(reader) {
-		const struct ibc_reset_log_row *row = rig_last_row(reader);
+	for_each_front_end(front_end) {
+		const struct ibc_reset_log_row *row = rig_last_row(front_end);
 
-		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, 1);
+		ck_assert_uint_eq(rig_snapshot(front_end)->reset_log_count, 1);
 		ck_assert_str_eq(row->key, "mlx5_0");
 		ck_assert_uint_eq(row->port, 1);
 		ck_assert(row->at >= start && row->at <= end);
@@ -123,10 +123,10 @@ START_TEST(the_history_is_bounded_and_totals_do_not_depend_on_it)
 		rig_clear(rig.port, SYMBOLS_BIT);
 	}
 	rig_start(PLUGIN);
-	for_each_reader(reader) {
-		ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, IBC_RESET_LOG_ROWS);
-		ck_assert_int_eq(rig_last_row(reader)->id, resets);
-		expect_exact(reader, rig.port);
+	for_each_front_end(front_end) {
+		ck_assert_uint_eq(rig_snapshot(front_end)->reset_log_count, IBC_RESET_LOG_ROWS);
+		ck_assert_int_eq(rig_last_row(front_end)->id, resets);
+		expect_exact(front_end, rig.port);
 	}
 }
 END_TEST
@@ -150,7 +150,7 @@ START_TEST(samples_are_not_written)
 }
 END_TEST
 
-START_TEST(a_read_only_reader_uses_the_ledger_and_leaves_no_trace)
+START_TEST(a_read_only_front_end_uses_the_ledger_and_leaves_no_trace)
 {
 	rig_fill(rig.port);
 	AGENT->setup.read_only = true;
@@ -405,7 +405,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, the_history_says_what_was_cleared_and_so_does_the_log);
 	tcase_add_test(tcase, the_history_is_bounded_and_totals_do_not_depend_on_it);
 	tcase_add_test(tcase, samples_are_not_written);
-	tcase_add_test(tcase, a_read_only_reader_uses_the_ledger_and_leaves_no_trace);
+	tcase_add_test(tcase, a_read_only_front_end_uses_the_ledger_and_leaves_no_trace);
 	tcase_add_test(tcase, a_folder_that_cannot_be_used_leaves_reading_alive_until_it_can);
 	tcase_add_test(tcase, a_read_only_folder_leaves_reading_alive);
 	tcase_add_test(tcase, a_full_disk_leaves_reading_alive_and_no_total_too_high);

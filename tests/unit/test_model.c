@@ -1,6 +1,6 @@
 /*
- * Two readers and random hardware, judged by support/oracle.h. Each seed is one run on a new rig.
- * IBC_MODEL_STEPS sets the length in all and IBC_MODEL_SEED the first seed.
+ * Two front ends and random hardware, judged by support/oracle.h. Each seed is one run on a new
+ * rig. IBC_MODEL_STEPS sets the length in all and IBC_MODEL_SEED the first seed.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,9 +36,9 @@ static unsigned int below(unsigned int limit)
 
 #define pick(array) (array)[below(IBC_ARRAY_SIZE(array))]
 
-static struct reader *any_reader(void)
+static struct front_end *any_front_end(void)
 {
-	return &pick(rig.readers);
+	return &pick(rig.front_ends);
 }
 
 /* The local port most often, as it has two sources. */
@@ -82,10 +82,10 @@ static void count_towards_a_wrap(void)
 
 static void take_a_few_steps(void)
 {
-	struct reader *reader = any_reader();
+	struct front_end *front_end = any_front_end();
 
-	for (unsigned int left = 1 + below(4); left && reader->collector; left--)
-		rig_step(reader);
+	for (unsigned int left = 1 + below(4); left && front_end->collector; left--)
+		rig_step(front_end);
 	rig.clock.now += below(4) ? below(300) : below(10000);
 }
 
@@ -100,18 +100,18 @@ static void let_time_pass(void)
 
 static void ask_for_a_sweep(void)
 {
-	struct reader *reader = any_reader();
+	struct front_end *front_end = any_front_end();
 
-	if (reader->collector)
-		ibc_collector_sweep(reader->collector);
+	if (front_end->collector)
+		ibc_collector_sweep(front_end->collector);
 }
 
 static void sweep(void)
 {
-	struct reader *reader = any_reader();
+	struct front_end *front_end = any_front_end();
 
-	if (reader->collector)
-		oracle_sweep(reader);
+	if (front_end->collector)
+		oracle_sweep(front_end);
 }
 
 static bool is_faulty(void)
@@ -212,42 +212,42 @@ static void flip_the_link(void)
 	reset.disturbed = true;
 }
 
-static void start(struct reader *reader)
+static void start(struct front_end *front_end)
 {
 	static const enum ibc_source_choice sources[] = { IBC_USE_AUTO, IBC_USE_AUTO,
 							  IBC_USE_SYSFS };
 
-	if (reader->collector)
+	if (front_end->collector)
 		return;
-	if (reader == PLUGIN && !below(3))
-		reader->options.source = pick(sources);
-	rig_open(reader);
+	if (front_end == PLUGIN && !below(3))
+		front_end->options.source = pick(sources);
+	rig_open(front_end);
 }
 
 static void stop_or_crash(void)
 {
-	struct reader *reader = any_reader();
+	struct front_end *front_end = any_front_end();
 
-	if (reader->collector)
-		(below(2) ? rig_stop : oracle_crash)(reader);
+	if (front_end->collector)
+		(below(2) ? rig_stop : oracle_crash)(front_end);
 	notice_the_end_of_the_reset();
 	if (below(2))
-		start(reader);
+		start(front_end);
 }
 
 static void start_either(void)
 {
-	start(any_reader());
+	start(any_front_end());
 }
 
 static void audit(void)
 {
 	mock_heal(rig.wire);
 	rig.port->state = IBC_STATE_ACTIVE;
-	for_each_reader(reader)
-		start(reader);
-	for_each_reader(reader)
-		oracle_audit(reader);
+	for_each_front_end(front_end)
+		start(front_end);
+	for_each_front_end(front_end)
+		oracle_audit(front_end);
 }
 
 #define ACTION(function, weight)                                                                   \
@@ -328,10 +328,10 @@ START_TEST(totals_stay_within_their_promises)
 	oracle_watch(ports, (unsigned int)_i, &step);
 	auto_clear = !below(3);
 	rig_option(AGENT, "AllowReset", "fabric");
-	for_each_reader(reader) {
-		rig_option(reader, "Fabric", "switches");
-		rig_option(reader, "AutoClear", auto_clear ? "fabric" : "none");
-		rig_start(reader);
+	for_each_front_end(front_end) {
+		rig_option(front_end, "Fabric", "switches");
+		rig_option(front_end, "AutoClear", auto_clear ? "fabric" : "none");
+		rig_start(front_end);
 	}
 	audit();
 

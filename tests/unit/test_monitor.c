@@ -35,11 +35,11 @@ static void setup(void)
 	rig_fill(rig.port);
 	stopping = false;
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(monitors); i++) {
-		struct reader *reader = &rig.readers[i];
+		struct front_end *front_end = &rig.front_ends[i];
 
-		reader->setup.clock = NULL;
-		reader->setup.published = count_publication;
-		ck_assert_int_eq(ibc_monitor_start(&monitors[i], &reader->setup), 0);
+		front_end->setup.clock = NULL;
+		front_end->setup.published = count_publication;
+		ck_assert_int_eq(ibc_monitor_start(&monitors[i], &front_end->setup), 0);
 		ibc_snapshot_release(ibc_monitor_wait(monitors[i], 0, PATIENCE));
 	}
 }
@@ -48,7 +48,7 @@ static void teardown(void)
 {
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(monitors); i++) {
 		ibc_monitor_stop(monitors[i]);
-		mock_host_drain(&rig.readers[i].host);
+		mock_host_drain(&rig.front_ends[i].host);
 	}
 }
 

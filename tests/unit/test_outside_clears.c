@@ -3,11 +3,11 @@
 
 static const char *const sources[] = { "pma", "sysfs" };
 
-static void start_on(struct reader *reader, const char *source)
+static void start_on(struct front_end *front_end, const char *source)
 {
 	rig.hca->profile = mock_connectx;
-	rig_option(reader, "Source", source);
-	rig_start(reader);
+	rig_option(front_end, "Source", source);
+	rig_start(front_end);
 }
 
 START_TEST(a_clear_is_noticed_for_its_counter_alone)
@@ -57,12 +57,12 @@ START_TEST(a_clear_counts_once_though_both_front_ends_see_it)
 		mock_count(rig.port, SYMBOLS, 10 - clears);
 		rig_sweep(clears % 2 ? AGENT : PLUGIN);
 		rig_sweep(clears % 2 ? PLUGIN : AGENT);
-		for_each_reader(reader) {
-			rig_sweep(reader);
-			expect_counts(reader, rig.port, SYMBOLS, rig.port->truth[SYMBOLS],
+		for_each_front_end(front_end) {
+			rig_sweep(front_end);
+			expect_counts(front_end, rig.port, SYMBOLS, rig.port->truth[SYMBOLS],
 				      10 - clears);
-			ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, clears);
-			ck_assert_uint_eq(rig_snapshot(reader)->reset_log_count, clears);
+			ck_assert_uint_eq(rig_view(front_end, rig.port)->outside_resets, clears);
+			ck_assert_uint_eq(rig_snapshot(front_end)->reset_log_count, clears);
 		}
 	}
 }

@@ -138,7 +138,7 @@ START_TEST(each_selected_port_is_asked_at_its_own_lid)
 }
 END_TEST
 
-START_TEST(only_a_self_timed_reader_sweeps_unasked)
+START_TEST(only_a_self_timed_front_end_sweeps_unasked)
 {
 	AGENT->setup.self_timed = true;
 	rig_start(AGENT);
@@ -240,7 +240,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_refused_extended_attribute_leaves_the_error_counters);
 	tcase_add_test(tcase, queries_carry_the_partition_and_service_level);
 	tcase_add_test(tcase, each_selected_port_is_asked_at_its_own_lid);
-	tcase_add_test(tcase, only_a_self_timed_reader_sweeps_unasked);
+	tcase_add_test(tcase, only_a_self_timed_front_end_sweeps_unasked);
 	tcase_add_test(tcase, a_held_snapshot_never_changes);
 	tcase_add_test(tcase, an_adapter_may_come_late_go_and_return_reloaded);
 	tcase_add_test(tcase, totals_and_baselines_follow_a_renamed_adapter);

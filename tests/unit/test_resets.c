@@ -134,10 +134,10 @@ START_TEST(the_values_decide_and_no_set_is_repeated)
 	ck_assert_int_eq(rig_last_row(AGENT)->outcome, result.outcome);
 
 	rig_fill(rig.port);
-	for_each_reader(reader) {
-		rig_sweep(reader);
-		expect_exact(reader, rig.port);
-		ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, 0);
+	for_each_front_end(front_end) {
+		rig_sweep(front_end);
+		expect_exact(front_end, rig.port);
+		ck_assert_uint_eq(rig_view(front_end, rig.port)->outside_resets, 0);
 	}
 	ck_assert_uint_eq(rig_sets(), 1);
 }
@@ -162,9 +162,9 @@ START_TEST(a_clear_that_cannot_be_read_back_is_settled_later)
 	ck_assert(!result.succeeded && result.changed);
 	rig.hca->silent = false;
 	mock_count(rig.port, SYMBOLS, 5);
-	for_each_reader(reader) {
-		rig_sweeps(reader, 2);
-		expect_counts(reader, rig.port, SYMBOLS, 106, 5);
+	for_each_front_end(front_end) {
+		rig_sweeps(front_end, 2);
+		expect_counts(front_end, rig.port, SYMBOLS, 106, 5);
 	}
 }
 END_TEST
@@ -250,10 +250,10 @@ START_TEST(clearing_a_linked_counter_is_ours_and_loses_nothing)
 	ck_assert(reset(IBC_RESET_SELECT, 0x1001).succeeded);
 	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), 0x1001);
 	rig_fill(rig.port);
-	for_each_reader(reader) {
-		rig_sweep(reader);
-		expect_exact(reader, rig.port);
-		ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, 0);
+	for_each_front_end(front_end) {
+		rig_sweep(front_end);
+		expect_exact(front_end, rig.port);
+		ck_assert_uint_eq(rig_view(front_end, rig.port)->outside_resets, 0);
 	}
 }
 END_TEST
@@ -346,9 +346,9 @@ START_TEST(sets_to_one_node_keep_the_gap_whoever_sends_them)
 
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(resets); i++)
 		resets[i] = rig_request(&dual->port[1 + i % 2], IBC_RESET_COUNTERS, SYMBOLS_BIT);
-	for_each_reader(reader) {
-		rig_option(reader, "ResetGap", "0.05");
-		rig_start(reader);
+	for_each_front_end(front_end) {
+		rig_option(front_end, "ResetGap", "0.05");
+		rig_start(front_end);
 	}
 	rig_begin_resets(PLUGIN, &resets[2], 1);
 	rig_resets(AGENT, resets, 2);

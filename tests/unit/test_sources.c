@@ -80,7 +80,7 @@ START_TEST(a_change_of_source_makes_no_total_jump_or_fall)
 }
 END_TEST
 
-START_TEST(a_reader_that_began_on_sysfs_moves_to_the_pma_without_a_step)
+START_TEST(a_front_end_that_began_on_sysfs_moves_to_the_pma_without_a_step)
 {
 	make_sources_disagree();
 	outages[_i](true);
@@ -273,7 +273,7 @@ Suite *test_suite(void)
 
 	suite_add_rows(tcase, sysfs_stands_in_and_the_cause_is_shown, outages);
 	suite_add_rows(tcase, a_change_of_source_makes_no_total_jump_or_fall, outages);
-	suite_add_rows(tcase, a_reader_that_began_on_sysfs_moves_to_the_pma_without_a_step,
+	suite_add_rows(tcase, a_front_end_that_began_on_sysfs_moves_to_the_pma_without_a_step,
 		       outages);
 	tcase_add_loop_test(tcase, the_first_change_to_the_pma_loses_nothing, 0, 3);
 	suite_add_rows(tcase, what_fell_between_the_sources_is_made_up_on_return, outages);

@@ -9,14 +9,14 @@ enum {
 	VPORT = MOCK_FORMS
 };
 
-/* One counter of one port for one reader, in the units of the wire. */
+/* One counter of one port for one front end, in the units of the wire. */
 struct tab {
 	uint64_t total;		/* in the last snapshot, scaled */
 	uint64_t audited;	/* the truth at the last audit */
 	uint64_t missed;	/* by then */
 	uint64_t excused;	/* since then */
 	uint64_t seen;		/* the truth at a sample that is known to have been taken */
-	uint64_t read[WAYS];	/* the truth when a reset by this reader read it */
+	uint64_t read[WAYS];	/* the truth when a reset by this front end read it */
 	uint64_t hidden;	/* what clears took that may not have been noticed yet */
 	uint64_t hidden_beyond; /* the value at which the register would hide them */
 	ibc_usec hidden_at;
@@ -38,48 +38,49 @@ struct watch {
 static struct {
 	struct mock_port *ports[ORACLE_PORTS];
 	struct watch watches[2][ORACLE_PORTS];
-	const struct reader *setter; /* who is clearing; NULL for an outsider */
+	const struct front_end *setter; /* who is clearing; NULL for an outsider */
 	struct oracle_score score;
 	unsigned int seed;
 	const unsigned int *step;
 } oracle;
 
-static struct watch *watch_of(const struct reader *reader, const struct mock_port *port)
+static struct watch *watch_of(const struct front_end *front_end, const struct mock_port *port)
 {
 	size_t index = 0;
 
 	while (index < ORACLE_PORTS - 1 && oracle.ports[index] != port)
 		index++;
-	return &oracle.watches[reader - rig.readers][index];
+	return &oracle.watches[front_end - rig.front_ends][index];
 }
 
-static void convict(const struct reader *reader, const struct mock_port *port,
+static void convict(const struct front_end *front_end, const struct mock_port *port,
 		    enum ibc_counter counter, const char *charge, uint64_t value, uint64_t bound)
 {
 	char key[IBC_KEY_SIZE];
 
 	rig_key(key, port->node);
 	ck_abort_msg("seed %u, step %u: %s, %s:%u %s: %s: %" PRIu64 " against %" PRIu64,
-		     oracle.seed, *oracle.step, reader == AGENT ? "subagent" : "plugin", key,
+		     oracle.seed, *oracle.step, front_end == AGENT ? "subagent" : "plugin", key,
 		     port->number, ibc_counters[counter].name, charge, value, bound);
 }
 
-/* The register behind what @reader shows. */
-static unsigned int form_read(const struct reader *reader, const struct mock_port *port,
+/* The register behind what @front_end shows. */
+static unsigned int form_read(const struct front_end *front_end, const struct mock_port *port,
 			      enum ibc_counter counter)
 {
 	bool has_wide = mock_held(port->node, MOCK_WIDE) & IBC_BIT(counter);
 
-	if (watch_of(reader, port)->source == IBC_SOURCE_PMA)
+	if (watch_of(front_end, port)->source == IBC_SOURCE_PMA)
 		return has_wide ? MOCK_WIDE : MOCK_NARROW;
 	if (!has_wide || !(MOCK_WIDE_FILES & IBC_BIT(counter)))
 		return MOCK_NARROW;
 	return port->node->sysfs.vport_traffic ? VPORT : MOCK_WIDE;
 }
 
-static void note_read(const struct reader *reader, const struct mock_port *port, unsigned int way)
+static void note_read(const struct front_end *front_end, const struct mock_port *port,
+		      unsigned int way)
 {
-	struct watch *watch = watch_of(reader, port);
+	struct watch *watch = watch_of(front_end, port);
 
 	if (watch->ways_read & IBC_BIT(way))
 		return;
@@ -90,7 +91,7 @@ static void note_read(const struct reader *reader, const struct mock_port *port,
 
 static void on_sysfs_read(const struct mock_host *host, const struct mock_port *port)
 {
-	note_read(IBC_CONTAINER_OF(host, struct reader, host), port, VIA_SYSFS);
+	note_read(IBC_CONTAINER_OF(host, struct front_end, host), port, VIA_SYSFS);
 }
 
 /* A reset confirms the node, reads and sets. A sweep beside it may confirm the node as well. */
@@ -110,7 +111,7 @@ static void follow_round(struct watch *watch, const struct mock_request *request
 
 static void on_request(void *context, const struct mock_request *request)
 {
-	oracle.setter = IBC_CONTAINER_OF(request->transport, struct reader, transport);
+	oracle.setter = IBC_CONTAINER_OF(request->transport, struct front_end, transport);
 	for (size_t i = 0; i < ORACLE_PORTS; i++)
 		if (request->node == oracle.ports[i]->node)
 			follow_round(watch_of(oracle.setter, oracle.ports[i]), request);
@@ -124,12 +125,12 @@ static void on_clear(const struct mock_port *port, enum mock_form form, enum ibc
 {
 	uint64_t value = port->reg[form][counter];
 
-	for_each_reader(reader) {
-		struct watch *watch = watch_of(reader, port);
+	for_each_front_end(front_end) {
+		struct watch *watch = watch_of(front_end, port);
 		struct tab *tab = &watch->tabs[counter];
 		unsigned int way = watch->source == IBC_SOURCE_PMA ? form : VIA_SYSFS;
 
-		if (form_read(reader, port, counter) != form)
+		if (form_read(front_end, port, counter) != form)
 			continue;
 
 		uint64_t known = oracle.setter
@@ -153,8 +154,8 @@ void oracle_clear_outside(struct mock_port *port, enum mock_form form, ibc_count
 {
 	oracle.setter = NULL;
 	mock_clear(port, form, counters);
-	for_each_reader(reader)
-		watch_of(reader, port)->cleared_outside = true;
+	for_each_front_end(front_end)
+		watch_of(front_end, port)->cleared_outside = true;
 }
 
 void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amount)
@@ -164,15 +165,15 @@ void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amo
 	bool wraps = port->wraps & IBC_BIT(counter);
 
 	/* Nobody can follow a counter that goes round between two samples. */
-	for_each_reader(reader)
+	for_each_front_end(front_end)
 		if (wraps &&
-		    port->truth[counter] + amount - watch_of(reader, port)->tabs[counter].seen >
+		    port->truth[counter] + amount - watch_of(front_end, port)->tabs[counter].seen >
 			    max / 4)
 			return;
 	mock_count(port, counter, amount);
-	for_each_reader(reader) {
-		struct tab *tab = &watch_of(reader, port)->tabs[counter];
-		unsigned int form = form_read(reader, port, counter);
+	for_each_front_end(front_end) {
+		struct tab *tab = &watch_of(front_end, port)->tabs[counter];
+		unsigned int form = form_read(front_end, port, counter);
 
 		if (form == MOCK_NARROW && amount > room && wraps)
 			tab->at_stake += max + 1;
@@ -187,16 +188,16 @@ void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amo
 
 void oracle_read_back(const struct mock_port *port)
 {
-	for_each_reader(reader)
+	for_each_front_end(front_end)
 		ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
-			watch_of(reader, port)->tabs[counter].hidden = 0;
+			watch_of(front_end, port)->tabs[counter].hidden = 0;
 }
 
-void oracle_crash(struct reader *reader)
+void oracle_crash(struct front_end *front_end)
 {
-	rig_crash(reader);
+	rig_crash(front_end);
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
-		struct watch *watch = watch_of(reader, oracle.ports[i]);
+		struct watch *watch = watch_of(front_end, oracle.ports[i]);
 
 		watch->crashed_at = rig.clock.now;
 		ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
@@ -204,10 +205,10 @@ void oracle_crash(struct reader *reader)
 	}
 }
 
-static void judge_view(const struct reader *reader, const struct mock_port *port,
+static void judge_view(const struct front_end *front_end, const struct mock_port *port,
 		       const struct ibc_port_view *view)
 {
-	struct watch *watch = watch_of(reader, port);
+	struct watch *watch = watch_of(front_end, port);
 
 	if (view->source != watch->source && view->source != IBC_SOURCE_NONE) {
 		watch->source = view->source;
@@ -226,23 +227,23 @@ static void judge_view(const struct reader *reader, const struct mock_port *port
 		uint64_t truth = rig_scale(counter, port->truth[counter]);
 
 		if (total > truth)
-			convict(reader, port, counter, "above the truth", total, truth);
+			convict(front_end, port, counter, "above the truth", total, truth);
 		if (total < tab->total && !(tab->crashed && tab->at_stake))
-			convict(reader, port, counter, "fell", total, tab->total);
+			convict(front_end, port, counter, "fell", total, tab->total);
 		if (total < tab->total && view->discontinuity_at < watch->crashed_at)
-			convict(reader, port, counter, "fell and did not say so", total,
+			convict(front_end, port, counter, "fell and did not say so", total,
 				tab->total);
 		tab->total = total;
 	}
 }
 
-static void on_snapshot(void *reader)
+static void on_snapshot(void *front_end)
 {
-	for (size_t i = 0; i < ORACLE_PORTS && ((struct reader *)reader)->collector; i++) {
-		const struct ibc_port_view *view = rig_find(reader, oracle.ports[i]);
+	for (size_t i = 0; i < ORACLE_PORTS && ((struct front_end *)front_end)->collector; i++) {
+		const struct ibc_port_view *view = rig_find(front_end, oracle.ports[i]);
 
 		if (view)
-			judge_view(reader, oracle.ports[i], view);
+			judge_view(front_end, oracle.ports[i], view);
 	}
 }
 
@@ -255,34 +256,34 @@ void oracle_watch(struct mock_port *const ports[ORACLE_PORTS], unsigned int seed
 	oracle.step = step;
 	rig.fabric->clearing = on_clear;
 	rig.wire->serving = on_request;
-	for_each_reader(reader) {
-		reader->host.reading = on_sysfs_read;
-		reader->setup.published = on_snapshot;
-		reader->setup.context = reader;
+	for_each_front_end(front_end) {
+		front_end->host.reading = on_sysfs_read;
+		front_end->setup.published = on_snapshot;
+		front_end->setup.context = front_end;
 	}
 }
 
-static ibc_counter_set sampled_since(const struct reader *reader, const struct mock_port *port,
-				     ibc_usec start)
+static ibc_counter_set sampled_since(const struct front_end *front_end,
+				     const struct mock_port *port, ibc_usec start)
 {
-	const struct ibc_port_view *view = rig_find(reader, port);
+	const struct ibc_port_view *view = rig_find(front_end, port);
 
 	return view && view->sampled_at >= start ? view->fresh : 0;
 }
 
-void oracle_sweep(struct reader *reader)
+void oracle_sweep(struct front_end *front_end)
 {
 	/* Long enough for what is under way to end. */
 	rig_run(RIG_INTERVAL);
 
 	ibc_usec start = rig.clock.now;
 
-	rig_sweep_now(reader);
+	rig_sweep_now(front_end);
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
 		const struct mock_port *port = oracle.ports[i];
 
-		ibc_for_each_counter(counter, sampled_since(reader, port, start)) {
-			struct tab *tab = &watch_of(reader, port)->tabs[counter];
+		ibc_for_each_counter(counter, sampled_since(front_end, port, start)) {
+			struct tab *tab = &watch_of(front_end, port)->tabs[counter];
 
 			if (tab->between_sources)
 				tab->excused += port->truth[counter] - tab->seen;
@@ -294,30 +295,30 @@ void oracle_sweep(struct reader *reader)
 	}
 }
 
-static bool reads_everything(const struct reader *reader, ibc_usec start)
+static bool reads_everything(const struct front_end *front_end, ibc_usec start)
 {
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
 		const struct mock_port *port = oracle.ports[i];
-		bool in_reach = port->node->device[0] || reader->options.source != IBC_USE_SYSFS;
+		bool in_reach = port->node->device[0] || front_end->options.source != IBC_USE_SYSFS;
 
-		if (in_reach && (sampled_since(reader, port, start) & 0xffff) != 0xffff)
+		if (in_reach && (sampled_since(front_end, port, start) & 0xffff) != 0xffff)
 			return false;
 	}
 	return true;
 }
 
-static void audit_counter(const struct reader *reader, const struct mock_port *port,
+static void audit_counter(const struct front_end *front_end, const struct mock_port *port,
 			  enum ibc_counter counter)
 {
-	struct tab *tab = &watch_of(reader, port)->tabs[counter];
+	struct tab *tab = &watch_of(front_end, port)->tabs[counter];
 	uint64_t missed = port->truth[counter] - tab->total / rig_scale(counter, 1);
 	uint64_t excused = tab->excused + (tab->crashed ? tab->at_stake : 0);
 
 	if (missed > tab->missed + excused)
-		convict(reader, port, counter, "missed counts", missed - tab->missed, excused);
+		convict(front_end, port, counter, "missed counts", missed - tab->missed, excused);
 	/* Seen from an old checkpoint, a wrap can look like a clear. */
 	if (tab->crashed && tab->at_stake)
-		watch_of(reader, port)->cleared_outside = true;
+		watch_of(front_end, port)->cleared_outside = true;
 	if (tab->audited != port->truth[counter]) {
 		oracle.score.audits++;
 		oracle.score.excused += excused > 0;
@@ -328,41 +329,42 @@ static void audit_counter(const struct reader *reader, const struct mock_port *p
 	tab->crashed = false;
 }
 
-static void audit_outside_resets(const struct reader *reader, const struct mock_port *port)
+static void audit_outside_resets(const struct front_end *front_end, const struct mock_port *port)
 {
-	struct watch *watch = watch_of(reader, port);
-	uint32_t count = rig_view(reader, port)->outside_resets;
+	struct watch *watch = watch_of(front_end, port);
+	uint32_t count = rig_view(front_end, port)->outside_resets;
 
 	if (count != watch->outside_resets && !watch->cleared_outside)
-		convict(reader, port, SYMBOLS, "outside resets of the port", count,
+		convict(front_end, port, SYMBOLS, "outside resets of the port", count,
 			watch->outside_resets);
 	watch->outside_resets = count;
 	watch->cleared_outside = false;
 }
 
-void oracle_audit(struct reader *reader)
+void oracle_audit(struct front_end *front_end)
 {
 	ibc_usec start;
 	unsigned int sweeps = 0;
 
 	do {
 		if (sweeps++ > 2 * RIG_LONGEST_BACK_OFF)
-			convict(reader, rig.port, SYMBOLS, "sweeps without every port", sweeps, 1);
+			convict(front_end, rig.port, SYMBOLS, "sweeps without every port", sweeps,
+				1);
 		/* All zeros in sysfs may be a refusal, so it is withheld until counts resume. */
 		for (size_t i = 0; i < ORACLE_PORTS && sweeps > 1; i++)
 			oracle_count(oracle.ports[i], IBC_RCV_PACKETS, 1);
 		start = rig.clock.now + RIG_INTERVAL;
-		oracle_sweep(reader);
-	} while (!reads_everything(reader, start));
+		oracle_sweep(front_end);
+	} while (!reads_everything(front_end, start));
 
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
 		const struct mock_port *port = oracle.ports[i];
 
-		if (!sampled_since(reader, port, start))
+		if (!sampled_since(front_end, port, start))
 			continue;
-		ibc_for_each_counter(counter, sampled_since(reader, port, start))
-			audit_counter(reader, port, counter);
-		audit_outside_resets(reader, port);
+		ibc_for_each_counter(counter, sampled_since(front_end, port, start))
+			audit_counter(front_end, port, counter);
+		audit_outside_resets(front_end, port);
 	}
 	/* What the sweep found gets time to reach the ledger. */
 	rig_run(IBC_SECOND);

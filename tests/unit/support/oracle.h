@@ -6,9 +6,9 @@
  *   then its discontinuity time says so.
  * - From one audit to the next, a total misses no more than the counts that came
  *     between a reset's read and its Set,
- *     between the reader's last sample and an outside clear,
+ *     between the front end's last sample and an outside clear,
  *     after a clear, if they made up for it before anyone looked,
- *     while the register that the reader uses was stuck,
+ *     while the register that the front end uses was stuck,
  *     between the last sample from one source and the first from another,
  *     or that a crash took back as above.
  */
@@ -19,21 +19,21 @@
 
 #define ORACLE_PORTS 4
 
-/* Call it before the readers start. @seed and *@step go into its reports. */
+/* Call it before the front ends start. @seed and *@step go into its reports. */
 void oracle_watch(struct mock_port *const ports[ORACLE_PORTS], unsigned int seed,
 		  const unsigned int *step);
 
 /* All counting goes through here. A counter that wraps may count less than @amount. */
 void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amount);
 void oracle_clear_outside(struct mock_port *port, enum mock_form form, ibc_counter_set counters);
-void oracle_crash(struct reader *reader);
+void oracle_crash(struct front_end *front_end);
 /* A reset of @port was read back in full, so no earlier clear can still be hidden. */
 void oracle_read_back(const struct mock_port *port);
 
-/* Sweeps while nothing counts, so that the oracle knows what @reader has seen. */
-void oracle_sweep(struct reader *reader);
-/* Checks for missed counts. The reader must run and no fault be left. */
-void oracle_audit(struct reader *reader);
+/* Sweeps while nothing counts, so that the oracle knows what @front_end has seen. */
+void oracle_sweep(struct front_end *front_end);
+/* Checks for missed counts. The front end must run and no fault be left. */
+void oracle_audit(struct front_end *front_end);
 
 struct oracle_score {
 	uint64_t audits;  /* of one counter that counted since the audit before */

@@ -14,56 +14,56 @@ struct rig rig;
 
 static void capture(void *context, enum ibc_log_level level, const char *line)
 {
-	struct reader *reader = context;
+	struct front_end *front_end = context;
 
 	pthread_mutex_lock(&rig.fabric->lock);
-	reader->lines = mock_grow(reader->lines, reader->line_count, sizeof(char *));
-	reader->lines[reader->line_count++] = strdup(line);
+	front_end->lines = mock_grow(front_end->lines, front_end->line_count, sizeof(char *));
+	front_end->lines[front_end->line_count++] = strdup(line);
 	if (getenv("IBC_TEST_LOG"))
 		fprintf(stderr, "%" PRId64 " %s: %s\n", rig.clock.now,
-			reader == AGENT ? "agent" : "plugin", line);
+			front_end == AGENT ? "agent" : "plugin", line);
 	pthread_mutex_unlock(&rig.fabric->lock);
 }
 
-size_t rig_logged(const struct reader *reader, const char *text)
+size_t rig_logged(const struct front_end *front_end, const char *text)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < reader->line_count; i++)
-		count += strstr(reader->lines[i], text) != NULL;
+	for (size_t i = 0; i < front_end->line_count; i++)
+		count += strstr(front_end->lines[i], text) != NULL;
 	return count;
 }
 
 void rig_forget(void)
 {
-	for_each_reader(reader)
-		while (reader->line_count)
-			free(reader->lines[--reader->line_count]);
+	for_each_front_end(front_end)
+		while (front_end->line_count)
+			free(front_end->lines[--front_end->line_count]);
 	rig.wire->log_count = 0;
 }
 
-void rig_option(struct reader *reader, const char *key, const char *value)
+void rig_option(struct front_end *front_end, const char *key, const char *value)
 {
 	char error[IBC_OPTION_ERROR_SIZE];
 
-	if (ibc_options_set(&reader->options, key, value, error))
+	if (ibc_options_set(&front_end->options, key, value, error))
 		ck_abort_msg("%s", error);
 }
 
-static void init_reader(struct reader *reader, enum ibc_front_end front_end)
+static void init_front_end(struct front_end *front_end, enum ibc_front_end kind)
 {
-	ck_assert_int_eq(ibc_options_init(&reader->options, front_end), 0);
-	reader->options.interval = RIG_INTERVAL;
-	free(reader->options.state_dir);
-	reader->options.state_dir = strdup(rig.folder);
-	mock_transport_init(&reader->transport, rig.wire);
-	mock_host_init(&reader->host, rig.fabric, &reader->options);
-	reader->setup = (struct ibc_setup){
-		.options = &reader->options,
-		.log = { capture, reader },
+	ck_assert_int_eq(ibc_options_init(&front_end->options, kind), 0);
+	front_end->options.interval = RIG_INTERVAL;
+	free(front_end->options.state_dir);
+	front_end->options.state_dir = strdup(rig.folder);
+	mock_transport_init(&front_end->transport, rig.wire);
+	mock_host_init(&front_end->host, rig.fabric, &front_end->options);
+	front_end->setup = (struct ibc_setup){
+		.options = &front_end->options,
+		.log = { capture, front_end },
 		.clock = &rig.clock.clock,
-		.transport = &reader->transport.transport,
-		.host = &reader->host.host,
+		.transport = &front_end->transport.transport,
+		.host = &front_end->host.host,
 	};
 }
 
@@ -80,8 +80,8 @@ void rig_setup(void)
 	ibc_text_format(rig.folder, sizeof(rig.folder), "%s/ibcounters-test-XXXXXX",
 			access("/dev/shm", W_OK) ? "/tmp" : "/dev/shm");
 	ck_assert_ptr_nonnull(mkdtemp(rig.folder));
-	init_reader(PLUGIN, IBC_PLUGIN);
-	init_reader(AGENT, IBC_SUBAGENT);
+	init_front_end(PLUGIN, IBC_PLUGIN);
+	init_front_end(AGENT, IBC_SUBAGENT);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -91,13 +91,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void rig_teardown(void)
 {
-	for_each_reader(reader)
-		if (reader->collector)
-			rig_crash(reader);
+	for_each_front_end(front_end)
+		if (front_end->collector)
+			rig_crash(front_end);
 	rig_forget();
-	for_each_reader(reader) {
-		ibc_options_free(&reader->options);
-		free(reader->lines);
+	for_each_front_end(front_end) {
+		ibc_options_free(&front_end->options);
+		free(front_end->lines);
 	}
 	mock_wire_destroy(rig.wire);
 	mock_fabric_destroy(rig.fabric);
@@ -133,54 +133,54 @@ struct mock_node *rig_add_switch(struct mock_port *uplink, unsigned int ports)
 	return node;
 }
 
-void rig_open(struct reader *reader)
+void rig_open(struct front_end *front_end)
 {
 	char error[IBC_OPTION_ERROR_SIZE];
 
-	if (ibc_options_finish(&reader->options, error))
+	if (ibc_options_finish(&front_end->options, error))
 		ck_abort_msg("%s", error);
-	ck_assert_int_eq(ibc_collector_open(&reader->collector, &reader->setup), 0);
+	ck_assert_int_eq(ibc_collector_open(&front_end->collector, &front_end->setup), 0);
 }
 
-void rig_start(struct reader *reader)
+void rig_start(struct front_end *front_end)
 {
-	rig_open(reader);
-	rig_until(rig_snapshot(reader)->sweeps > 0);
-	if (reader->options.fabric == IBC_FABRIC_NONE)
+	rig_open(front_end);
+	rig_until(rig_snapshot(front_end)->sweeps > 0);
+	if (front_end->options.fabric == IBC_FABRIC_NONE)
 		return;
-	rig_sweep(reader);
-	ck_assert(!rig_snapshot(reader)->discovering);
+	rig_sweep(front_end);
+	ck_assert(!rig_snapshot(front_end)->discovering);
 }
 
-void rig_crash(struct reader *reader)
+void rig_crash(struct front_end *front_end)
 {
-	struct ibc_collector *collector = reader->collector;
+	struct ibc_collector *collector = front_end->collector;
 
-	reader->collector = NULL;
+	front_end->collector = NULL;
 	ibc_collector_close(collector);
-	mock_host_drain(&reader->host);
-	ck_assert_uint_eq(mock_open_channels(&reader->transport), 0);
+	mock_host_drain(&front_end->host);
+	ck_assert_uint_eq(mock_open_channels(&front_end->transport), 0);
 }
 
-void rig_stop(struct reader *reader)
+void rig_stop(struct front_end *front_end)
 {
-	ibc_collector_save(reader->collector);
-	rig_crash(reader);
+	ibc_collector_save(front_end->collector);
+	rig_crash(front_end);
 }
 
-ibc_usec rig_step(struct reader *reader)
+ibc_usec rig_step(struct front_end *front_end)
 {
-	ibc_usec next = ibc_collector_step(reader->collector);
+	ibc_usec next = ibc_collector_step(front_end->collector);
 
-	return reader->host.waiting ? IBC_MIN(next, reader->host.due) : next;
+	return front_end->host.waiting ? IBC_MIN(next, front_end->host.due) : next;
 }
 
 void rig_turn(ibc_usec most)
 {
 	ibc_usec next = rig.clock.now + most;
 
-	for_each_reader(reader) {
-		ibc_usec wanted = reader->collector ? rig_step(reader) : next;
+	for_each_front_end(front_end) {
+		ibc_usec wanted = front_end->collector ? rig_step(front_end) : next;
 
 		next = IBC_MIN(next, wanted);
 	}
@@ -193,19 +193,19 @@ void rig_run(ibc_usec duration)
 		rig_turn(end - rig.clock.now);
 }
 
-void rig_sweep_now(struct reader *reader)
+void rig_sweep_now(struct front_end *front_end)
 {
-	uint64_t before = rig_snapshot(reader)->sweeps;
+	uint64_t before = rig_snapshot(front_end)->sweeps;
 
-	ibc_collector_sweep(reader->collector);
-	rig_until(rig_snapshot(reader)->sweeps > before);
+	ibc_collector_sweep(front_end->collector);
+	rig_until(rig_snapshot(front_end)->sweeps > before);
 }
 
-void rig_sweeps(struct reader *reader, unsigned int count)
+void rig_sweeps(struct front_end *front_end, unsigned int count)
 {
 	while (count--) {
 		rig_run(RIG_INTERVAL);
-		rig_sweep_now(reader);
+		rig_sweep_now(front_end);
 	}
 }
 
@@ -225,26 +225,26 @@ struct ibc_reset rig_request(const struct mock_port *port, enum ibc_reset_kind k
 	return reset;
 }
 
-void rig_begin_resets(struct reader *reader, struct ibc_reset *resets, size_t count)
+void rig_begin_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count)
 {
-	ibc_collector_reset(reader->collector, resets, count, rig.clock.now + IBC_RESET_BUDGET);
+	ibc_collector_reset(front_end->collector, resets, count, rig.clock.now + IBC_RESET_BUDGET);
 }
 
-void rig_resets(struct reader *reader, struct ibc_reset *resets, size_t count)
+void rig_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count)
 {
 	ibc_usec start = rig.clock.now;
 
-	rig_begin_resets(reader, resets, count);
-	rig_until(!ibc_collector_resetting(reader->collector));
+	rig_begin_resets(front_end, resets, count);
+	rig_until(!ibc_collector_resetting(front_end->collector));
 	ck_assert_int_le(rig.clock.now - start, 800 * IBC_MILLISECOND);
 }
 
-struct ibc_reset rig_reset(struct reader *reader, const struct mock_port *port,
+struct ibc_reset rig_reset(struct front_end *front_end, const struct mock_port *port,
 			   enum ibc_reset_kind kind, uint32_t mask)
 {
 	struct ibc_reset reset = rig_request(port, kind, mask);
 
-	rig_resets(reader, &reset, 1);
+	rig_resets(front_end, &reset, 1);
 	return reset;
 }
 
@@ -262,36 +262,38 @@ void rig_clear_outside(struct mock_port *port, ibc_counter_set counters)
 	mock_clear(port, MOCK_WIDE, counters);
 }
 
-const struct ibc_snapshot *rig_snapshot(const struct reader *reader)
+const struct ibc_snapshot *rig_snapshot(const struct front_end *front_end)
 {
-	return ibc_collector_snapshot(reader->collector);
+	return ibc_collector_snapshot(front_end->collector);
 }
 
-const struct ibc_port_view *rig_find(const struct reader *reader, const struct mock_port *port)
+const struct ibc_port_view *rig_find(const struct front_end *front_end,
+				     const struct mock_port *port)
 {
 	char key[IBC_KEY_SIZE];
 
 	rig_key(key, port->node);
-	return ibc_snapshot_port(rig_snapshot(reader), key, port->number);
+	return ibc_snapshot_port(rig_snapshot(front_end), key, port->number);
 }
 
-const struct ibc_port_view *rig_view(const struct reader *reader, const struct mock_port *port)
+const struct ibc_port_view *rig_view(const struct front_end *front_end,
+				     const struct mock_port *port)
 {
-	const struct ibc_port_view *view = rig_find(reader, port);
+	const struct ibc_port_view *view = rig_find(front_end, port);
 
 	if (!view)
 		ck_abort_msg("no row for port %u of %#" PRIx64, port->number, port->node->guid);
 	return view;
 }
 
-ibc_counter_set rig_served(const struct reader *reader, const struct mock_port *port)
+ibc_counter_set rig_served(const struct front_end *front_end, const struct mock_port *port)
 {
-	return ibc_port_served(rig_snapshot(reader), rig_view(reader, port), rig.clock.now);
+	return ibc_port_served(rig_snapshot(front_end), rig_view(front_end, port), rig.clock.now);
 }
 
-const struct ibc_reset_log_row *rig_last_row(const struct reader *reader)
+const struct ibc_reset_log_row *rig_last_row(const struct front_end *front_end)
 {
-	const struct ibc_snapshot *snapshot = rig_snapshot(reader);
+	const struct ibc_snapshot *snapshot = rig_snapshot(front_end);
 
 	ck_assert_uint_gt(snapshot->reset_log_count, 0);
 	return &snapshot->reset_log[snapshot->reset_log_count - 1];
@@ -302,9 +304,9 @@ uint64_t rig_scale(enum ibc_counter counter, uint64_t value)
 	return counter == IBC_XMIT_OCTETS || counter == IBC_RCV_OCTETS ? 4 * value : value;
 }
 
-ibc_counter_set rig_wrong_totals(const struct reader *reader, const struct mock_port *port)
+ibc_counter_set rig_wrong_totals(const struct front_end *front_end, const struct mock_port *port)
 {
-	const struct ibc_port_view *view = rig_view(reader, port);
+	const struct ibc_port_view *view = rig_view(front_end, port);
 	ibc_counter_set wrong = view->recent ? 0 : IBC_ALL_COUNTERS;
 
 	ibc_for_each_counter(counter, view->recent)
@@ -322,18 +324,18 @@ static ibc_counter_set zeros(const uint64_t *values, ibc_counter_set among)
 	return found;
 }
 
-struct rig_values rig_currents(const struct reader *reader, const struct mock_port *port)
+struct rig_values rig_currents(const struct front_end *front_end, const struct mock_port *port)
 {
 	struct rig_values currents;
 
 	ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
-		currents.value[counter] = ibc_port_current(rig_view(reader, port), counter);
+		currents.value[counter] = ibc_port_current(rig_view(front_end, port), counter);
 	return currents;
 }
 
-ibc_counter_set rig_zero_currents(const struct reader *reader, const struct mock_port *port)
+ibc_counter_set rig_zero_currents(const struct front_end *front_end, const struct mock_port *port)
 {
-	return zeros(rig_currents(reader, port).value, rig_view(reader, port)->recent);
+	return zeros(rig_currents(front_end, port).value, rig_view(front_end, port)->recent);
 }
 
 ibc_counter_set rig_zero_registers(const struct mock_port *port, enum mock_form form)

@@ -15,7 +15,7 @@
 /* By then any back-off has run out. */
 #define RIG_LONGEST_BACK_OFF 10
 
-struct reader {
+struct front_end {
 	struct ibc_options options;
 	struct ibc_setup setup;
 	struct mock_transport transport;
@@ -32,15 +32,15 @@ struct rig {
 	struct mock_node *hca;	    /* "mlx5_0" */
 	struct mock_port *port;	    /* its only one */
 	char folder[RIG_PATH_SIZE]; /* StateDir, unless a test sets another */
-	struct reader readers[2];
+	struct front_end front_ends[2];
 };
 
 extern struct rig rig;
 
-#define PLUGIN (&rig.readers[IBC_PLUGIN])
-#define AGENT (&rig.readers[IBC_SUBAGENT])
+#define PLUGIN (&rig.front_ends[IBC_PLUGIN])
+#define AGENT (&rig.front_ends[IBC_SUBAGENT])
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): @each is declared here. */
-#define for_each_reader(each) for (struct reader *each = PLUGIN; (each) <= AGENT; (each)++)
+#define for_each_front_end(each) for (struct front_end *each = PLUGIN; (each) <= AGENT; (each)++)
 
 void rig_setup(void);
 void rig_teardown(void);
@@ -52,17 +52,17 @@ struct mock_node *rig_add_switch(struct mock_port *uplink, unsigned int ports);
 /* Adds a little to each counter: three times over fits in four bits. */
 void rig_fill(struct mock_port *port);
 
-void rig_option(struct reader *reader, const char *key, const char *value);
+void rig_option(struct front_end *front_end, const char *key, const char *value);
 /* Opens the collector and no more. */
-void rig_open(struct reader *reader);
+void rig_open(struct front_end *front_end);
 /* Opens it, and runs until it has read the local ports and whatever it discovers. */
-void rig_start(struct reader *reader);
-void rig_stop(struct reader *reader);
-void rig_crash(struct reader *reader);
+void rig_start(struct front_end *front_end);
+void rig_stop(struct front_end *front_end);
+void rig_crash(struct front_end *front_end);
 
-/* Steps @reader alone. Returns when it wants its next step. */
-ibc_usec rig_step(struct reader *reader);
-/* Steps all readers, then moves the clock to their next step, or on by @most. */
+/* Steps @front_end alone. Returns when it wants its next step. */
+ibc_usec rig_step(struct front_end *front_end);
+/* Steps all front ends, then moves the clock to their next step, or on by @most. */
 void rig_turn(ibc_usec most);
 /* Takes turns of a millisecond at most, and fails the test if @condition does not come. */
 #define rig_until(condition)                                                                       \
@@ -72,45 +72,47 @@ void rig_turn(ibc_usec most);
 	ck_abort_msg("never came: %s", #condition)
 void rig_run(ibc_usec duration);
 /* Runs one sweep. */
-void rig_sweep_now(struct reader *reader);
+void rig_sweep_now(struct front_end *front_end);
 /* Lets an interval pass and runs one sweep, @count times. */
-void rig_sweeps(struct reader *reader, unsigned int count);
-#define rig_sweep(reader) rig_sweeps(reader, 1)
+void rig_sweeps(struct front_end *front_end, unsigned int count);
+#define rig_sweep(front_end) rig_sweeps(front_end, 1)
 
 struct ibc_reset rig_request(const struct mock_port *port, enum ibc_reset_kind kind, uint32_t mask);
 /* Starts @resets, with the budget of an SNMP SET. */
-void rig_begin_resets(struct reader *reader, struct ibc_reset *resets, size_t count);
+void rig_begin_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count);
 /* These also wait for the end, and fail the test if it comes late. */
-void rig_resets(struct reader *reader, struct ibc_reset *resets, size_t count);
-struct ibc_reset rig_reset(struct reader *reader, const struct mock_port *port,
+void rig_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count);
+struct ibc_reset rig_reset(struct front_end *front_end, const struct mock_port *port,
 			   enum ibc_reset_kind kind, uint32_t mask);
 /* Resets @counters by name through the subagent, and fails the test unless they are cleared. */
 void rig_clear(const struct mock_port *port, ibc_counter_set counters);
 /* As perfquery would, in both attributes. */
 void rig_clear_outside(struct mock_port *port, ibc_counter_set counters);
 
-const struct ibc_snapshot *rig_snapshot(const struct reader *reader);
+const struct ibc_snapshot *rig_snapshot(const struct front_end *front_end);
 void rig_key(char key[IBC_KEY_SIZE], const struct mock_node *node);
 /* NULL if there is no such row. */
-const struct ibc_port_view *rig_find(const struct reader *reader, const struct mock_port *port);
+const struct ibc_port_view *rig_find(const struct front_end *front_end,
+				     const struct mock_port *port);
 /* The same, but the row must be there. */
-const struct ibc_port_view *rig_view(const struct reader *reader, const struct mock_port *port);
-ibc_counter_set rig_served(const struct reader *reader, const struct mock_port *port);
-const struct ibc_reset_log_row *rig_last_row(const struct reader *reader);
+const struct ibc_port_view *rig_view(const struct front_end *front_end,
+				     const struct mock_port *port);
+ibc_counter_set rig_served(const struct front_end *front_end, const struct mock_port *port);
+const struct ibc_reset_log_row *rig_last_row(const struct front_end *front_end);
 
 /* From the units of the wire to those of the views. */
 uint64_t rig_scale(enum ibc_counter counter, uint64_t value);
-/* Of the counters that @reader has, those whose Total is not the truth; all if it has none. */
-ibc_counter_set rig_wrong_totals(const struct reader *reader, const struct mock_port *port);
+/* Of the counters that @front_end has, those whose Total is not the truth; all if it has none. */
+ibc_counter_set rig_wrong_totals(const struct front_end *front_end, const struct mock_port *port);
 /* Of the same, those whose Current is 0. */
-ibc_counter_set rig_zero_currents(const struct reader *reader, const struct mock_port *port);
+ibc_counter_set rig_zero_currents(const struct front_end *front_end, const struct mock_port *port);
 /* Of the counters that the hardware has in @form, those that are 0. */
 ibc_counter_set rig_zero_registers(const struct mock_port *port, enum mock_form form);
 size_t rig_sets(void);
 
 /* How many lines of the log hold @text. With IBC_TEST_LOG set, each is printed too. */
-size_t rig_logged(const struct reader *reader, const char *text);
-/* Empties the logs of both readers and of the wire. */
+size_t rig_logged(const struct front_end *front_end, const char *text);
+/* Empties the logs of both front ends and of the wire. */
 void rig_forget(void);
 
 /* A copy of a port's Current view, which outlasts its snapshot. */
@@ -118,13 +120,13 @@ struct rig_values {
 	uint64_t value[IBC_COUNTER_COUNT];
 };
 
-struct rig_values rig_currents(const struct reader *reader, const struct mock_port *port);
+struct rig_values rig_currents(const struct front_end *front_end, const struct mock_port *port);
 
-#define expect_exact(reader, port) ck_assert_uint_eq(rig_wrong_totals(reader, port), 0)
-#define expect_counts(reader, port, counter, want_total, want_current)                             \
+#define expect_exact(front_end, port) ck_assert_uint_eq(rig_wrong_totals(front_end, port), 0)
+#define expect_counts(front_end, port, counter, want_total, want_current)                          \
 	do {                                                                                       \
-		ck_assert_uint_eq(rig_view(reader, port)->total[counter], want_total);             \
-		ck_assert_uint_eq(ibc_port_current(rig_view(reader, port), counter),               \
+		ck_assert_uint_eq(rig_view(front_end, port)->total[counter], want_total);          \
+		ck_assert_uint_eq(ibc_port_current(rig_view(front_end, port), counter),            \
 				  want_current);                                                   \
 	} while (0)
 

@@ -34,17 +34,17 @@ void subnet_swap_lids(struct mock_node *a, struct mock_node *b)
 	b->port[0].lid = lid;
 }
 
-void subnet_expect_exact(const struct reader *reader)
+void subnet_expect_exact(const struct front_end *front_end)
 {
 	for (size_t i = 0; i < rig.fabric->node_count; i++) {
 		const struct mock_node *node = rig.fabric->nodes[i];
 
 		for (const struct mock_port *port = node->port;
 		     port <= node->port + node->port_count; port++)
-			if (rig_find(reader, port) && rig_served(reader, port) &&
-			    rig_wrong_totals(reader, port))
+			if (rig_find(front_end, port) && rig_served(front_end, port) &&
+			    rig_wrong_totals(front_end, port))
 				ck_abort_msg("port %u of %#" PRIx64 " has wrong totals: %#x",
 					     port->number, node->guid,
-					     rig_wrong_totals(reader, port));
+					     rig_wrong_totals(front_end, port));
 	}
 }

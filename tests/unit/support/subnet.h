@@ -24,11 +24,11 @@ struct subnet {
 
 extern struct subnet subnet;
 
-/* A case whose tests each get a new rig with this subnet, and readers that may do anything. */
+/* A case whose tests each get a new rig with this subnet, and front ends that may do anything. */
 TCase *subnet_add_case(Suite *suite, const char *name);
 
 void subnet_swap_lids(struct mock_node *a, struct mock_node *b);
-/* Fails the test unless every port that @reader serves shows its own true totals. */
-void subnet_expect_exact(const struct reader *reader);
+/* Fails the test unless every port that @front_end serves shows its own true totals. */
+void subnet_expect_exact(const struct front_end *front_end);
 
 #endif

@@ -25,11 +25,11 @@ static void start_pair(int row)
 
 static void expect_both_exact(void)
 {
-	for_each_reader(reader) {
-		rig_sweep(reader);
-		ck_assert_uint_ne(rig_view(reader, rig.port)->fresh, 0);
-		expect_exact(reader, rig.port);
-		ck_assert_uint_eq(rig_view(reader, rig.port)->outside_resets, 0);
+	for_each_front_end(front_end) {
+		rig_sweep(front_end);
+		ck_assert_uint_ne(rig_view(front_end, rig.port)->fresh, 0);
+		expect_exact(front_end, rig.port);
+		ck_assert_uint_eq(rig_view(front_end, rig.port)->outside_resets, 0);
 	}
 }
 
@@ -207,10 +207,10 @@ START_TEST(totals_go_on_after_a_reboot)
 	rig_stop(PLUGIN);
 	reboot();
 	mock_count(rig.port, SYMBOLS, 3);
-	for_each_reader(reader) {
-		rig_start(reader);
-		expect_counts(reader, rig.port, SYMBOLS, 14, 3);
-		ck_assert_int_lt(rig_view(reader, rig.port)->discontinuity_at, 0);
+	for_each_front_end(front_end) {
+		rig_start(front_end);
+		expect_counts(front_end, rig.port, SYMBOLS, 14, 3);
+		ck_assert_int_lt(rig_view(front_end, rig.port)->discontinuity_at, 0);
 	}
 	rig_clear(rig.port, SYMBOLS_BIT);
 }
@@ -276,8 +276,8 @@ END_TEST
 
 Suite *test_suite(void)
 {
-	Suite *suite = suite_create("two readers");
-	TCase *tcase = rig_add_case(suite, "two readers");
+	Suite *suite = suite_create("two front ends");
+	TCase *tcase = rig_add_case(suite, "two front ends");
 
 	suite_add_rows(tcase, counts_that_came_and_went_between_two_reads_arrive_once, pairs);
 	suite_add_rows(tcase, a_repeated_reset_harms_no_total, pairs);
