@@ -129,8 +129,8 @@ static void check_reset(const struct ibc_reset *reset)
 {
 	static const uint32_t defined_bits[] = {
 		[IBC_RESET_COUNTERS] = IBC_ALL_COUNTERS,
-		[IBC_RESET_SELECT] = 0x3ffff,
-		[IBC_RESET_EXT_SELECT] = 0x3fff00ff,
+		[IBC_RESET_SELECT] = EVERY_SELECT_BIT,
+		[IBC_RESET_EXT_SELECT] = EVERY_EXT_SELECT_BIT,
 		[IBC_RESET_BASELINE] = IBC_ALL_COUNTERS,
 		[IBC_RESET_IPOIB_BASELINE] = IBC_ALL_COUNTERS,
 	};

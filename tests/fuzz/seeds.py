@@ -61,8 +61,8 @@ def _blob(*words: int) -> bytes:
     return struct.pack(f">H{len(words)}Q", 8 * len(words), *words)
 
 
-# SymbolErrors and XmitOctets, of which the second is 64 bits wide.
-_BOTH, _WIDE = 0x1001, 0x1000
+_SYMBOL_ERRORS, _XMIT_OCTETS = 1 << 0, 1 << 12
+_BOTH, _WIDE = _SYMBOL_ERRORS | _XMIT_OCTETS, _XMIT_OCTETS
 _TRACK = [_BOTH, _WIDE, 0, 0, 4, 1, 7, 900]
 _ACCOUNT = [0, _BOTH, 0, 0, 7, 3600, 7, 3600, *_TRACK]
 _SAMPLES = b"".join(_blob(_BOTH, _WIDE, 0, 4, 1, n, 100 * n) for n in (9, 9, 10, 11, 2, 0))

@@ -53,9 +53,9 @@ static const struct {
 	const struct mock_profile *profile;
 	ibc_counter_set cleared;
 } devices[] = { { &mock_everything, 0 },
-		{ &mock_connectx, 0x10fff },
-		{ &mock_no_cast, 0x0fff },
-		{ &mock_narrow_only, 0xffff } };
+		{ &mock_connectx, BASIC_ERRORS | COUNTER(XMIT_WAIT) },
+		{ &mock_no_cast, BASIC_ERRORS },
+		{ &mock_narrow_only, BASIC_COUNTERS } };
 
 START_TEST(a_counter_with_a_wide_twin_is_left_alone)
 {

@@ -171,7 +171,7 @@ START_TEST(a_job_clears_one_node_at_the_pace_allowed_as_one_row)
 	ck_assert_int_eq(start_job(node, _i), 0);
 	finish_job(IBC_JOB_DONE, SUBNET_SWITCH_PORTS, 0);
 	for (size_t i = 1; i <= SUBNET_SWITCH_PORTS; i++)
-		ck_assert_uint_eq(rig_zero_currents(AGENT, &node->port[i]), 0x0fff);
+		ck_assert_uint_eq(rig_zero_currents(AGENT, &node->port[i]), BASIC_ERRORS);
 	ck_assert_uint_eq(mock_sent(rig.wire, .node = node, .method = MOCK_SET), rig_sets());
 	ck_assert(_i == (rig_sets() == 0));
 	for (size_t i = 1; i < rig_sets(); i++)

@@ -3,15 +3,13 @@
 #include "tests/unit/support/sysfs_rig.h"
 
 #define PORT "infiniband/ibp1s0/ports/1"
-#define BIT(name) IBC_BIT(IBC_##name)
-#define PACKETS (BIT(XMIT_PACKETS) | BIT(RCV_PACKETS))
-#define TRAFFIC (IBC_OCTET_COUNTERS | PACKETS)
-#define UNICAST (BIT(UNICAST_XMIT_PACKETS) | BIT(UNICAST_RCV_PACKETS))
-#define CAST (UNICAST | BIT(MULTICAST_XMIT_PACKETS) | BIT(MULTICAST_RCV_PACKETS))
-#define CONSTRAINTS (BIT(XMIT_CONSTRAINT_ERRORS) | BIT(RCV_CONSTRAINT_ERRORS))
-#define BNXT_ERRORS (CONSTRAINTS | BIT(RCV_ERRORS) | BIT(XMIT_DISCARDS))
-#define FILES_21 (IBC_ALL_COUNTERS & ~BIT(QP1_DROPPED))
-#define FILES_17 (FILES_21 & ~CAST)
+#define PACKETS (COUNTER(XMIT_PACKETS) | COUNTER(RCV_PACKETS))
+#define UNICAST (COUNTER(UNICAST_XMIT_PACKETS) | COUNTER(UNICAST_RCV_PACKETS))
+#define CONSTRAINTS (COUNTER(XMIT_CONSTRAINT_ERRORS) | COUNTER(RCV_CONSTRAINT_ERRORS))
+#define BNXT_ERRORS (CONSTRAINTS | COUNTER(RCV_ERRORS) | COUNTER(XMIT_DISCARDS))
+#define HFI1_LACKS (COUNTER(SYMBOL_ERRORS) | COUNTER(VL15_DROPPED) | COUNTER(XMIT_WAIT) | UNICAST)
+#define QIB_LACKS (COUNTER(RCV_SWITCH_RELAY_ERRORS) | COUNTER(XMIT_WAIT) | CONSTRAINTS)
+#define FILES_17 (ALL_BUT_QP1_DROPPED & ~CAST_PACKETS)
 #define ETHERNET "ports/1/link_layer=Ethernet"
 #define PLAIN_TRAFFIC "tx_bytes=1001|rx_bytes=2001|tx_pkts=15|rx_pkts=16"
 
@@ -32,58 +30,62 @@ static const struct layout {
 	bool has_pma;
 } layouts[] = {
 	{ "mlx5_core", 21, "rx_write_requests=1|rdma_tx_bytes=9", NULL,
-	  "mlx5", FILES_21, TRAFFIC | CAST, 0, 52, 56, true },
+	  "mlx5", ALL_BUT_QP1_DROPPED, BASIC_TRAFFIC | CAST_PACKETS, 0, 52, 56, true },
 	{ "mlx5_core.sf", 21, "rx_write_requests=1", ETHERNET,
-	  "mlx5", FILES_21, TRAFFIC | CAST, 0, 52, 56, false },
+	  "mlx5", ALL_BUT_QP1_DROPPED, BASIC_TRAFFIC | CAST_PACKETS, 0, 52, 56, false },
 	{ "mlx4_core", 17, NULL, "device/device=0x1003",
 	  "mlx4", FILES_17, 0, 0, 52, 56, true },
 	{ "mlx4_core", 21, NULL, ETHERNET,
-	  "mlx4", TRAFFIC, TRAFFIC, 0, 52, 56, false },
+	  "mlx4", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 52, 56, false },
 	{ "mlx4_core", 21, NULL, "device/physfn/device=0x1003",
-	  "mlx4", TRAFFIC, TRAFFIC, 0, 52, 56, false },
+	  "mlx4", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 52, 56, false },
 	{ "mlx4_core", 21, NULL, "device/device=0x1004",
-	  "mlx4", TRAFFIC, TRAFFIC, 0, 52, 56, false },
+	  "mlx4", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 52, 56, false },
 	{ "hfi1", 21, "RxWords=1", NULL,
-	  "hfi1", FILES_21 & ~(BIT(SYMBOL_ERRORS) | BIT(VL15_DROPPED) | BIT(XMIT_WAIT) | UNICAST),
-	  TRAFFIC | (CAST & ~UNICAST), BIT(RCV_SWITCH_RELAY_ERRORS), 104, 112, false },
+	  "hfi1", ALL_BUT_QP1_DROPPED & ~HFI1_LACKS,
+	  BASIC_TRAFFIC | (CAST_PACKETS & ~UNICAST), COUNTER(RCV_SWITCH_RELAY_ERRORS),
+	  104, 112, false },
 	{ "ib_qib", 21, NULL, NULL,
-	  "qib", FILES_21 & ~(BIT(RCV_SWITCH_RELAY_ERRORS) | BIT(XMIT_WAIT) | CONSTRAINTS),
-	  TRAFFIC | CAST, 0, 52, 56, true },
+	  "qib", ALL_BUT_QP1_DROPPED & ~QIB_LACKS,
+	  BASIC_TRAFFIC | CAST_PACKETS, 0, 52, 56, true },
 	{ "efa", 0, PLAIN_TRAFFIC "|send_bytes=5", "ports/1/link_layer=Unknown",
-	  "efa", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "efa", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ "ice", 0, "ip4OutOctets=1000|ip6OutOctets=1|ip4InOctets=2000|ip6InOctets=1|"
 		    "ip4OutPkts=10|ip6OutPkts=5|ip4InPkts=9|ip6InPkts=7", ETHERNET,
-	  "irdma", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "irdma", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ "bnxt_en", 0, PLAIN_TRAFFIC, ETHERNET,
-	  "bnxt_re", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "bnxt_re", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ "bnxt_en", 21, PLAIN_TRAFFIC, ETHERNET,
-	  "bnxt_re", TRAFFIC | UNICAST | BNXT_ERRORS, TRAFFIC | UNICAST, BNXT_ERRORS, 1001, 2001, false },
+	  "bnxt_re", BASIC_TRAFFIC | UNICAST | BNXT_ERRORS, BASIC_TRAFFIC | UNICAST, BNXT_ERRORS,
+	  1001, 2001, false },
 	{ "mana", 0, "tx_bytes=1001|rx_bytes=2001|tx_packets=15|rx_packets=16", ETHERNET,
-	  "mana", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "mana", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ "mana", 0, NULL, ETHERNET,
 	  "mana", 0, 0, 0, 0, 0, false },
 	{ "erdma", 0, "tx_bytes_cnt=1001|rx_bytes_cnt=2001|tx_packets_cnt=15|rx_packets_cnt=16", ETHERNET,
-	  "erdma", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "erdma", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ NULL, 0, "sent_pkts=15|rcvd_pkts=16|link_downed=3", ETHERNET,
-	  "rxe", PACKETS | BIT(LINK_DOWNED), PACKETS | BIT(LINK_DOWNED), 0, 0, 0, false },
+	  "rxe", PACKETS | COUNTER(LINK_DOWNED), PACKETS | COUNTER(LINK_DOWNED), 0, 0, 0, false },
 	{ NULL, 21, "sent_pkts=15|rcvd_pkts=16|link_downed=3|sent_bytes=1001|rcvd_bytes=2001", ETHERNET,
-	  "rxe", TRAFFIC | BIT(LINK_DOWNED), TRAFFIC | BIT(LINK_DOWNED), 0, 1001, 2001, false },
+	  "rxe", BASIC_TRAFFIC | COUNTER(LINK_DOWNED), BASIC_TRAFFIC | COUNTER(LINK_DOWNED),
+	  0, 1001, 2001, false },
 	{ "i40e", 0, "sent_pkts=15|rcvd_pkts=16|link_downed=3", ETHERNET,
-	  "rxe", PACKETS | BIT(LINK_DOWNED), PACKETS | BIT(LINK_DOWNED), 0, 0, 0, false },
+	  "rxe", PACKETS | COUNTER(LINK_DOWNED), PACKETS | COUNTER(LINK_DOWNED), 0, 0, 0, false },
 	{ "hns3", 0, "tx_pkt=15|rx_pkt=16", ETHERNET,
 	  "hns", PACKETS, PACKETS, 0, 0, 0, false },
 	{ "be2net", 17, NULL, ETHERNET,
-	  "ocrdma", TRAFFIC, 0, TRAFFIC, 52, 56, false },
+	  "ocrdma", BASIC_TRAFFIC, 0, BASIC_TRAFFIC, 52, 56, false },
 	/* Without the link to the driver, its counters give it away. */
 	{ NULL, 21, "RxWords=1", NULL,
-	  "hfi1", FILES_21 & ~(BIT(SYMBOL_ERRORS) | BIT(VL15_DROPPED) | BIT(XMIT_WAIT) | UNICAST),
-	  TRAFFIC | (CAST & ~UNICAST), BIT(RCV_SWITCH_RELAY_ERRORS), 104, 112, false },
+	  "hfi1", ALL_BUT_QP1_DROPPED & ~HFI1_LACKS,
+	  BASIC_TRAFFIC | (CAST_PACKETS & ~UNICAST), COUNTER(RCV_SWITCH_RELAY_ERRORS),
+	  104, 112, false },
 	{ "novel", 21, PLAIN_TRAFFIC, NULL,
-	  "novel", FILES_21, TRAFFIC | CAST, 0, 52, 56, true },
+	  "novel", ALL_BUT_QP1_DROPPED, BASIC_TRAFFIC | CAST_PACKETS, 0, 52, 56, true },
 	{ "novel", 0, PLAIN_TRAFFIC, ETHERNET,
-	  "novel", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "novel", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ "novel", 0, "tx_bytes=1001|rx_bytes=2001|tx_packets=15|rx_packets=16", ETHERNET,
-	  "novel", TRAFFIC, TRAFFIC, 0, 1001, 2001, false },
+	  "novel", BASIC_TRAFFIC, BASIC_TRAFFIC, 0, 1001, 2001, false },
 	{ NULL, 0, NULL, ETHERNET,
 	  "", 0, 0, 0, 0, 0, false },
 };
@@ -114,7 +116,7 @@ START_TEST(each_layout_gives_its_counters)
 	ibc_for_each_counter(counter, sample->present & ~IBC_OCTET_COUNTERS)
 		ck_assert_uint_eq(sample->value[counter], counter + 1);
 	ck_assert_int_eq(sysfs.answer->missing[0] != '\0',
-			 layout->present != FILES_17 && layout->present != FILES_21);
+			 layout->present != FILES_17 && layout->present != ALL_BUT_QP1_DROPPED);
 
 	const struct ibc_host_status *status = &sysfs_ask("ibp1s0", 1, IBC_WANT_STATUS)->status;
 
@@ -143,9 +145,9 @@ START_TEST(seventeen_files_are_narrow_until_a_value_says_otherwise)
 	sysfs_put("4294967295", PORT "/counters/port_rcv_data");
 	ck_assert_uint_eq(sweep_counters()->wide, 0);
 	sysfs_put("4294967296", PORT "/counters/port_rcv_data");
-	ck_assert_uint_eq(sweep_counters()->wide, TRAFFIC);
+	ck_assert_uint_eq(sweep_counters()->wide, BASIC_TRAFFIC);
 	sysfs_put("0", PORT "/counters/port_rcv_data");
-	ck_assert_uint_eq(sweep_counters()->wide, TRAFFIC);
+	ck_assert_uint_eq(sweep_counters()->wide, BASIC_TRAFFIC);
 }
 END_TEST
 
@@ -161,13 +163,13 @@ START_TEST(counters_ext_comes_first_and_stays_first)
 	const struct ibc_sample *sample = sweep_counters();
 	uint64_t expected = 50;
 
-	ck_assert_uint_eq(sample->present, FILES_21);
-	ck_assert_uint_eq(sample->wide, TRAFFIC | CAST);
+	ck_assert_uint_eq(sample->present, ALL_BUT_QP1_DROPPED);
+	ck_assert_uint_eq(sample->wide, BASIC_TRAFFIC | CAST_PACKETS);
 	ck_assert_uint_eq(sample->octets_per_unit, 4);
-	ibc_for_each_counter(counter, TRAFFIC | CAST)
+	ibc_for_each_counter(counter, BASIC_TRAFFIC | CAST_PACKETS)
 		ck_assert_uint_eq(sample->value[counter], expected++);
 	sysfs_remove(PORT "/counters_ext");
-	ck_assert_uint_eq(sweep_counters()->present, FILES_17 & ~TRAFFIC);
+	ck_assert_uint_eq(sweep_counters()->present, FILES_17 & ~BASIC_TRAFFIC);
 }
 END_TEST
 
@@ -177,10 +179,11 @@ START_TEST(a_failure_never_moves_traffic_to_another_source)
 	sysfs_put_files(PLAIN_TRAFFIC, PORT "/hw_counters");
 	sysfs_put_refusal(PORT "/hw_counters/rx_bytes");
 	sysfs_put_refusal(PORT "/counters/port_xmit_data");
-	ck_assert_uint_eq(sweep_counters()->present & TRAFFIC, TRAFFIC & ~BIT(RCV_OCTETS));
+	ck_assert_uint_eq(sweep_counters()->present & BASIC_TRAFFIC,
+			  BASIC_TRAFFIC & ~COUNTER(RCV_OCTETS));
 	ck_assert_uint_eq(sysfs.answer->sample.value[IBC_XMIT_OCTETS], 1001);
 	sysfs_remove(PORT "/hw_counters");
-	ck_assert_uint_eq(sweep_counters()->present & TRAFFIC, 0);
+	ck_assert_uint_eq(sweep_counters()->present & BASIC_TRAFFIC, 0);
 	ck_assert_uint_eq(sysfs.answer->sample.octets_per_unit, 1);
 }
 END_TEST
@@ -190,7 +193,7 @@ START_TEST(half_a_sum_is_no_value)
 	sysfs_add_port("ibp1s0", 1, "ice");
 	sysfs_put_files("ip4InOctets=5|ip6InOctets=junk|ip4OutOctets=5|ip4InPkts=1|ip6InPkts=2",
 			PORT "/hw_counters");
-	ck_assert_uint_eq(sweep_counters()->present, BIT(RCV_PACKETS));
+	ck_assert_uint_eq(sweep_counters()->present, COUNTER(RCV_PACKETS));
 }
 END_TEST
 
@@ -198,7 +201,7 @@ START_TEST(no_pma_text_is_absence_and_no_fault)
 {
 	add_port_with_counters(NULL, 17);
 	sysfs_put("N/A (no PMA)", PORT "/counters/symbol_error");
-	ck_assert_uint_eq(sweep_counters()->present, FILES_17 & ~BIT(SYMBOL_ERRORS));
+	ck_assert_uint_eq(sweep_counters()->present, FILES_17 & ~COUNTER(SYMBOL_ERRORS));
 	assert_contains(sysfs.answer->missing, "N/A");
 	ck_assert_str_eq(sysfs.log, "");
 }

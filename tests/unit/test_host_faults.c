@@ -34,7 +34,7 @@ START_TEST(a_bad_file_is_absent_and_logged_once_with_its_end)
 	}
 	assert_contains(sysfs.log, expected);
 	sysfs_put("1", SYMBOL_ERROR);
-	ck_assert_uint_eq(sweep_present(), FILES_21);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
 	ck_assert_str_eq(sysfs.answer->missing, "");
 	sweep_present();
 	assert_contains(sysfs.log, "bad: can read ports/1/counters/symbol_error again\n");
@@ -56,20 +56,20 @@ START_TEST(tries_become_rare_but_a_reset_always_tries)
 	ck_assert_str_eq(tries, "xx.x...x.......x.......x.");
 	sysfs_put("1", SYMBOL_ERROR);
 	sysfs_submit("bad", 1, IBC_WANT_COUNTERS, true);
-	ck_assert_uint_eq(sysfs_collect()->sample.present, FILES_21);
+	ck_assert_uint_eq(sysfs_collect()->sample.present, ALL_BUT_QP1_DROPPED);
 }
 END_TEST
 
 START_TEST(a_whole_folder_makes_one_line)
 {
 	add_device("bad");
-	ibc_for_each_counter(counter, FILES_21)
+	ibc_for_each_counter(counter, ALL_BUT_QP1_DROPPED)
 		sysfs_put("junk", PORT "/counters/%s", ibc_counters[counter].sysfs_file);
 	sysfs_put("7", PORT "/hw_counters/out_of_buffer");
 	ck_assert_uint_eq(sweep_present(), 0);
 	ck_assert_uint_eq(sysfs_value("out_of_buffer", false)->value, 7);
 	sysfs_add_counters("bad", 1, 21);
-	ck_assert_uint_eq(sweep_present(), FILES_21);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
 	ck_assert_str_eq(
 		sysfs.log,
 		"bad: cannot read ports/1/counters/symbol_error and 20 more: unexpected content\n"
@@ -82,8 +82,8 @@ START_TEST(a_folder_that_cannot_be_listed_costs_only_itself)
 	add_device("bad");
 	sysfs_put("a file", PORT "/hw_counters");
 	sysfs_put_link("ports", "infiniband/worse/ports");
-	ck_assert_uint_eq(sweep_present(), FILES_21);
-	ck_assert_uint_eq(sweep_present(), FILES_21);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
 	assert_contains(sysfs.log, "bad: cannot read ports/1/hw_counters: Not a directory");
 	assert_contains(sysfs.log, "worse: cannot list its ports: Too many levels");
 	ck_assert_uint_eq(sysfs.log_lines, 2);
@@ -97,7 +97,7 @@ START_TEST(the_rate_is_back_as_soon_as_the_link_is)
 	sysfs_put_refusal(PORT "/rate");
 	for (int sweep = 0; sweep < 5; sweep++)
 		ck_assert_uint_eq(sysfs_sweep("bad", 1, IBC_WANT_STATUS)->status.port.known,
-				  0xff & ~IBC_HAS_RATE);
+				  EVERY_STATUS_FIELD & ~IBC_HAS_RATE);
 	sysfs_put_files("state=4: ACTIVE|rate=56 Gb/sec (4X FDR)", PORT);
 	ck_assert_uint_eq(sysfs_sweep("bad", 1, IBC_WANT_STATUS)->status.port.rate_mbps, 56000);
 }
@@ -115,7 +115,7 @@ START_TEST(a_passing_zero_is_no_clear)
 	ck_assert_uint_eq(sysfs_collect()->sample.value[IBC_SYMBOL_ERRORS], 2);
 
 	sysfs_put("0", SYMBOL_ERROR);
-	ck_assert_uint_eq(sweep_present(), FILES_21);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
 	ck_assert_uint_eq(sysfs.answer->sample.value[IBC_SYMBOL_ERRORS], 0);
 }
 END_TEST
@@ -147,7 +147,7 @@ START_TEST(a_clear_in_mid_read_shows_whole)
 	end_pass(&fifo, "0\n");
 	end_pass(&fifo, "0\n");
 	finish_read(fifo, "0\n");
-	ck_assert_uint_eq(sysfs_collect()->sample.present, FILES_21);
+	ck_assert_uint_eq(sysfs_collect()->sample.present, ALL_BUT_QP1_DROPPED);
 	ck_assert_uint_eq(sysfs.answer->sample.value[IBC_SYMBOL_ERRORS], 0);
 	ck_assert_uint_eq(sysfs.answer->sample.value[IBC_MULTICAST_RCV_PACKETS], 0);
 }
@@ -163,7 +163,7 @@ START_TEST(zeros_that_come_and_go_are_left_out)
 	end_pass(&fifo, "22\n");
 	finish_read(fifo, "0\n");
 	ck_assert_uint_eq(sysfs_collect()->sample.present,
-			  FILES_21 & ~IBC_BIT(IBC_MULTICAST_RCV_PACKETS));
+			  ALL_BUT_QP1_DROPPED & ~IBC_BIT(IBC_MULTICAST_RCV_PACKETS));
 	assert_contains(sysfs.answer->missing, "fall and rise");
 }
 END_TEST

@@ -50,7 +50,7 @@ START_TEST(status_holds_every_file)
 	const struct ibc_host_status *status = sweep_status("mlx5_0");
 	const struct ibc_port_status *port = &status->port;
 
-	ck_assert_uint_eq(port->known, 0xff);
+	ck_assert_uint_eq(port->known, EVERY_STATUS_FIELD);
 	ck_assert(port->state == IBC_STATE_ACTIVE && port->phys_state == 5);
 	ck_assert(port->lid == 0x1a && port->lmc == 2 && port->sm_lid == 3 && port->sm_sl == 1);
 	ck_assert(port->rate_mbps == 100000 && port->lanes == 4 && port->speed == IBC_SPEED_EDR);
@@ -96,7 +96,7 @@ START_TEST(a_lid_that_does_not_fit_is_left_out)
 {
 	sysfs_add_port("mlx5_0", 1, NULL);
 	sysfs_put("0x10001", PORT "/lid");
-	ck_assert_uint_eq(sweep_status("mlx5_0")->port.known, 0xff & ~IBC_HAS_LID);
+	ck_assert_uint_eq(sweep_status("mlx5_0")->port.known, EVERY_STATUS_FIELD & ~IBC_HAS_LID);
 }
 END_TEST
 

@@ -46,7 +46,7 @@ START_TEST(a_hang_fails_its_device_until_the_read_returns)
 
 	sysfs_submit("bad", 1, IBC_WANT_STATUS, false);
 	ck_assert_str_eq(sysfs_ask("good", 1, IBC_WANT_COUNTERS)->device, "good");
-	ck_assert_uint_eq(sysfs.answer->sample.present, FILES_21);
+	ck_assert_uint_eq(sysfs.answer->sample.present, ALL_BUT_QP1_DROPPED);
 
 	ibc_usec waited = time_to_answer();
 
@@ -61,7 +61,7 @@ START_TEST(a_hang_fails_its_device_until_the_read_returns)
 	wait_until_answering();
 	ck_assert_uint_eq(sysfs.answer->sample.present, BUT_SYMBOL_ERRORS);
 	sysfs_put("1", SYMBOL_ERROR);
-	ck_assert_uint_eq(sweep_present(), FILES_21);
+	ck_assert_uint_eq(sweep_present(), ALL_BUT_QP1_DROPPED);
 	ck_assert_str_eq(sysfs.log,
 			 "bad: the driver hangs in a read of ports/1/counters/symbol_error\n"
 			 "bad: can read ports/1/counters/symbol_error again\n");
@@ -136,7 +136,7 @@ START_TEST(a_pause_of_the_whole_process_is_no_hang)
 		ck_assert_ptr_null(sysfs.host->collect(sysfs.host));
 	}
 	finish_read(fifo, "1\n");
-	ck_assert_uint_eq(sysfs_collect()->sample.present, FILES_21);
+	ck_assert_uint_eq(sysfs_collect()->sample.present, ALL_BUT_QP1_DROPPED);
 }
 END_TEST
 
@@ -265,7 +265,8 @@ START_TEST(many_devices_need_few_descriptors)
 		for (int i = 0; i < MANY_DEVICES; i++) {
 			const struct ibc_host_request *answer = sysfs_collect();
 
-			ck_assert(answer->sample.present == FILES_21 && answer->value_count == 1);
+			ck_assert(answer->sample.present == ALL_BUT_QP1_DROPPED &&
+				  answer->value_count == 1);
 			ck_assert((answer->status.pma == IBC_PMA_UMAD) ==
 				  (strcmp(answer->device, "vf0") != 0));
 		}

@@ -115,7 +115,7 @@ START_TEST(a_counter_is_flagged_at_its_maximum_until_it_is_cleared)
 {
 	start_on(AGENT, "pma");
 	start_on(PLUGIN, sources[_i]);
-	ibc_for_each_counter(counter, 0x10fff) {
+	ibc_for_each_counter(counter, BASIC_ERRORS | COUNTER(XMIT_WAIT)) {
 		mock_count(rig.port, counter, mock_narrow_max(counter) - 1);
 		rig_sweep(PLUGIN);
 		ck_assert_uint_eq(rig_view(PLUGIN, rig.port)->saturated, 0);

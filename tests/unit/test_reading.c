@@ -7,9 +7,12 @@ static const struct {
 	ibc_counter_set wide;
 	size_t queries;
 } devices[] = {
-	{ &mock_everything, 0x3fffff, 0x3fffff, 1 }, { &mock_modern, 0x3dffff, 0x3dffff, 1 },
-	{ &mock_connectx, 0x3dffff, 0x3cf000, 2 },   { &mock_qib, 0x3cffff, 0x3cf000, 2 },
-	{ &mock_no_cast, 0x00ffff, 0x00f000, 2 },    { &mock_narrow_only, 0x00ffff, 0, 1 },
+	{ &mock_everything, EVERY_COUNTER, EVERY_COUNTER, 1 },
+	{ &mock_modern, ALL_BUT_QP1_DROPPED, ALL_BUT_QP1_DROPPED, 1 },
+	{ &mock_connectx, ALL_BUT_QP1_DROPPED, BASIC_TRAFFIC | CAST_PACKETS, 2 },
+	{ &mock_qib, BASIC_COUNTERS | CAST_PACKETS, BASIC_TRAFFIC | CAST_PACKETS, 2 },
+	{ &mock_no_cast, BASIC_COUNTERS, BASIC_TRAFFIC, 2 },
+	{ &mock_narrow_only, BASIC_COUNTERS, 0, 1 },
 };
 
 START_TEST(each_counter_is_read_in_its_widest_form)
@@ -72,7 +75,7 @@ START_TEST(a_bad_reply_is_no_clear)
 	mock_heal(rig.wire);
 	rig_fill(rig.port);
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
-	ck_assert_uint_eq(rig_view(AGENT, rig.port)->fresh, 0x3dffff);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->fresh, ALL_BUT_QP1_DROPPED);
 	expect_exact(AGENT, rig.port);
 	ck_assert_uint_eq(rig_view(AGENT, rig.port)->outside_resets, 0);
 }
@@ -99,7 +102,8 @@ START_TEST(a_refused_extended_attribute_leaves_the_error_counters)
 	rig_fill(rig.port);
 	rig_start(AGENT);
 	rig_sweeps(AGENT, 2);
-	ck_assert_uint_eq(rig_view(AGENT, rig.port)->fresh & 0x3c0fff, 0x0fff);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->fresh & (BASIC_ERRORS | CAST_PACKETS),
+			  BASIC_ERRORS);
 	expect_exact(AGENT, rig.port);
 }
 END_TEST

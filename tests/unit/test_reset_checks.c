@@ -20,25 +20,26 @@ static const struct {
 	uint32_t mask;
 	enum ibc_refusal refusal;
 } requests[] = {
-	{ "local", "mlx5_0", 1, IBC_RESET_SELECT, 0x3ffff, IBC_ACCEPTED },
-	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, 0x3fff00ff, IBC_ACCEPTED },
+	{ "local", "mlx5_0", 1, IBC_RESET_SELECT, EVERY_SELECT_BIT, IBC_ACCEPTED },
+	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, EVERY_EXT_SELECT_BIT, IBC_ACCEPTED },
 	{ "local", "mlx5_0", 1, IBC_RESET_SELECT, 0, IBC_BAD_SELECTION },
-	{ "local", "mlx5_0", 1, IBC_RESET_SELECT, 0x40001, IBC_BAD_SELECTION },
-	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, 0x100, IBC_BAD_SELECTION },
-	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, 0x40000000, IBC_BAD_SELECTION },
-	{ "local", "mlx5_0", 1, IBC_RESET_COUNTERS, 0x400000, IBC_BAD_SELECTION },
-	{ "local", "mlx5_0", 2, IBC_RESET_COUNTERS, 1, IBC_NO_SUCH_TARGET },
-	{ "local", "mlx5_0", 257, IBC_RESET_COUNTERS, 1, IBC_NO_SUCH_TARGET },
-	{ "local", "mlx5", 1, IBC_RESET_COUNTERS, 1, IBC_NO_SUCH_TARGET },
+	/* The next four each have the first bit past a run of defined ones. */
+	{ "local", "mlx5_0", 1, IBC_RESET_SELECT, SYMBOLS_BIT | IBC_BIT(18), IBC_BAD_SELECTION },
+	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, IBC_BIT(8), IBC_BAD_SELECTION },
+	{ "local", "mlx5_0", 1, IBC_RESET_EXT_SELECT, IBC_BIT(30), IBC_BAD_SELECTION },
+	{ "local", "mlx5_0", 1, IBC_RESET_COUNTERS, IBC_BIT(IBC_COUNTER_COUNT), IBC_BAD_SELECTION },
+	{ "local", "mlx5_0", 2, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_NO_SUCH_TARGET },
+	{ "local", "mlx5_0", 257, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_NO_SUCH_TARGET },
+	{ "local", "mlx5", 1, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_NO_SUCH_TARGET },
 	{ "local", "", 0, IBC_RESET_IPOIB_BASELINE, IBC_ALL_COUNTERS, IBC_NO_SUCH_TARGET },
-	{ "local", "roce0", 1, IBC_RESET_COUNTERS, 1, IBC_ACCEPTED },
-	{ "local", "roce0", 1, IBC_RESET_SELECT, 1, IBC_NO_PMA },
+	{ "local", "roce0", 1, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_ACCEPTED },
+	{ "local", "roce0", 1, IBC_RESET_SELECT, SYMBOLS_BIT, IBC_NO_PMA },
 	{ "local", "roce0", 1, IBC_RESET_EXT_SELECT, 1, IBC_NO_PMA },
-	{ "none", "mlx5_0", 1, IBC_RESET_BASELINE, 1, IBC_NOT_ALLOWED },
-	{ "local", REMOTE, 2, IBC_RESET_COUNTERS, 1, IBC_NOT_ALLOWED },
-	{ "local", REMOTE, 2, IBC_RESET_BASELINE, 1, IBC_NOT_ALLOWED },
-	{ "fabric", REMOTE, 2, IBC_RESET_COUNTERS, 1, IBC_ACCEPTED },
-	{ "fabric", REMOTE, 255, IBC_RESET_COUNTERS, 1, IBC_NO_SUCH_TARGET },
+	{ "none", "mlx5_0", 1, IBC_RESET_BASELINE, SYMBOLS_BIT, IBC_NOT_ALLOWED },
+	{ "local", REMOTE, 2, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_NOT_ALLOWED },
+	{ "local", REMOTE, 2, IBC_RESET_BASELINE, SYMBOLS_BIT, IBC_NOT_ALLOWED },
+	{ "fabric", REMOTE, 2, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_ACCEPTED },
+	{ "fabric", REMOTE, 255, IBC_RESET_COUNTERS, SYMBOLS_BIT, IBC_NO_SUCH_TARGET },
 };
 
 START_TEST(a_request_is_judged)

@@ -77,8 +77,8 @@ START_TEST(named_counters_and_groups_are_cleared_in_each_attribute)
 	start_on(profiles[_i]);
 	ibc_for_each_counter(counter, rig_served(AGENT, rig.port))
 		check_named(IBC_BIT(counter));
-	check_named(0x020fff);
-	check_named(0x3df000);
+	check_named(EVERY_ERROR);
+	check_named(EVERY_TRAFFIC);
 	rig_sweep(AGENT);
 	ck_assert_uint_eq(rig_view(AGENT, rig.port)->outside_resets, 0);
 }
@@ -92,7 +92,9 @@ START_TEST(a_group_selects_nothing_that_the_device_lacks)
 	for (size_t i = 0; i < 2; i++) {
 		const struct mock_request *set = mock_nth(rig.wire, i, .method = MOCK_SET);
 
-		ck_assert_uint_eq(set->select, set->attribute == MOCK_PORT_COUNTERS ? 0xffff : 0xf);
+		ck_assert_uint_eq(set->select, set->attribute == MOCK_PORT_COUNTERS
+						       ? BASIC_COUNTERS
+						       : EXT_SELECT_BASIC_TRAFFIC);
 	}
 }
 END_TEST
@@ -185,16 +187,19 @@ START_TEST(counters_that_stay_get_a_baseline_but_fail_a_mask)
 {
 	start_on(&mock_qib);
 
-	struct ibc_reset result = reset(IBC_RESET_SELECT, 0x0021);
+	struct ibc_reset result =
+		reset(IBC_RESET_SELECT, SYMBOLS_BIT | COUNTER(RCV_SWITCH_RELAY_ERRORS));
 
 	expect_end(result, "partlyCleared", false);
-	ck_assert_uint_eq(result.not_cleared, 0x0020);
-	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), 0x0001);
+	ck_assert_uint_eq(result.not_cleared, COUNTER(RCV_SWITCH_RELAY_ERRORS));
+	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), SYMBOLS_BIT);
 
 	result = reset(IBC_RESET_COUNTERS, IBC_ERROR_COUNTERS);
 	expect_end(result, "partlyCleared", true);
-	ck_assert_uint_eq(rig_view(AGENT, rig.port)->not_cleared, 0x01a0);
-	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), 0x0fff);
+	ck_assert_uint_eq(rig_view(AGENT, rig.port)->not_cleared,
+			  COUNTER(RCV_SWITCH_RELAY_ERRORS) | COUNTER(XMIT_CONSTRAINT_ERRORS) |
+				  COUNTER(RCV_CONSTRAINT_ERRORS));
+	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), BASIC_ERRORS);
 }
 END_TEST
 
@@ -247,8 +252,8 @@ START_TEST(clearing_a_linked_counter_is_ours_and_loses_nothing)
 	start_on(_i ? &mock_qib : &linked);
 	rig_start(PLUGIN);
 	rig_fill(rig.port);
-	ck_assert(reset(IBC_RESET_SELECT, 0x1001).succeeded);
-	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), 0x1001);
+	ck_assert(reset(IBC_RESET_SELECT, SYMBOLS_BIT | COUNTER(XMIT_OCTETS)).succeeded);
+	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), SYMBOLS_BIT | COUNTER(XMIT_OCTETS));
 	rig_fill(rig.port);
 	for_each_front_end(front_end) {
 		rig_sweep(front_end);
@@ -272,7 +277,7 @@ START_TEST(a_device_that_clears_the_wrong_counter_is_caught)
 	rig.wire->serving = clear_the_neighbour;
 	mock_inject(rig.wire, .match.method = MOCK_SET, .effect = MOCK_IGNORE_SET);
 
-	struct ibc_reset result = reset(IBC_RESET_EXT_SELECT, 1 << 3);
+	struct ibc_reset result = reset(IBC_RESET_EXT_SELECT, EXT_SELECT_RCV_PACKETS);
 
 	expect_end(result, "ignored", false);
 	rig_sweep(PLUGIN);
@@ -302,7 +307,7 @@ START_TEST(an_unreachable_pma_is_unavailable_but_a_baseline_works)
 	result = reset(IBC_RESET_BASELINE, IBC_ERROR_COUNTERS);
 	expect_end(result, "baselineOnly", true);
 	rig_sweep(AGENT);
-	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), 0x0fff);
+	ck_assert_uint_eq(rig_zero_currents(AGENT, rig.port), BASIC_ERRORS);
 	ck_assert_uint_eq(rig.wire->log_count, 0);
 }
 END_TEST

@@ -65,15 +65,18 @@ static const struct {
 	enum ibc_reset_kind kind;
 	uint32_t mask;
 } accepted[] = {
-	{ RESET_ALL, IBC_RESET_COUNTERS, 0x3fffff },
-	{ "ibcReset." LOCAL " = errors", IBC_RESET_COUNTERS, 0x020fff },
-	{ "ibcReset." LOCAL " = traffic", IBC_RESET_COUNTERS, 0x3df000 },
-	{ "ibcResetCounters." LOCAL " = symbolErrors,qp1Dropped", IBC_RESET_COUNTERS, 0x020001 },
-	{ "ibcResetCounters." LOCAL " x 01", IBC_RESET_COUNTERS, 0x80 },
-	{ "ibcResetCounters." LOCAL " x 0000040000", IBC_RESET_COUNTERS, 0x200000 },
-	{ "ibcResetBaseline." LOCAL " = errors", IBC_RESET_BASELINE, 0x020fff },
-	{ "ibcResetCounterSelect." LOCAL " u 262143", IBC_RESET_SELECT, 0x3ffff },
-	{ "ibcResetExtCounterSelect." LOCAL " u 1073676543", IBC_RESET_EXT_SELECT, 0x3fff00ff },
+	{ RESET_ALL, IBC_RESET_COUNTERS, EVERY_COUNTER },
+	{ "ibcReset." LOCAL " = errors", IBC_RESET_COUNTERS, EVERY_ERROR },
+	{ "ibcReset." LOCAL " = traffic", IBC_RESET_COUNTERS, EVERY_TRAFFIC },
+	{ "ibcResetCounters." LOCAL " = symbolErrors,qp1Dropped", IBC_RESET_COUNTERS,
+	  COUNTER(SYMBOL_ERRORS) | COUNTER(QP1_DROPPED) },
+	{ "ibcResetCounters." LOCAL " x 01", IBC_RESET_COUNTERS, COUNTER(XMIT_CONSTRAINT_ERRORS) },
+	{ "ibcResetCounters." LOCAL " x 0000040000", IBC_RESET_COUNTERS,
+	  COUNTER(MULTICAST_RCV_PACKETS) },
+	{ "ibcResetBaseline." LOCAL " = errors", IBC_RESET_BASELINE, EVERY_ERROR },
+	{ "ibcResetCounterSelect." LOCAL " u 262143", IBC_RESET_SELECT, EVERY_SELECT_BIT },
+	{ "ibcResetExtCounterSelect." LOCAL " u 1073676543", IBC_RESET_EXT_SELECT,
+	  EVERY_EXT_SELECT_BIT },
 };
 
 START_TEST(a_control_asks_the_core_for_one_reset)

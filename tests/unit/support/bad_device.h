@@ -8,8 +8,7 @@
 
 #define PORT "infiniband/bad/ports/1"
 #define SYMBOL_ERROR PORT "/counters/symbol_error"
-#define FILES_21 (IBC_ALL_COUNTERS & ~IBC_BIT(IBC_QP1_DROPPED))
-#define BUT_SYMBOL_ERRORS (FILES_21 & ~IBC_BIT(IBC_SYMBOL_ERRORS))
+#define BUT_SYMBOL_ERRORS (ALL_BUT_QP1_DROPPED & ~IBC_BIT(IBC_SYMBOL_ERRORS))
 
 static inline void add_device(const char *device)
 {

@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "core/host/host.h"
+#include "tests/unit/support/counter_sets.h"
 #include "tests/unit/support/fake_clock.h"
 
 /* Which register of a counter: that of PortCounters, or that of PortCountersExtended. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The counters that a kernel reads from PortCounters whatever the device can do. */
-#define NARROW_FILES (UINT32_C(0xffff) | IBC_BIT(IBC_XMIT_WAIT))
+#define NARROW_FILES (BASIC_COUNTERS | COUNTER(XMIT_WAIT))
 
 static struct mock_host *mock_of(struct ibc_host *host)
 {

@@ -17,7 +17,11 @@ const struct mock_profile mock_modern = { .cap = 0x5300, .cap2 = 0x2 };
 const struct mock_profile mock_everything = { .cap = 0xd300, .cap2 = 0x2 };
 const struct mock_profile mock_connectx = { .cap = 0x5a00 };
 const struct mock_profile mock_qib = {
-	.cap = 0x0200, .cap2 = 1 << 26, .linked = 0xf000, .deaf = 0x301a0
+	.cap = 0x0200,
+	.cap2 = 1 << 26,
+	.linked = BASIC_TRAFFIC,
+	.deaf = COUNTER(RCV_SWITCH_RELAY_ERRORS) | COUNTER(XMIT_CONSTRAINT_ERRORS) |
+		COUNTER(RCV_CONSTRAINT_ERRORS) | COUNTER(XMIT_WAIT) | COUNTER(QP1_DROPPED),
 };
 const struct mock_profile mock_no_cast = { .cap = 0x0400 };
 const struct mock_profile mock_narrow_only = { .cap = 0 };
@@ -62,11 +66,11 @@ ibc_counter_set mock_held(const struct mock_node *node, enum mock_form form)
 				   (cap & CAP_QP1_DROPPED ? IBC_BIT(IBC_QP1_DROPPED) : 0);
 
 	if (form == MOCK_NARROW)
-		return 0xffff | optional;
+		return BASIC_COUNTERS | optional;
 	if (!(cap & (CAP_WIDE | CAP_WIDE_NO_CAST)))
 		return 0;
-	return 0xf000 | (cap & CAP_WIDE ? 0x3c0000 : 0) |
-	       (node->profile.cap2 & CAP2_WIDE_ERRORS ? 0x0fff | optional : 0);
+	return BASIC_TRAFFIC | (cap & CAP_WIDE ? CAST_PACKETS : 0) |
+	       (node->profile.cap2 & CAP2_WIDE_ERRORS ? BASIC_ERRORS | optional : 0);
 }
 
 void mock_count(struct mock_port *port, enum ibc_counter counter, uint64_t amount)

@@ -301,7 +301,8 @@ static bool reads_everything(const struct front_end *front_end, ibc_usec start)
 		const struct mock_port *port = oracle.ports[i];
 		bool in_reach = port->node->device[0] || front_end->options.source != IBC_USE_SYSFS;
 
-		if (in_reach && (sampled_since(front_end, port, start) & 0xffff) != 0xffff)
+		if (in_reach &&
+		    (sampled_since(front_end, port, start) & BASIC_COUNTERS) != BASIC_COUNTERS)
 			return false;
 	}
 	return true;

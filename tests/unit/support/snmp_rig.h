@@ -6,6 +6,7 @@
 #define TESTS_SUPPORT_SNMP_RIG_H
 
 #include "snmp-subagent/handler.h"
+#include "tests/unit/support/counter_sets.h"
 
 /* The indexes of the snapshot's two ports. */
 #define LOCAL "\"mlx5_0\".1"

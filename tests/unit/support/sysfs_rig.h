@@ -6,11 +6,15 @@
 #include <string.h>
 
 #include "core/host/host.h"
+#include "tests/unit/support/counter_sets.h"
 #include "tests/unit/support/fake_clock.h"
 #include "tests/unit/support/suite.h"
 
 #define SYSFS_INTERVAL (10 * IBC_SECOND)
 #define SYSFS_NODE_GUID UINT64_C(0x0002c90300a10000)
+#define EVERY_STATUS_FIELD                                                                         \
+	(IBC_HAS_STATE | IBC_HAS_PHYS_STATE | IBC_HAS_RATE | IBC_HAS_CAP_MASK | IBC_HAS_LID |      \
+	 IBC_HAS_LMC | IBC_HAS_SM_LID | IBC_HAS_SM_SL)
 #define SYSFS_WANT_ALL                                                                             \
 	(IBC_WANT_STATUS | IBC_WANT_COUNTERS | IBC_WANT_DRIVER_VALUES | IBC_WANT_DEVICE_VALUES)
 
