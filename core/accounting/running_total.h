@@ -40,14 +40,14 @@ struct ibc_running_total {
 };
 
 /* True if it did something that the ledger should hear of before the next checkpoint. */
-bool ibc_running_total_update(struct ibc_running_total *running_total, uint64_t value,
+bool ibc_running_total_update(struct ibc_running_total *counter, uint64_t value,
 			      unsigned int wrap_bits, uint64_t instance, ibc_usec now);
 /*
  * Before an update from an @instance whose counters began at 0, so that Current is the counter
  * itself. Unless @is_sure, the total takes only what exceeds the last value.
  */
-void ibc_running_total_restart(struct ibc_running_total *running_total, uint64_t instance,
-			       bool is_sure, ibc_usec now);
-void ibc_running_total_baseline(struct ibc_running_total *running_total, ibc_usec now);
+void ibc_running_total_restart(struct ibc_running_total *counter, uint64_t instance, bool is_sure,
+			       ibc_usec now);
+void ibc_running_total_baseline(struct ibc_running_total *counter, ibc_usec now);
 
 #endif

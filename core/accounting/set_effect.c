@@ -1,7 +1,5 @@
 #include "core/accounting/set_effect.h"
 
-#include "core/accounting/account.h"
-
 /* A counter that gained this share of its value could as well have climbed back from 0. */
 #define BUSY_SHARE 4
 
@@ -31,7 +29,7 @@ static ibc_counter_set standing(const struct ibc_sample *before, const struct ib
 }
 
 /* Takes the reply's value of each of @counters where that is the lower or the only one. */
-static void take_lower(struct ibc_sample *lowest, const struct ibc_sample *reply,
+static void keep_lower(struct ibc_sample *lowest, const struct ibc_sample *reply,
 		       ibc_counter_set counters)
 {
 	ibc_for_each_counter(counter, counters & reply->present)
@@ -42,7 +40,7 @@ static void take_lower(struct ibc_sample *lowest, const struct ibc_sample *reply
 }
 
 /*
- * The reply can show a clear that new counts have hidden by the read-back. But an pma that
+ * The reply can show a clear that new counts have hidden by the read-back. But a PMA that
  * ignores a Set may echo the request, which is all zeros, and believing that would count
  * everything twice. Returns what only such a doubtful reply shows as cleared.
  */
@@ -57,11 +55,11 @@ static ibc_counter_set weigh_reply(const struct ibc_set_attempt *attempt, struct
 			       ? 0
 			       : fallen(before, &attempt->reply);
 	if (!may_be_echo)
-		take_lower(lowest, &attempt->reply, attempt->selected);
+		keep_lower(lowest, &attempt->reply, attempt->selected);
 	return 0;
 }
 
-void ibc_set_effect_add(struct ibc_set_effect *set_effect, const struct ibc_set_attempt *attempt,
+void ibc_set_effect_add(struct ibc_set_effect *effect, const struct ibc_set_attempt *attempt,
 			struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT])
 {
 	for (unsigned int attribute = 0; attribute < IBC_ATTRIBUTE_COUNT; attribute++) {
@@ -72,16 +70,16 @@ void ibc_set_effect_add(struct ibc_set_effect *set_effect, const struct ibc_set_
 		*low = attempt->after[attribute];
 		if (attribute == attempt->attribute) {
 			fell = weigh_reply(attempt, low);
-			set_effect->unaccounted |= fell;
-			set_effect->stayed[attribute] |=
+			effect->unaccounted |= fell;
+			effect->stayed[attribute] |=
 				attempt->selected & (standing(before, low) |
 						     (ibc_sample_nonzero(before) & ~low->present));
 		}
 		fell |= fallen(before, low);
-		set_effect->fell[attribute] |= fell;
-		set_effect->stayed[attribute] &= ~fell;
+		effect->fell[attribute] |= fell;
+		effect->stayed[attribute] &= ~fell;
 		ibc_for_each_counter(counter, fell)
-			set_effect->cleared[attribute][counter] += ibc_scaled(
+			effect->cleared[attribute][counter] += ibc_scaled(
 				before->value[counter], counter, before->octets_per_unit);
 	}
 }

@@ -1,4 +1,17 @@
-/* Decides from values, not from a reply's status, what a Set did. */
+/*
+ * Decides from values, not from a reply's status, what a Set did. For one that selects
+ *SymbolErrors:
+ *
+ *	before	reply	read-back
+ *	100	0	2	fell; the 2 came after the Set
+ *	100	1	120	fell; only the reply shows it, as new counts have overtaken the old
+ *	100	100	110	stayed
+ *	100	130	130	neither: a counter that gains a quarter may have climbed back from 0
+ *	0	0	0	neither
+ *
+ * A reply in which every counter is 0 may be an echo of the request. It is never believed against
+ * the read-back, and never reaches a total.
+ */
 #ifndef IBC_ACCOUNTING_SET_EFFECT_H
 #define IBC_ACCOUNTING_SET_EFFECT_H
 
@@ -13,7 +26,7 @@ struct ibc_set_attempt {
 	struct ibc_sample after[IBC_ATTRIBUTE_COUNT];
 };
 
-/* The sum of a reset's rounds. Starts zeroed. */
+/* The sum of a reset's attempts. Starts zeroed. */
 struct ibc_set_effect {
 	ibc_counter_set fell[IBC_ATTRIBUTE_COUNT]; /* selected or not */
 	ibc_counter_set stayed[IBC_ATTRIBUTE_COUNT];
@@ -21,8 +34,8 @@ struct ibc_set_effect {
 	uint64_t cleared[IBC_ATTRIBUTE_COUNT][IBC_COUNTER_COUNT];
 };
 
-/* Adds @round to @set_effect, and gives each counter's lowest trustworthy reading since the Set. */
-void ibc_set_effect_add(struct ibc_set_effect *set_effect, const struct ibc_set_attempt *attempt,
+/* Adds @attempt to @effect, and gives each counter's lowest trustworthy reading since the Set. */
+void ibc_set_effect_add(struct ibc_set_effect *effect, const struct ibc_set_attempt *attempt,
 			struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
 
 #endif

@@ -19,8 +19,8 @@ static struct ibc_event event_about(const struct ibc_subject *subject, enum ibc_
 	return event;
 }
 
-bool ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
-		  ibc_counter_set counters, uint64_t amount)
+enum ibc_delivery ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
+			       ibc_counter_set counters, uint64_t amount)
 {
 	struct ibc_event event = event_about(subject, kind, counters);
 
@@ -28,13 +28,16 @@ bool ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
 	return ibc_outbox_offer(subject->outbox, &event, subject->now);
 }
 
-void ibc_alarm_raise(const struct ibc_subject *subject, enum ibc_alarm *alarm,
+void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters, uint64_t amount)
 {
-	if (ibc_announce(subject, kind, counters, amount))
-		*alarm = IBC_ALARM_SENT;
-	else if (*alarm == IBC_ALARM_OFF)
-		*alarm = IBC_ALARM_SUPPRESSED;
+	enum ibc_delivery delivery = ibc_announce(subject, kind, counters, amount);
+
+	alarm->owes_notification |= delivery == IBC_NOTIFIED;
+	if (delivery != IBC_SUPPRESSED)
+		alarm->state = IBC_ALARM_RECORDED;
+	else if (alarm->state == IBC_ALARM_OFF)
+		alarm->state = IBC_ALARM_SUPPRESSED;
 }
 
 static enum ibc_event_kind all_clear_of(enum ibc_event_kind kind)
@@ -44,20 +47,22 @@ static enum ibc_event_kind all_clear_of(enum ibc_event_kind kind)
 	return kind == IBC_EVENT_NODE_LOST ? IBC_EVENT_NODE_BACK : IBC_EVENT_CONDITION_CLEARED;
 }
 
-void ibc_alarm_clear(const struct ibc_subject *subject, enum ibc_alarm *alarm,
+void ibc_alarm_clear(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters)
 {
-	if (*alarm == IBC_ALARM_OFF)
+	if (alarm->state == IBC_ALARM_OFF && !alarm->owes_notification)
 		return;
 
 	struct ibc_event event = event_about(subject, kind, counters);
 
 	event.kind = all_clear_of(kind);
-	if (*alarm == IBC_ALARM_SUPPRESSED)
-		ibc_outbox_suppress(subject->outbox, &event);
-	else if (*alarm == IBC_ALARM_INHERITED)
+	if (alarm->state == IBC_ALARM_RECORDED)
+		ibc_outbox_record(subject->outbox, &event);
+	if (alarm->owes_notification)
+		alarm->owes_notification = !ibc_outbox_notify_all_clear(subject->outbox, &event);
+	else if (alarm->state == IBC_ALARM_INHERITED)
 		ibc_outbox_offer(subject->outbox, &event, subject->now);
-	else if (!ibc_outbox_insist(subject->outbox, &event))
-		return;
-	*alarm = IBC_ALARM_OFF;
+	else
+		ibc_outbox_suppress(subject->outbox, &event);
+	alarm->state = IBC_ALARM_OFF;
 }

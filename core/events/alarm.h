@@ -4,11 +4,18 @@
 
 #include "core/events/outbox.h"
 
-enum __attribute__((packed)) ibc_alarm {
+enum __attribute__((packed)) ibc_alarm_state {
 	IBC_ALARM_OFF,
-	IBC_ALARM_SENT,	      /* its all-clear is owed */
+	IBC_ALARM_RECORDED,
 	IBC_ALARM_SUPPRESSED, /* so its all-clear will be too */
 	IBC_ALARM_INHERITED,  /* there at first sight; an earlier process may have sent it */
+};
+
+/* Starts zeroed. */
+struct ibc_alarm {
+	enum ibc_alarm_state state;
+	bool owes_notification; /* of the all-clear, which may wait for room after the alarm is off
+				 */
 };
 
 /* The port or node that is being looked at. */
@@ -21,14 +28,14 @@ struct ibc_subject {
 	ibc_usec discovery_began_at; /* the last one that has ended */
 };
 
-/* For what has no all-clear. False if the event was suppressed. */
-bool ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
-		  ibc_counter_set counters, uint64_t amount);
+/* For what has no all-clear. */
+enum ibc_delivery ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
+			       ibc_counter_set counters, uint64_t amount);
 /* Raises @alarm; again, if the condition has grown worse. */
-void ibc_alarm_raise(const struct ibc_subject *subject, enum ibc_alarm *alarm,
+void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters, uint64_t amount);
-/* Call it on each sweep while the condition is absent: a full queue leaves @alarm on. */
-void ibc_alarm_clear(const struct ibc_subject *subject, enum ibc_alarm *alarm,
+/* Call it on each sweep while the condition is absent: the all-clear may have to wait. */
+void ibc_alarm_clear(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters);
 
 #endif

@@ -15,7 +15,7 @@ struct node_watch {
 	struct ibc_port_watch *ports; /* by number */
 	size_t port_count;
 	bool seen;
-	enum ibc_alarm lost;
+	struct ibc_alarm lost;
 	char key[];
 };
 
@@ -66,7 +66,7 @@ static bool owes_all_clear(const struct node_watch *node)
 	for (size_t i = 0; i < node->port_count; i++)
 		if (ibc_port_watch_owes_all_clear(&node->ports[i]))
 			return true;
-	return node->lost == IBC_ALARM_SENT;
+	return node->lost.owes_notification;
 }
 
 /* Moves past a node that the snapshot lacks. */
@@ -131,11 +131,11 @@ static void watch_node(struct node_watch *watch, struct ibc_subject *subject,
 	if (!subject->node->lost && any_reachable(ports, count)) {
 		ibc_alarm_clear(subject, &watch->lost, IBC_EVENT_NODE_LOST, 0);
 		watch->seen = true;
-	} else if (subject->node->lost && !watch->lost) {
+	} else if (subject->node->lost && !watch->lost.state) {
 		if (watch->seen)
 			ibc_alarm_raise(subject, &watch->lost, IBC_EVENT_NODE_LOST, 0, 0);
 		else
-			watch->lost = IBC_ALARM_INHERITED;
+			watch->lost.state = IBC_ALARM_INHERITED;
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct ibc_port_watch *port = port_from(watch, &cursor, ports[i].number);
@@ -208,4 +208,10 @@ void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_vi
 bool ibc_events_take(struct ibc_events *events, struct ibc_event *event)
 {
 	return ibc_outbox_take(&events->outbox, event);
+}
+
+bool ibc_events_read(struct ibc_events *events, struct ibc_event_cursor *cursor,
+		     struct ibc_event *event)
+{
+	return ibc_outbox_read(&events->outbox, cursor, event);
 }

@@ -54,7 +54,19 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_view *node,
 			     const struct ibc_reset_log_row *row);
 
-/* Takes the oldest event, on any thread. False if there is none. */
+/* These two work on any thread, and return false if there is no event. */
+
+/* For the front end's notifications. An alarm taken here is sure to get its all-clear here. */
 bool ibc_events_take(struct ibc_events *events, struct ibc_event *event);
+
+/* A consumer's place among the recent events. Zeroed, it starts at the oldest that is kept. */
+struct ibc_event_cursor {
+	uint64_t next;
+	uint64_t missed; /* overwritten before it got to them */
+};
+
+/* For any other consumer. It holds up nobody, and nobody holds it up. */
+bool ibc_events_read(struct ibc_events *events, struct ibc_event_cursor *cursor,
+		     struct ibc_event *event);
 
 #endif

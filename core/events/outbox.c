@@ -22,35 +22,59 @@ void ibc_outbox_destroy(struct ibc_outbox *outbox)
 	pthread_mutex_destroy(&outbox->lock);
 }
 
-/* Leaves the words until an event is sure to go out: a storm suppresses thousands. */
-static bool push(struct ibc_outbox *outbox, struct ibc_event *event, size_t room)
+/* Call it locked. The text is made this late because a storm suppresses thousands of events. */
+static void add(struct ibc_event_ring *ring, struct ibc_event *event)
+{
+	if (!event->text[0])
+		ibc_event_describe(event);
+	ring->events[ring->added++ % IBC_OUTBOX_SIZE] = *event;
+}
+
+void ibc_outbox_record(struct ibc_outbox *outbox, struct ibc_event *event)
+{
+	pthread_mutex_lock(&outbox->lock);
+	add(&outbox->recent, event);
+	pthread_mutex_unlock(&outbox->lock);
+}
+
+static bool notify(struct ibc_outbox *outbox, struct ibc_event *event, size_t room)
 {
 	pthread_mutex_lock(&outbox->lock);
 
-	bool fits = outbox->count < room;
+	bool fits = outbox->notifications.added - outbox->notified.next < room;
 
-	if (fits) {
-		if (!event->text[0])
-			ibc_event_describe(event);
-		outbox->queue[(outbox->first + outbox->count++) % IBC_OUTBOX_SIZE] = *event;
-	}
+	if (fits)
+		add(&outbox->notifications, event);
 	pthread_mutex_unlock(&outbox->lock);
 	return fits;
 }
 
-bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event)
+static bool read_ring(struct ibc_outbox *outbox, const struct ibc_event_ring *ring,
+		      struct ibc_event_cursor *cursor, struct ibc_event *event)
 {
 	pthread_mutex_lock(&outbox->lock);
 
-	bool found = outbox->count > 0;
+	uint64_t oldest = ring->added - IBC_MIN(ring->added, IBC_OUTBOX_SIZE);
+	bool found = cursor->next < ring->added;
 
-	if (found) {
-		*event = outbox->queue[outbox->first];
-		outbox->first = (outbox->first + 1) % IBC_OUTBOX_SIZE;
-		outbox->count--;
-	}
+	if (cursor->next < oldest)
+		cursor->missed += oldest - cursor->next;
+	cursor->next = IBC_MAX(cursor->next, oldest);
+	if (found)
+		*event = ring->events[cursor->next++ % IBC_OUTBOX_SIZE];
 	pthread_mutex_unlock(&outbox->lock);
 	return found;
+}
+
+bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event)
+{
+	return read_ring(outbox, &outbox->notifications, &outbox->notified, event);
+}
+
+bool ibc_outbox_read(struct ibc_outbox *outbox, struct ibc_event_cursor *cursor,
+		     struct ibc_event *event)
+{
+	return read_ring(outbox, &outbox->recent, cursor, event);
 }
 
 /* A lost switch is the cause of a storm: the hosts behind it must not crowd it out. */
@@ -61,23 +85,25 @@ static size_t allowance_of(const struct ibc_event *event)
 	return about_node && event->node.type == IBC_NODE_SWITCH ? SWITCH_ALLOWANCE : event->kind;
 }
 
-bool ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now)
+enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now)
 {
 	ibc_usec *replenished_at = &outbox->replenished_at[allowance_of(event)];
 	ibc_usec after_this = IBC_MAX(*replenished_at, now) + IBC_SECOND;
+	bool is_allowed = after_this - now <= IBC_EVENT_BURST * IBC_SECOND;
 
-	if (after_this - now > IBC_EVENT_BURST * IBC_SECOND ||
-	    !push(outbox, event, IBC_OUTBOX_SIZE)) {
-		ibc_outbox_suppress(outbox, event);
-		return false;
+	if (is_allowed) {
+		*replenished_at = after_this;
+		ibc_outbox_record(outbox, event);
+		if (notify(outbox, event, IBC_OUTBOX_SIZE))
+			return IBC_NOTIFIED;
 	}
-	*replenished_at = after_this;
-	return true;
+	ibc_outbox_suppress(outbox, event);
+	return is_allowed ? IBC_RECORDED : IBC_SUPPRESSED;
 }
 
-bool ibc_outbox_insist(struct ibc_outbox *outbox, struct ibc_event *event)
+bool ibc_outbox_notify_all_clear(struct ibc_outbox *outbox, struct ibc_event *event)
 {
-	return push(outbox, event, ALL_CLEAR_ROOM);
+	return notify(outbox, event, ALL_CLEAR_ROOM);
 }
 
 static uint64_t count_suppressed(const struct ibc_outbox *outbox)
@@ -112,8 +138,9 @@ void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
 	if (!summary.amount || now - outbox->summary_at < IBC_SUMMARY_GAP)
 		return;
 	ibc_event_describe_summary(&summary, outbox->suppressed);
-	if (!push(outbox, &summary, IBC_OUTBOX_SIZE))
+	if (!notify(outbox, &summary, IBC_OUTBOX_SIZE))
 		return;
+	ibc_outbox_record(outbox, &summary);
 	memset(outbox->suppressed, 0, sizeof(outbox->suppressed));
 	outbox->summary_at = now;
 }

@@ -1,4 +1,4 @@
-/* The bounded queue of events, and the limits that keep a storm short. */
+/* The recent events, those still to be sent as notifications, and the limits on a storm. */
 #ifndef IBC_EVENTS_OUTBOX_H
 #define IBC_EVENTS_OUTBOX_H
 
@@ -11,7 +11,12 @@
 #define IBC_EVENT_BURST 16
 #define IBC_SUMMARY_GAP (10 * IBC_SECOND)
 
-/* Only ibc_outbox_take() may be called from another thread. */
+struct ibc_event_ring {
+	struct ibc_event events[IBC_OUTBOX_SIZE];
+	uint64_t added;
+};
+
+/* Only ibc_outbox_take() and ibc_outbox_read() may be called from another thread. */
 struct ibc_outbox {
 	/* When each allowance is whole again: by kind, and one for switches lost or back. */
 	ibc_usec replenished_at[IBC_EVENT_KIND_COUNT + 1];
@@ -20,23 +25,35 @@ struct ibc_outbox {
 	ibc_usec summary_at;
 
 	pthread_mutex_t lock; /* of what follows */
-	struct ibc_event queue[IBC_OUTBOX_SIZE];
-	size_t first;
-	size_t count;
+	struct ibc_event_ring recent;
+	struct ibc_event_ring notifications;
+	struct ibc_event_cursor notified;
+};
+
+enum ibc_delivery {
+	IBC_SUPPRESSED,
+	IBC_RECORDED, /* among the recent events only: too many notifications wait */
+	IBC_NOTIFIED
 };
 
 void ibc_outbox_init(struct ibc_outbox *outbox);
 void ibc_outbox_destroy(struct ibc_outbox *outbox);
 
-/* Sends @event if its kind has allowance left and there is room; else suppresses it. */
-bool ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now);
-/* Sends an all-clear that is owed, whatever the allowance. False if it has to wait for room. */
-bool ibc_outbox_insist(struct ibc_outbox *outbox, struct ibc_event *event);
+/* Sends @event if its kind has allowance left. One that is not notified is counted as suppressed.
+ */
+enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event,
+				   ibc_usec now);
+/* For an all-clear that is owed, whatever the allowance. The second is false if there is no room.
+ */
+void ibc_outbox_record(struct ibc_outbox *outbox, struct ibc_event *event);
+bool ibc_outbox_notify_all_clear(struct ibc_outbox *outbox, struct ibc_event *event);
 /* Counts @event for the next summary. */
 void ibc_outbox_suppress(struct ibc_outbox *outbox, const struct ibc_event *event);
 /* Sends a summary of what was suppressed, if one is due. */
 void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now);
 
 bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event);
+bool ibc_outbox_read(struct ibc_outbox *outbox, struct ibc_event_cursor *cursor,
+		     struct ibc_event *event);
 
 #endif

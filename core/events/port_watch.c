@@ -4,7 +4,7 @@
 /* Some devices count a down only once the link is back, and we may read that a sweep late. */
 #define DOWN_CREDIT_SWEEPS 3
 /* How long a remote port's rise in LinkDowned waits for a discovery to explain it. */
-#define DISCOVERY_TIMEOUT (60 * IBC_SECOND)
+#define LONGEST_DISCOVERY_WAIT (60 * IBC_SECOND)
 
 _Static_assert(__builtin_popcount(IBC_ERROR_COUNTERS) == IBC_WATCHED_COUNTERS,
 	       "each error counter needs a slot");
@@ -16,7 +16,7 @@ struct rise {
 	uint32_t downs;
 };
 
-static struct rise take_totals(struct ibc_port_watch *watch, const struct ibc_port_view *port)
+static struct rise update_totals(struct ibc_port_watch *watch, const struct ibc_port_view *port)
 {
 	/* A total that began anew, as on other hardware, has not risen. */
 	ibc_counter_set comparable = port->discontinuity_at > watch->sampled_at ? 0 : watch->seen;
@@ -56,12 +56,12 @@ static void watch_state(struct ibc_port_watch *watch, const struct ibc_subject *
 {
 	if (is_up(subject->port)) {
 		ibc_alarm_clear(subject, &watch->down, IBC_EVENT_LINK_DOWN, 0);
-	} else if (!watch->down) {
+	} else if (!watch->down.state) {
 		watch->down_credit = DOWN_CREDIT_SWEEPS;
 		if (watch->state_seen)
 			ibc_alarm_raise(subject, &watch->down, IBC_EVENT_LINK_DOWN, 0, 0);
 		else
-			watch->down = IBC_ALARM_INHERITED;
+			watch->down.state = IBC_ALARM_INHERITED;
 	}
 	watch->state_seen = true;
 }
@@ -80,7 +80,7 @@ static void watch_rate(struct ibc_port_watch *watch, const struct ibc_subject *s
 		watch->best_mbps = status->rate_mbps;
 		watch->best_lanes = status->lanes;
 		ibc_alarm_clear(subject, &watch->degraded, IBC_EVENT_LINK_DEGRADED, 0);
-	} else if (!watch->degraded || status->rate_mbps < watch->last_mbps) {
+	} else if (!watch->degraded.state || status->rate_mbps < watch->last_mbps) {
 		ibc_alarm_raise(subject, &watch->degraded, IBC_EVENT_LINK_DEGRADED, 0,
 				watch->best_mbps);
 	}
@@ -93,10 +93,14 @@ static bool state_is_newer(const struct ibc_port_watch *watch, const struct ibc_
 	if (!has_state(subject->port) || subject->now <= watch->downed_at)
 		return false;
 	return subject->node->is_local || subject->discovery_began_at >= watch->downed_at ||
-	       subject->now - watch->downed_at >= DISCOVERY_TIMEOUT;
+	       subject->now - watch->downed_at >= LONGEST_DISCOVERY_WAIT;
 }
 
-/* A flap is a rise in LinkDowned that no reported down accounts for, whichever shows first. */
+/*
+ * A flap is a rise in LinkDowned that no reported down accounts for. Either may show first, so a
+ * rise waits for a newer state, and a down leaves a credit for a few sweeps. A rise of 3 with the
+ * link found down is one down and 2 flaps; with the link found up, 3 flaps.
+ */
 static void watch_flaps(struct ibc_port_watch *watch, const struct ibc_subject *subject,
 			uint32_t downs)
 {
@@ -119,7 +123,7 @@ static void watch_flaps(struct ibc_port_watch *watch, const struct ibc_subject *
 		ibc_announce(subject, IBC_EVENT_LINK_FLAPPED, IBC_BIT(IBC_LINK_DOWNED), flaps);
 
 	/* A down that is never counted, as on a stuck counter, must not hide a later flap. */
-	if (watch->down_credit && !watch->down && (port->fresh & IBC_BIT(IBC_LINK_DOWNED)))
+	if (watch->down_credit && !watch->down.state && (port->fresh & IBC_BIT(IBC_LINK_DOWNED)))
 		watch->down_credit--;
 }
 
@@ -132,7 +136,9 @@ static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject 
 {
 	const struct ibc_options *options = subject->options;
 
-	if (!watch->errors && !watch->error_rate) {
+	if (!watch->error_rate.state)
+		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
+	if (!watch->errors && !watch->error_rate.state) {
 		if (!rise->errors)
 			return;
 		watch->window_began_at = watch->sampled_at;
@@ -144,15 +150,13 @@ static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject 
 	double hours = (double)IBC_MAX(elapsed, options->error_rate_window) / HOUR;
 	double allowed = options->error_rate_threshold * hours;
 
-	if (!watch->error_rate && watch->errors > IBC_MAX(allowed, 1))
+	if (!watch->error_rate.state && watch->errors > IBC_MAX(allowed, 1))
 		ibc_alarm_raise(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH,
 				watch->erring, (uint64_t)(watch->errors / hours + 1e-6));
 	if (elapsed < options->error_rate_window)
 		return;
 	if (watch->errors <= allowed / 2) {
 		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
-		if (watch->error_rate)
-			return; /* the queue is full: the window stays open for another try */
 	}
 	watch->window_began_at = subject->port->sampled_at;
 	watch->errors = 0;
@@ -170,15 +174,15 @@ static void watch_saturation(struct ibc_port_watch *watch, const struct ibc_subj
 	else if (!stuck)
 		ibc_alarm_clear(subject, &watch->saturation, IBC_EVENT_COUNTER_SATURATED,
 				watch->saturated);
-	else if (!watch->saturation)
-		watch->saturation = IBC_ALARM_INHERITED;
+	else if (!watch->saturation.state)
+		watch->saturation.state = IBC_ALARM_INHERITED;
 	watch->saturated = stuck;
 }
 
 void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subject *subject)
 {
 	const struct ibc_port_view *port = subject->port;
-	struct rise rise = take_totals(watch, port);
+	struct rise rise = update_totals(watch, port);
 
 	if (subject->node->lost)
 		watch->down_credit = DOWN_CREDIT_SWEEPS;
@@ -198,6 +202,6 @@ void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subjec
 
 bool ibc_port_watch_owes_all_clear(const struct ibc_port_watch *watch)
 {
-	return watch->down == IBC_ALARM_SENT || watch->degraded == IBC_ALARM_SENT ||
-	       watch->error_rate == IBC_ALARM_SENT || watch->saturation == IBC_ALARM_SENT;
+	return watch->down.owes_notification || watch->degraded.owes_notification ||
+	       watch->error_rate.owes_notification || watch->saturation.owes_notification;
 }

@@ -24,7 +24,7 @@ struct ibc_port_watch {
 	uint8_t number;
 	uint8_t down_credit; /* sweeps left for a reported down to show in LinkDowned */
 	bool state_seen;
-	enum ibc_alarm down, degraded, error_rate, saturation;
+	struct ibc_alarm down, degraded, error_rate, saturation;
 };
 
 void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subject *subject);

@@ -40,7 +40,7 @@ struct ibc_topology {
 	 * only the port or node in question, and makes the picture partial.
 	 */
 	size_t unanswered;
-	char problem[IBC_MESSAGE_SIZE]; /* the first of the worst kind */
+	char error[IBC_MESSAGE_SIZE]; /* the first of the worst kind */
 	bool stopped; /* by a limit, an endless route or a silent local node: there are no nodes */
 };
 

@@ -21,8 +21,7 @@ void ibc_graph_free(struct ibc_graph *graph)
 	free(graph->topology.nodes);
 }
 
-void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_problem problem, const char *format,
-		      ...)
+void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault error, const char *format, ...)
 {
 	struct ibc_topology *topology = &graph->topology;
 	va_list arguments;
@@ -30,16 +29,16 @@ void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_problem problem, c
 	if (++topology->unanswered > IBC_MAX_UNANSWERED && !topology->stopped) {
 		graph->worst = IBC_GRAPH_STOPPED;
 		topology->stopped = true;
-		ibc_text_append(topology->problem, sizeof(topology->problem),
+		ibc_text_append(topology->error, sizeof(topology->error),
 				", and %d more queries failed, which is over the limit",
 				IBC_MAX_UNANSWERED);
 	}
-	if (problem <= graph->worst)
+	if (error <= graph->worst)
 		return;
-	graph->worst = problem;
-	topology->stopped = problem == IBC_GRAPH_STOPPED;
+	graph->worst = error;
+	topology->stopped = error == IBC_GRAPH_STOPPED;
 	va_start(arguments, format);
-	(void)vsnprintf(topology->problem, sizeof(topology->problem), format, arguments);
+	(void)vsnprintf(topology->error, sizeof(topology->error), format, arguments);
 	va_end(arguments);
 }
 
@@ -122,10 +121,10 @@ static struct ibc_graph_node *add_node(struct ibc_graph *graph, const struct ibc
 
 /*
  * There is no telling a duplicate GUID from a cable moved under the walk, or the true owner from
- * the false one. So the node is left out, and the next walk sees whether the doubt remains.
+ * the false one. So the node is left out, and the next walk sees whether the conflict remains.
  */
-static void doubt(struct ibc_graph *graph, struct ibc_graph_node *node, struct ibc_graph_end from,
-		  const char *claim)
+static void leave_out(struct ibc_graph *graph, struct ibc_graph_node *node,
+		      struct ibc_graph_end from, const char *claim)
 {
 	char neighbour[IBC_MESSAGE_SIZE];
 
@@ -152,9 +151,9 @@ static bool fits_known_node(struct ibc_graph *graph, struct ibc_graph_end from,
 			    struct ibc_graph_end to, const struct ibc_node_info *info)
 {
 	if (to.node->found.type != info->type || to.node->last_port != info->port_count)
-		doubt(graph, to.node, from, "has its GUID but another type or number of ports");
+		leave_out(graph, to.node, from, "has its GUID but another type or number of ports");
 	else if (ibc_graph_port(to)->peer_guid)
-		doubt(graph, to.node, from, "has its GUID and a port that is cabled elsewhere");
+		leave_out(graph, to.node, from, "has its GUID and a port that is cabled elsewhere");
 	else
 		return true;
 	return false;
@@ -181,7 +180,7 @@ struct ibc_graph_node *ibc_graph_arrive(struct ibc_graph *graph, struct ibc_grap
 	/* A query from the other end can cross ours. */
 	if (ibc_graph_port(from)->peer_guid) {
 		if (!leads_to(from, info->node_guid, info->arrival_port))
-			doubt(graph, from.node, from, "is not the one that claimed that link");
+			leave_out(graph, from.node, from, "is not the one that claimed that link");
 		return NULL;
 	}
 

@@ -4,8 +4,8 @@
 
 #include "core/fabric/discovery.h"
 
-/* A worse problem replaces the message of a milder one, which may well be there every day. */
-enum ibc_graph_problem {
+/* A worse error replaces the message of a milder one, which may well be there every day. */
+enum ibc_graph_fault {
 	IBC_GRAPH_FINE,
 	IBC_GRAPH_UNANSWERED,
 	IBC_GRAPH_CONTRADICTED,
@@ -44,7 +44,7 @@ struct ibc_graph_end {
 
 struct ibc_graph {
 	struct ibc_topology topology;
-	enum ibc_graph_problem worst;
+	enum ibc_graph_fault worst;
 	STAILQ_HEAD(, ibc_graph_node) nodes;
 	void *by_guid; /* a tsearch() tree, which no choice of GUIDs can slow down */
 	size_t nodes_found;
@@ -56,14 +56,14 @@ struct ibc_graph {
 void ibc_graph_init(struct ibc_graph *graph, size_t max_nodes, size_t max_ports);
 void ibc_graph_free(struct ibc_graph *graph);
 
-void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_problem problem, const char *format,
-		      ...) IBC_PRINTF(3, 4);
+void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault error, const char *format, ...)
+	IBC_PRINTF(3, 4);
 /* Names for a message whatever is cabled to @from, or the local node if @from has no node. */
 void ibc_graph_name_neighbour(char *out, size_t size, struct ibc_graph_end from);
 
 /*
  * Records that a query which left by @from was answered with @info. Returns the node, or NULL
- * if there is nothing to follow up: the link is known, or a problem has been reported.
+ * if there is nothing to follow up: the link is known, or a error has been reported.
  */
 struct ibc_graph_node *ibc_graph_arrive(struct ibc_graph *graph, struct ibc_graph_end from,
 					const struct ibc_node_info *info);

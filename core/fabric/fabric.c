@@ -7,11 +7,12 @@
 #define EARLY_TRIES 3
 
 void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
-		     struct ibc_locals *locals)
+		     struct ibc_locals *locals, struct ibc_moved_lids *moved_lids)
 {
 	*fabric = (struct ibc_fabric){
 		.context = context,
 		.locals = locals,
+		.moved_lids = moved_lids,
 		.pass_started_at = IBC_NEVER,
 		.next_pass_at = IBC_FOREVER,
 		.pause = SHORTEST_PAUSE,
@@ -24,7 +25,7 @@ void ibc_fabric_free(struct ibc_fabric *fabric)
 	fabric->walk = NULL;
 }
 
-static void hurry(struct ibc_fabric *fabric)
+static void schedule_early_pass(struct ibc_fabric *fabric)
 {
 	ibc_usec at = fabric->pass_started_at + fabric->pause;
 
@@ -37,14 +38,13 @@ static void hurry(struct ibc_fabric *fabric)
 		fabric->pause = IBC_MIN(2 * fabric->pause, LONGEST_PAUSE);
 }
 
-void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *findings)
+void ibc_fabric_review(struct ibc_fabric *fabric, bool changed)
 {
 	struct ibc_locals *locals = fabric->locals;
-	bool changed = findings->fabric_changed || findings->lids_moved || locals->lost_a_path ||
-		       fabric->pass_started_at == IBC_NEVER;
 
 	if (fabric->context->options->fabric == IBC_FABRIC_NONE)
 		return;
+	changed |= locals->lost_a_path || fabric->pass_started_at == IBC_NEVER;
 	locals->lost_a_path = false;
 	for (size_t i = 0; i < locals->count; i++) {
 		struct ibc_local_port *local = &locals->slots[i]->local;
@@ -52,10 +52,8 @@ void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *fin
 		changed |= local->serves_fabric && local->path_changed;
 		local->path_changed = false;
 	}
-	fabric->verify_all_guids |= findings->lids_moved;
-	fabric->newly_doubted |= findings->lids_moved;
 	if (changed)
-		hurry(fabric);
+		schedule_early_pass(fabric);
 }
 
 static void begin_pass(struct ibc_fabric *fabric, ibc_usec now)
@@ -63,9 +61,10 @@ static void begin_pass(struct ibc_fabric *fabric, ibc_usec now)
 	fabric->in_pass = true;
 	fabric->pass_started_at = now;
 	fabric->next_pass_at = now + fabric->context->options->discovery_interval;
-	fabric->newly_doubted = fabric->was_stopped = fabric->lost_queries = false;
+	ibc_moved_lids_on_discovery_start(fabric->moved_lids);
+	fabric->was_stopped = fabric->lost_queries = false;
 	fabric->walks = 0;
-	fabric->problem[0] = '\0';
+	fabric->error[0] = '\0';
 	for (size_t i = 0; i < fabric->locals->count; i++)
 		fabric->locals->slots[i]->local.walked = false;
 }
@@ -97,7 +96,7 @@ static bool start_walk(struct ibc_fabric *fabric)
 	return false;
 }
 
-static void take_walk(struct ibc_fabric *fabric, const struct ibc_topology *topology)
+static void merge_walk(struct ibc_fabric *fabric, const struct ibc_topology *topology)
 {
 	struct ibc_local_port *via = NULL;
 
@@ -110,23 +109,22 @@ static void take_walk(struct ibc_fabric *fabric, const struct ibc_topology *topo
 	fabric->walks++;
 	fabric->lost_queries |=
 		topology->stopped ? !topology->node_count : topology->unanswered > 0;
-	if ((topology->stopped || topology->unanswered) && !fabric->problem[0]) {
-		ibc_text_format(fabric->problem, sizeof(fabric->problem),
+	if ((topology->stopped || topology->unanswered) && !fabric->error[0]) {
+		ibc_text_format(fabric->error, sizeof(fabric->error),
 				"discovery through %s:%u %s: %s; known ports are kept",
 				via->name.device, via->name.port,
-				topology->stopped ? "was stopped" : "is partial",
-				topology->problem);
+				topology->stopped ? "was stopped" : "is partial", topology->error);
 		fabric->was_stopped = topology->stopped;
 	}
 	if (!topology->stopped && ibc_fabric_merge(fabric, topology, via))
-		hurry(fabric);
+		schedule_early_pass(fabric);
 }
 
 static void check_named_ports(struct ibc_fabric *fabric)
 {
 	const struct ibc_options *options = fabric->context->options;
 
-	for (size_t i = 0; i < options->fabric_port_count && !fabric->problem[0]; i++) {
+	for (size_t i = 0; i < options->fabric_port_count && !fabric->error[0]; i++) {
 		const struct ibc_port_name *name = &options->fabric_ports[i];
 		const char *reason = "this host has no such port";
 
@@ -140,7 +138,7 @@ static void check_named_ports(struct ibc_fabric *fabric)
 								   : local->reason;
 		}
 		if (reason[0])
-			ibc_text_format(fabric->problem, sizeof(fabric->problem),
+			ibc_text_format(fabric->error, sizeof(fabric->error),
 					"FabricPort %s:%u cannot be used: %s", name->device,
 					name->port, reason);
 	}
@@ -151,21 +149,22 @@ static void end_pass(struct ibc_fabric *fabric)
 	const struct ibc_log *log = &fabric->context->log;
 
 	check_named_ports(fabric);
-	if (!fabric->walks && !fabric->problem[0])
-		ibc_text_copy(fabric->problem, sizeof(fabric->problem),
+	if (!fabric->walks && !fabric->error[0])
+		ibc_text_copy(fabric->error, sizeof(fabric->error),
 			      "Fabric is on, but no local InfiniBand port is active with a umad "
 			      "device that we may open");
-	if (fabric->problem[0] && !fabric->had_problem)
-		ibc_log(log, IBC_LOG_WARNING, "%s", fabric->problem);
-	else if (!fabric->problem[0] && fabric->had_problem)
+	if (fabric->error[0] && !fabric->had_error)
+		ibc_log(log, IBC_LOG_WARNING, "%s", fabric->error);
+	else if (!fabric->error[0] && fabric->had_error)
 		ibc_log(log, IBC_LOG_NOTICE, "discovery is whole again");
 	fabric->bad_passes = fabric->lost_queries ? fabric->bad_passes + 1 : 0;
 	if (fabric->lost_queries && fabric->bad_passes <= EARLY_TRIES)
-		hurry(fabric);
-	fabric->had_problem = fabric->problem[0];
+		schedule_early_pass(fabric);
+	fabric->had_error = fabric->error[0];
 
 	ibc_fabric_age(fabric);
-	fabric->verify_all_guids &= fabric->newly_doubted || fabric->was_stopped;
+	if (!fabric->was_stopped)
+		ibc_moved_lids_on_discovery_end(fabric->moved_lids);
 	fabric->wants_sweep |= fabric->passes == 0;
 	fabric->in_pass = false;
 	fabric->passes++;
@@ -176,6 +175,9 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 {
 	ibc_usec now = ibc_now(fabric->context->clock);
 
+	if (fabric->mismatches != fabric->moved_lids->mismatches)
+		schedule_early_pass(fabric);
+	fabric->mismatches = fabric->moved_lids->mismatches;
 	if (!fabric->in_pass) {
 		if (now < fabric->next_pass_at)
 			return fabric->next_pass_at;
@@ -186,7 +188,7 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 
 		if (!topology)
 			return IBC_FOREVER;
-		take_walk(fabric, topology);
+		merge_walk(fabric, topology);
 		ibc_fabric_free(fabric);
 	}
 	end_pass(fabric);

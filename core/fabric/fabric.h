@@ -3,12 +3,14 @@
 #define IBC_FABRIC_FABRIC_H
 
 #include "core/fabric/discovery.h"
-#include "core/sweep/locals.h"
-#include "core/sweep/poller.h"
+#include "core/inventory/moved_lids.h"
+#include "core/local/locals.h"
 
 struct ibc_fabric {
 	struct ibc_context *context;
 	struct ibc_locals *locals;
+	struct ibc_moved_lids *moved_lids;
+	uint64_t mismatches; /* those of moved_lids that have been acted on */
 
 	/* A pass walks each subnet once. */
 	uint64_t passes;
@@ -16,28 +18,25 @@ struct ibc_fabric {
 	bool in_pass;
 	ibc_usec pass_started_at;
 	ibc_usec next_pass_at;
-	ibc_usec pause;	  /* the least time between passes that were hurried */
+	ibc_usec pause;	  /* the least time between passes that are brought forward */
 	bool wants_sweep; /* it has found ports, or LIDs, that no sweep has read */
 
 	struct ibc_discovery *walk;
 	int walk_channel;
-	size_t walks;			    /* in this pass */
-	char problem[2 * IBC_MESSAGE_SIZE]; /* the first of this pass */
+	size_t walks;			  /* in this pass */
+	char error[2 * IBC_MESSAGE_SIZE]; /* the first of this pass */
 	bool was_stopped;
-	bool had_problem;
+	bool had_error;
 	bool lost_queries;
 	unsigned int bad_passes; /* in a row, that lost queries */
-
-	bool verify_all_guids; /* until a pass that began after the doubt has ended */
-	bool newly_doubted;
 };
 
 void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
-		     struct ibc_locals *locals);
+		     struct ibc_locals *locals, struct ibc_moved_lids *moved_lids);
 void ibc_fabric_free(struct ibc_fabric *fabric);
 
-/* Call after each sweep. */
-void ibc_fabric_review(struct ibc_fabric *fabric, const struct ibc_findings *findings);
+/* Call after each sweep, with whether what it read suggests a change. */
+void ibc_fabric_review(struct ibc_fabric *fabric, bool changed);
 /* Call only between sweeps; walks go on during them. Returns when to call it again. */
 ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
 

@@ -1,6 +1,5 @@
 /* Brings what a walk found into the inventory, and lets go of what stays away. */
 #include "core/fabric/fabric.h"
-#include "core/store/store.h"
 
 /* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
 #define LIFE_WHEN_VANISHED 12
@@ -8,7 +7,7 @@
 /* The pauses between them add up to the minute that a busy subnet manager may take. */
 #define WALKS_TO_COME_UP 6
 
-/* Notes the links of our own ports. True if the port is, or is an adapter's beside, one of them. */
+/* True for a port of this host, or any port of one of its adapters. Records our ports' peers. */
 static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
 		     const struct ibc_found_port *found)
 {
@@ -26,7 +25,7 @@ static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *nod
 		if (local->port) {
 			local->port->peer_guid = found->peer_guid;
 			local->port->peer_port = found->peer_port;
-			local->port->seen_this_pass = true;
+			local->port->discovery.seen_this_pass = true;
 		}
 	}
 	return is_ours;
@@ -38,18 +37,19 @@ static bool is_wanted(const struct ibc_options *options, const struct ibc_found_
 	       ibc_options_select_node(options, node->guid);
 }
 
-static struct ibc_node *update_node(struct ibc_context *context, const char *key,
+static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
 				    const struct ibc_found_node *found)
 {
-	struct ibc_node *node = ibc_inventory_find_or_add(&context->inventory, key, false);
+	struct ibc_node *node = ibc_store_find_or_add_node(fabric->locals->store, key, false);
 
 	if (!node)
 		return NULL;
 	if (!node->port_count) {
-		ibc_inventory_set_key(&context->inventory, node, key);
+		ibc_inventory_set_key(fabric->locals->inventory, node, key);
 		node->view.guid = found->guid;
 		node->view.type = found->type;
-		node->view.mapped_name = ibc_options_node_name(context->options, found->guid);
+		node->view.mapped_name =
+			ibc_options_node_name(fabric->context->options, found->guid);
 	}
 	if (found->description[0])
 		ibc_text_copy(node->view.description, sizeof(node->view.description),
@@ -63,15 +63,16 @@ static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 {
 	uint8_t state = found->status.state;
 	bool is_between = state == IBC_STATE_INIT || state == IBC_STATE_ARMED;
-	bool is_coming_up = is_between && port->walks_coming_up < WALKS_TO_COME_UP;
+	bool is_coming_up = is_between && port->discovery.walks_coming_up < WALKS_TO_COME_UP;
 
-	port->walks_coming_up = is_between ? port->walks_coming_up + is_coming_up : 0;
+	port->discovery.walks_coming_up =
+		is_between ? port->discovery.walks_coming_up + is_coming_up : 0;
 	fabric->wants_sweep |= !port->visible || port->pma->lid != found->status.lid;
-	if (port->unseen_since != IBC_NEVER)
-		port->pma->suspended = false;
-	port->visible = port->seen_this_pass = true;
-	port->vanished = false;
-	port->unseen_since = IBC_NEVER;
+	if (port->discovery.unseen_since != IBC_NEVER)
+		ibc_pma_handle(port->pma, IBC_PMA_RETURNED);
+	port->visible = port->discovery.seen_this_pass = true;
+	port->discovery.vanished = false;
+	port->discovery.unseen_since = IBC_NEVER;
 	port->status = found->status;
 	port->peer_guid = found->peer_guid;
 	port->peer_port = found->peer_port;
@@ -96,12 +97,12 @@ static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		    !ibc_options_select_port(context->options, key, found_port->number))
 			continue;
 		if (!node)
-			node = update_node(context, key, found);
+			node = update_node(fabric, key, found);
 
 		struct ibc_port *port =
-			node ? ibc_node_find_or_add_port(node, found_port->number) : NULL;
+			node ? ibc_store_find_or_add_port(node, found_port->number) : NULL;
 
-		if (!port || port->seen_this_pass)
+		if (!port || port->discovery.seen_this_pass)
 			continue;
 		port->pma->route = found->route;
 		is_coming_up |= update_port(fabric, port, found_port, via);
@@ -123,7 +124,7 @@ static void mark_vanished(struct ibc_port *port, const struct ibc_topology *topo
 	bool is_down =
 		port->node->view.type != IBC_NODE_SWITCH && has_node(topology, port->peer_guid);
 
-	port->vanished = true;
+	port->discovery.vanished = true;
 	port->peer_guid = 0;
 	port->peer_port = 0;
 	if (!is_down) {
@@ -143,9 +144,9 @@ bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topo
 		is_coming_up |= merge_node(fabric, &topology->nodes[i], via);
 	if (topology->unanswered)
 		return is_coming_up;
-	ibc_for_each_port(port, &fabric->context->inventory)
-		if (port->visible && !port->local && !port->seen_this_pass && !port->vanished &&
-		    port->pma->via == via)
+	ibc_for_each_port(port, fabric->locals->inventory)
+		if (port->visible && !port->local && !port->discovery.seen_this_pass &&
+		    !port->discovery.vanished && port->pma->via == via)
 			mark_vanished(port, topology);
 	return is_coming_up;
 }
@@ -156,10 +157,10 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 	ibc_usec now = ibc_now(context->clock);
 	size_t dropped = 0;
 
-	ibc_for_each_port(port, &context->inventory) {
-		bool was_seen = port->seen_this_pass;
+	ibc_for_each_port(port, fabric->locals->inventory) {
+		bool was_seen = port->discovery.seen_this_pass;
 
-		port->seen_this_pass = false;
+		port->discovery.seen_this_pass = false;
 		if (was_seen || !port->visible)
 			continue;
 		if (port->local) {
@@ -167,16 +168,15 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 			continue;
 		}
 		/* Sweeps go on confirming its LID, but only discovery reads its link. */
-		if (!port->vanished)
+		if (!port->discovery.vanished)
 			port->status.known &=
 				(uint8_t) ~(IBC_HAS_STATE | IBC_HAS_PHYS_STATE | IBC_HAS_RATE);
-		if (port->unseen_since == IBC_NEVER || port->reachable)
-			port->unseen_since = now;
-		if (now - port->unseen_since >=
-		    (port->vanished ? LIFE_WHEN_VANISHED : LIFE_WHEN_UNSEEN) *
+		if (port->discovery.unseen_since == IBC_NEVER || port->polling.reachable)
+			port->discovery.unseen_since = now;
+		if (now - port->discovery.unseen_since >=
+		    (port->discovery.vanished ? LIFE_WHEN_VANISHED : LIFE_WHEN_UNSEEN) *
 			    context->options->discovery_interval) {
-			ibc_port_hide(port, now);
-			ibc_store_mark_unsaved(context->store, port);
+			ibc_store_hide_port(fabric->locals->store, port, now);
 			dropped++;
 		}
 	}

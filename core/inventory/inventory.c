@@ -5,23 +5,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
-
-void ibc_freshness_end_sweep(struct ibc_freshness *freshness)
-{
-	for (size_t i = IBC_SWEEPS_SERVED - 1; i > 0; i--)
-		freshness->by_sweep[i] = freshness->by_sweep[i - 1];
-	freshness->by_sweep[0] = freshness->since_sweep;
-	freshness->since_sweep = 0;
-}
-
-uint32_t ibc_freshness_recent(const struct ibc_freshness *freshness)
-{
-	uint32_t recent = freshness->since_sweep;
-
-	for (size_t i = 0; i < IBC_SWEEPS_SERVED; i++)
-		recent |= freshness->by_sweep[i];
-	return recent;
-}
+#include "core/base/text.h"
 
 /* The trees hold pointers to the nodes' identities. */
 static int compare_identities(const void *a, const void *b)
@@ -37,26 +21,23 @@ struct ibc_node *ibc_inventory_find(const struct ibc_inventory *inventory, const
 	return found ? IBC_CONTAINER_OF(*found, struct ibc_node, identity) : NULL;
 }
 
-struct ibc_node *ibc_inventory_find_or_add(struct ibc_inventory *inventory, const char *identity,
-					   bool is_local)
+struct ibc_node *ibc_inventory_add(struct ibc_inventory *inventory, const char *identity,
+				   bool is_local, struct ibc_node_entry *entry)
 {
-	struct ibc_node *node = ibc_inventory_find(inventory, identity, is_local);
-
-	if (node)
-		return node;
-
 	struct ibc_node **nodes = reallocarray(inventory->nodes, inventory->node_count + 1,
 					       sizeof(struct ibc_node *));
 
 	if (!nodes)
 		return NULL;
 	inventory->nodes = nodes;
-	node = calloc(1, sizeof(*node));
+
+	struct ibc_node *node = calloc(1, sizeof(*node));
+
 	if (!node)
 		return NULL;
 	ibc_text_copy(node->identity, sizeof(node->identity), identity);
 	node->view.is_local = is_local;
-	node->set_at = IBC_NEVER;
+	node->entry = entry;
 	if (!tsearch(node->identity, &inventory->by_identity[is_local], compare_identities)) {
 		free(node);
 		return NULL;
@@ -132,7 +113,7 @@ static void free_port(struct ibc_port *port)
 {
 	if (port->pma != port->node->switch_pma)
 		free(port->pma);
-	free(port->record.account.failover);
+	free(port->entry);
 	free(port);
 }
 
@@ -152,54 +133,32 @@ static struct ibc_pma *pma_for(struct ibc_node *node, uint8_t number)
 	return pma;
 }
 
-struct ibc_port *ibc_node_find_or_add_port(struct ibc_node *node, uint8_t number)
+struct ibc_port *ibc_node_add_port(struct ibc_node *node, uint8_t number,
+				   struct ibc_port_entry *entry)
 {
-	struct ibc_port *port = ibc_node_find_port(node, number);
+	size_t index = seek_port(node, number);
+	struct ibc_port *port = malloc(sizeof(*port));
+	struct ibc_port **ports = NULL;
 
-	if (port)
-		return port;
-	port = malloc(sizeof(*port));
 	if (!port)
 		return NULL;
 	*port = (struct ibc_port){
 		.node = node,
 		.pma = pma_for(node, number),
 		.number = number,
-		.unseen_since = IBC_NEVER,
-		.record = {
-			.account.source = IBC_SOURCE_NONE,
-			.sampled_at = IBC_NEVER,
-			.discontinuity_at = IBC_NEVER,
-			.current_discontinuity_at = IBC_NEVER,
-			.outside_reset_at = IBC_NEVER,
-			.reset_at = IBC_NEVER,
-			.reset_outcome = IBC_OUTCOME_NONE,
-		},
+		.discovery.unseen_since = IBC_NEVER,
 	};
-	if (node->view.is_local)
-		port->record.account.failover = calloc(1, sizeof(struct ibc_failover));
-
-	size_t index = seek_port(node, number);
-	struct ibc_port **ports = NULL;
-
-	if (port->pma && (port->record.account.failover || !node->view.is_local))
+	if (port->pma)
 		ports = ibc_array_insert(node->ports, &node->port_count, sizeof(struct ibc_port *),
 					 index);
 	if (!ports) {
 		free_port(port);
 		return NULL;
 	}
+	port->entry = entry;
 	node->ports = ports;
 	ports[index] = port;
 	return port;
-}
-
-void ibc_port_hide(struct ibc_port *port, ibc_usec now)
-{
-	port->visible = false;
-	port->hidden_at = now;
-	port->local = NULL;
-	port->freshness = port->status_freshness = (struct ibc_freshness){ 0 };
 }
 
 static void free_node(struct ibc_inventory *inventory, struct ibc_node *node)
@@ -209,7 +168,7 @@ static void free_node(struct ibc_inventory *inventory, struct ibc_node *node)
 		free_port(node->ports[i]);
 	free(node->ports);
 	free(node->switch_pma);
-	free(node->driver_counters);
+	inventory->free_node_entry(node->entry);
 	free(node);
 }
 
@@ -240,5 +199,4 @@ void ibc_inventory_free(struct ibc_inventory *inventory)
 	for (size_t i = 0; i < inventory->node_count; i++)
 		free_node(inventory, inventory->nodes[i]);
 	free(inventory->nodes);
-	free(inventory->interfaces);
 }

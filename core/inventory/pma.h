@@ -1,20 +1,35 @@
-/* A PMA: where it is, what it can do, and how to make sure that it is still the same one. */
+/* A PMA: where it is, what it supports, and whether it can be believed. */
 #ifndef IBC_INVENTORY_PMA_H
 #define IBC_INVENTORY_PMA_H
 
-#include "core/base/log.h"
+#include "core/inventory/local_port.h"
 #include "core/mad/smp.h"
-#include "core/model/counters.h"
 
 /* OpenSM waits as long for a PMA. */
 #define IBC_MAD_TIMEOUT (200 * IBC_MILLISECOND)
 #define IBC_MAD_TRIES 3
 
-#define IBC_ERROR_SIZE 112
+#define IBC_PMA_ERROR_SIZE 112
 
-struct ibc_context;
-struct ibc_local_port;
-struct ibc_node;
+/* Only ibc_pma_handle() changes it, by the table in pma.c. */
+enum ibc_pma_state {
+	IBC_PMA_NEW,	     /* its ClassPortInfo has yet to be read */
+	IBC_PMA_UNCONFIRMED, /* its node's GUID has yet to be seen at its LID */
+	IBC_PMA_CONFIRMED,
+	IBC_PMA_SUSPENDED, /* it failed, and is left out of sweeps */
+	IBC_PMA_PROBING,   /* the same, and a probe is on its way */
+};
+
+enum ibc_pma_event {
+	IBC_PMA_CAPABILITIES_READ,
+	IBC_PMA_GUID_MATCHED,
+	IBC_PMA_MOVED,	  /* to another LID, or behind another local port */
+	IBC_PMA_RELOADED, /* the local device's driver */
+	IBC_PMA_FAILED,	  /* in a sweep, on every port */
+	IBC_PMA_PROBE_SENT,
+	IBC_PMA_PROBE_LOST,
+	IBC_PMA_RETURNED, /* it answered a probe, or discovery or the kernel shows it again */
+};
 
 struct ibc_pma {
 	struct ibc_node *node;
@@ -22,54 +37,43 @@ struct ibc_pma {
 	struct ibc_mad_address redirect; /* none if its LID is 0 */
 	struct ibc_route route;		 /* from that port to its node */
 	uint16_t lid;
-	uint8_t port; /* one that it serves */
+	uint8_t port;	       /* one that it serves */
+	uint8_t first_to_poll; /* an index into its ports: the first that the last poll missed */
 
-	bool has_capabilities;
+	enum ibc_pma_state state;
 	ibc_counter_set supported[IBC_ATTRIBUTE_COUNT];
-	ibc_counter_set polled[IBC_ATTRIBUTE_COUNT]; /* of those, the form that we use */
+	ibc_counter_set polled[IBC_ATTRIBUTE_COUNT]; /* of those, each counter's widest form */
 
-	bool confirmed;	    /* its GUID has been seen at this LID */
-	bool guid_mismatch; /* a sweep has met another node there, and not this one since */
 	struct ibc_fault fault;
-	bool suspended; /* left out of sweeps until it answers a probe */
-	bool probing;
-	uint8_t start; /* the first of its ports that timeouts on others cost a sample */
-	bool was_busy; /* the last query was answered with busy */
-	char error[IBC_ERROR_SIZE]; /* the last thing that went wrong */
+	enum ibc_mad_result last_result;
+	char error[IBC_PMA_ERROR_SIZE]; /* the last thing that went wrong */
+	bool lid_was_taken;		/* for moved_lids.c, which reports that only once */
 };
 
-bool ibc_pma_has_path(const struct ibc_pma *pma);
+void ibc_pma_handle(struct ibc_pma *pma, enum ibc_pma_event event);
 void ibc_pma_move(struct ibc_pma *pma, struct ibc_local_port *via, uint16_t lid);
 
+static inline bool ibc_pma_has_capabilities(const struct ibc_pma *pma)
+{
+	return pma->state == IBC_PMA_UNCONFIRMED || pma->state == IBC_PMA_CONFIRMED;
+}
+
+static inline bool ibc_pma_is_suspended(const struct ibc_pma *pma)
+{
+	return pma->state == IBC_PMA_SUSPENDED || pma->state == IBC_PMA_PROBING;
+}
+
+bool ibc_pma_has_path(const struct ibc_pma *pma);
 /* Fills in the channel, address and gate. With no path, the request will fail unsent. */
 void ibc_pma_address(const struct ibc_context *context, struct ibc_pma *pma,
 		     struct ibc_mad_request *request);
 /* Keeps a redirect, or the cause of a failure. @what names the request. */
-void ibc_pma_learn(struct ibc_pma *pma, const struct ibc_mad_request *request,
-		   enum ibc_mad_result result, const char *what);
-/* Takes the end of a Get of ClassPortInfo. False if the capabilities are still unknown. */
-bool ibc_pma_learn_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *request,
-				enum ibc_mad_result result, const uint8_t *reply);
-
-enum ibc_identity {
-	IBC_SAME_NODE,
-	IBC_OTHER_NODE,
-	IBC_NO_ANSWER
-};
-
-/* Asks who is at an pma's LID, since no PMA reply says. */
-struct ibc_confirmation {
-	/* The caller sets done(), and the request's priority and timing. */
-	struct ibc_mad_request request;
-	void (*done)(struct ibc_confirmation *confirmation, enum ibc_identity identity);
-
-	const struct ibc_context *context;
-	struct ibc_pma *pma;
-	uint16_t lid;
-};
-
-/* Unless it is the same node, the pma's error says why. */
-void ibc_pma_confirm(const struct ibc_context *context, struct ibc_pma *pma,
-		     struct ibc_confirmation *confirmation);
+void ibc_pma_on_result(struct ibc_pma *pma, const struct ibc_mad_request *request,
+		       enum ibc_mad_result result, const char *what);
+/* The same for a Get of ClassPortInfo. False if the capabilities are still unknown. */
+bool ibc_pma_on_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *request,
+			     enum ibc_mad_result result, const uint8_t *reply);
+void ibc_pma_set_error(struct ibc_pma *pma, const struct ibc_mad_request *request,
+		       enum ibc_mad_result result, const char *what);
 
 #endif

@@ -49,15 +49,15 @@ static void code_sample(struct codec *codec, struct ibc_sample *sample)
 	code_values(codec, sample->present, sample->value);
 }
 
-static void code_last_sample(struct codec *codec, struct ibc_last_sample *last_sample)
+static void code_last_sample(struct codec *codec, struct ibc_last_sample *last)
 {
-	code_set(codec, &last_sample->known);
-	code_set(codec, &last_sample->wide);
-	code_set(codec, &last_sample->clear_expected);
-	code_set(codec, &last_sample->clear_requested);
-	code_byte(codec, &last_sample->octets_per_unit, UINT8_MAX);
-	last_sample->instance = word(codec, last_sample->instance, UINT64_MAX);
-	code_values(codec, last_sample->known, last_sample->last);
+	code_set(codec, &last->known);
+	code_set(codec, &last->wide);
+	code_set(codec, &last->clear_expected);
+	code_set(codec, &last->clear_requested);
+	code_byte(codec, &last->octets_per_unit, UINT8_MAX);
+	last->instance = word(codec, last->instance, UINT64_MAX);
+	code_values(codec, last->known, last->value);
 }
 
 static void code_account(struct codec *codec, struct ibc_account *account,

@@ -36,7 +36,7 @@ static int create_shared(const char *path, const struct stat *folder)
 	bool has_group = fchown(fd, geteuid() ? (uid_t)-1 : folder->st_uid, folder->st_gid) == 0;
 	mode_t mode = 0600;
 
-	/* No mere readers: a read lock on one of these files would hold up every reset. */
+	/* No mere clients: a read lock on one of these files would hold up every reset. */
 	if ((folder->st_mode & S_IWGRP) && has_group)
 		mode |= 0060;
 	if (folder->st_mode & S_IWOTH)
@@ -107,7 +107,7 @@ static bool is_other_file(const char *path, const struct stat *opened)
 	return lstat(path, &now) || now.st_ino != opened->st_ino || now.st_dev != opened->st_dev;
 }
 
-/* Two readers with different lock files would put samples and notes out of order. */
+/* Two clients with different lock files would put samples and reset samples out of order. */
 bool ibc_folder_was_replaced(const struct ibc_state_folder *folder)
 {
 	return is_other_file(folder->database, &folder->database_file) ||

@@ -38,7 +38,7 @@ enum ibc_statement {
 };
 
 extern const char ibc_ledger_schema[];
-/* Each may have this reader's name, :reader, as its highest parameter. */
+/* Each may have this client's name, :reader, as its highest parameter. */
 extern const char *const ibc_ledger_sql[IBC_SQL_COUNT];
 
 /* The state folder's files. */
@@ -62,7 +62,8 @@ struct ibc_ledger {
 	char client[32];
 	bool is_open;
 	bool is_corrupt;
-	bool missed_a_read; /* notes may now be older than our samples, so it is opened anew */
+	bool missed_a_read; /* reset samples may now be older than our samples, so it is opened anew
+			     */
 	bool follows_crash;
 	struct ibc_fault fault;
 	ibc_usec failed_at;

@@ -177,7 +177,8 @@ static bool open_database(struct ibc_ledger *ledger)
 		return false;
 	sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
 
-	/* NORMAL syncs only at SQLite's checkpoints, so a note does not wait for the disk. */
+	/* NORMAL syncs only at SQLite's checkpoints, so a reset sample does not wait for the disk.
+	 */
 	return execute(ledger, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;"
 			       "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY");
 }

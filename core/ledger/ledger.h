@@ -22,16 +22,16 @@ void ibc_ledger_destroy(struct ibc_ledger *ledger);
 
 /* Opens the file if it is time to try, or if it was replaced. True if it has just been opened. */
 bool ibc_ledger_ensure_open(struct ibc_ledger *ledger);
-/* True if this reader's last run ended without saving. */
+/* True if this client's last run ended without saving. */
 bool ibc_ledger_follows_crash(const struct ibc_ledger *ledger);
 
 /*
- * A node's lock is held from before a reset reads a port until its last note is written, and
- * dies with its process. Taking it never waits, and succeeds when there is no ledger.
+ * A node's lock is held from before a reset reads a port until its last reset sample is written,
+ * and dies with its process. Taking it never waits, and succeeds when there is no ledger.
  */
 bool ibc_ledger_lock(struct ibc_ledger *ledger, const char *node);
 void ibc_ledger_unlock(struct ibc_ledger *ledger, const char *node);
-/* True if another reader holds @node's lock, or for NULL any node's. */
+/* True if another client holds @node's lock, or for NULL any node's. */
 bool ibc_ledger_is_locked(const struct ibc_ledger *ledger, const char *node);
 
 /*
@@ -42,7 +42,7 @@ bool ibc_ledger_is_locked(const struct ibc_ledger *ledger, const char *node);
 void ibc_ledger_begin(struct ibc_ledger *ledger, bool urgent);
 int ibc_ledger_commit(struct ibc_ledger *ledger);
 
-/* Returns the note's number. */
+/* Returns the reset sample's number. */
 int64_t ibc_ledger_add_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
 				    const struct ibc_reset_sample *reset_sample);
 void ibc_ledger_save_port(struct ibc_ledger *ledger, const char *node, unsigned int port,
@@ -52,7 +52,8 @@ void ibc_ledger_save_running_total(struct ibc_ledger *ledger, const char *owner,
 /* Adds or rewrites @entry. If its id is 0, gives it one above @last_id. */
 void ibc_ledger_save_reset_log(struct ibc_ledger *ledger, const char *node,
 			       struct ibc_reset_log_row *entry, int64_t last_id);
-/* Records that every port is saved with the notes up to @position, or that this run is over. */
+/* Records that every port is saved with the reset samples up to @position, or that this run is
+ * over. */
 void ibc_ledger_mark_checkpoint(struct ibc_ledger *ledger, int64_t position);
 void ibc_ledger_mark_clean(struct ibc_ledger *ledger);
 /* Deletes a few of the rows that nobody needs. True if there may be more. */
@@ -63,7 +64,7 @@ bool ibc_ledger_load_port(struct ibc_ledger *ledger, const char *node, unsigned 
 			  struct ibc_port_record *record);
 bool ibc_ledger_load_running_total(struct ibc_ledger *ledger, const char *owner, unsigned int port,
 				   const char *name, struct ibc_running_total *running_total);
-/* True if another reader has logged the outside clear in @entry at some time after @since. */
+/* True if another client has logged the outside clear in @entry at some time after @since. */
 bool ibc_ledger_has_outside_clear(struct ibc_ledger *ledger, const char *node,
 				  const struct ibc_reset_log_row *entry, ibc_usec since);
 
@@ -76,12 +77,12 @@ struct ibc_stored_reset_sample {
 	struct ibc_reset_sample reset_sample;
 };
 
-/* The first note after @position, of one port or, if @node is NULL, of any. */
+/* The first reset sample after @position, of one port or, if @node is NULL, of any. */
 bool ibc_ledger_next_reset_sample(struct ibc_ledger *ledger, const char *node, unsigned int port,
 				  int64_t position, struct ibc_stored_reset_sample *stored);
 
 struct ibc_stored_log_row {
-	int64_t revision; /* rises with every write to the history */
+	int64_t revision; /* rises with every write to the log of resets */
 	char node[IBC_KEY_SIZE];
 	bool is_ours;
 	struct ibc_reset_log_row row;

@@ -4,7 +4,7 @@
 #include "core/ledger/internal.h"
 
 #define DAY (86400 * IBC_SECOND)
-/* Notes wait this long, and pile this high, for a reader that is not running. */
+/* Reset samples wait this long, and pile this high, for a client that is not running. */
 #define CLIENT_LIFE (30 * DAY)
 #define MOST_NOTES 500000
 /* The totals of hardware that is gone are kept this long. */

@@ -89,6 +89,13 @@ ibc_counter_set ibc_counters_from_select(enum ibc_attribute attribute, uint32_t 
 /* The value at which the PortCounters form of @counter sticks. */
 uint64_t ibc_counter_narrow_max(enum ibc_counter counter);
 
+/* A counter's value in the unit that users see. */
+static inline uint64_t ibc_scaled(uint64_t value, unsigned int counter,
+				  unsigned int octets_per_unit)
+{
+	return IBC_BIT(counter) & IBC_OCTET_COUNTERS ? value * octets_per_unit : value;
+}
+
 /* Room for the longest result of ibc_counters_describe(). */
 #define IBC_COUNTER_NAMES_SIZE 512
 

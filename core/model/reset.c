@@ -27,3 +27,21 @@ const char *ibc_cause_name(enum ibc_reset_cause cause)
 
 	return cause < IBC_ARRAY_SIZE(names) && names[cause] ? names[cause] : "unknown";
 }
+
+void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,
+			     enum ibc_reset_cause cause, ibc_usec at)
+{
+	*row = (struct ibc_reset_log_row){
+		.at = at, .port = port, .cause = cause, .outcome = IBC_OUTCOME_UNFINISHED
+	};
+	ibc_text_copy(row->key, sizeof(row->key), key);
+}
+
+void ibc_reset_log_row_merge(struct ibc_reset_log_row *row, const struct ibc_reset_log_row *other)
+{
+	if (row->port != other->port)
+		row->port = IBC_SEVERAL_PORTS;
+	row->counters |= other->counters;
+	ibc_for_each_counter(counter, other->counters)
+		row->cleared[counter] += other->cleared[counter];
+}

@@ -33,7 +33,7 @@ enum ibc_reset_outcome {
 	IBC_OUTCOME_TIMED_OUT,
 	IBC_OUTCOME_REFUSED,
 	IBC_OUTCOME_UNAVAILABLE,
-	IBC_OUTCOME_UNFINISHED, /* in the history: still running, or its process died */
+	IBC_OUTCOME_UNFINISHED, /* in the log of resets: still running, or its process died */
 };
 
 /* The same holds for these. */
@@ -76,9 +76,9 @@ struct ibc_job_request {
 	bool baseline;
 };
 
-/* In the history and in events: more than one port of the node. */
+/* In the log of resets and in events: more than one port of the node. */
 #define IBC_SEVERAL_PORTS 255
-/* The rows of history that are kept. */
+/* The rows of log of resets that are kept. */
 #define IBC_RESET_LOG_ROWS 1000
 
 struct ibc_reset_log_row {
@@ -91,6 +91,11 @@ struct ibc_reset_log_row {
 	ibc_counter_set counters;
 	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
 };
+
+void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,
+			     enum ibc_reset_cause cause, ibc_usec at);
+/* Adds the counters and values of another port of the node. */
+void ibc_reset_log_row_merge(struct ibc_reset_log_row *row, const struct ibc_reset_log_row *other);
 
 enum ibc_job_state {
 	IBC_JOB_IDLE,

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "core/reset/check.h"
-#include "core/store/store.h"
 
 void ibc_resets_turn_down(struct ibc_reset *resets, size_t count, const char *why)
 {
-	for (struct ibc_reset *reset = resets; reset < resets + count; reset++) {
+	for (size_t i = 0; i < count; i++) {
+		struct ibc_reset *reset = &resets[i];
+
 		reset->outcome = IBC_OUTCOME_UNAVAILABLE;
 		reset->succeeded = reset->changed = false;
 		reset->not_cleared = 0;
@@ -15,18 +16,18 @@ void ibc_resets_turn_down(struct ibc_reset *resets, size_t count, const char *wh
 	}
 }
 
-static void take_result(struct ibc_port_reset *operation)
+static void on_result(struct ibc_port_reset *port_reset)
 {
-	struct ibc_batch *batch = operation->owner;
-	struct ibc_reset *reset = &batch->resets[operation - batch->operations];
+	struct ibc_batch *batch = port_reset->owner;
+	struct ibc_reset *reset = &batch->resets[port_reset - batch->port_resets];
 
-	ibc_store_report(batch->list->context->store, operation->port->node, &operation->row,
-			 operation->why);
-	reset->outcome = operation->outcome;
-	reset->succeeded = operation->succeeded;
-	reset->changed = operation->changed;
-	reset->not_cleared = operation->not_cleared;
-	ibc_text_copy(reset->why, sizeof(reset->why), operation->why);
+	ibc_store_report(batch->queue->store, port_reset->port->node, &port_reset->row,
+			 port_reset->why);
+	reset->outcome = port_reset->outcome;
+	reset->succeeded = port_reset->succeeded;
+	reset->changed = port_reset->changed;
+	reset->not_cleared = port_reset->not_cleared;
+	ibc_text_copy(reset->why, sizeof(reset->why), port_reset->why);
 	batch->running--;
 }
 
@@ -42,22 +43,22 @@ static ibc_counter_set counters_of(const struct ibc_reset *reset)
 static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 {
 	const struct ibc_reset *reset = &batch->resets[index];
-	struct ibc_port_reset *operation = &batch->operations[index];
+	struct ibc_port_reset *port_reset = &batch->port_resets[index];
 
-	operation->port =
-		ibc_inventory_find_port(&batch->list->context->inventory, reset->key, reset->port);
-	if (!operation->port)
+	port_reset->port =
+		ibc_inventory_find_port(batch->queue->inventory, reset->key, reset->port);
+	if (!port_reset->port)
 		return;
-	operation->kind = reset->kind;
-	operation->counters = counters_of(reset);
-	operation->cause =
+	port_reset->kind = reset->kind;
+	port_reset->counters = counters_of(reset);
+	port_reset->cause =
 		reset->kind == IBC_RESET_BASELINE ? IBC_CAUSE_BASELINE : IBC_CAUSE_REQUEST;
-	operation->deadline = deadline;
-	operation->is_urgent = true;
-	operation->done = take_result;
-	operation->owner = batch;
+	port_reset->deadline = deadline;
+	port_reset->is_urgent = true;
+	port_reset->done = on_result;
+	port_reset->owner = batch;
 	batch->running++;
-	ibc_port_reset_start(batch->list, operation);
+	ibc_reset_queue_add(batch->queue, port_reset);
 }
 
 static void baseline_interfaces(struct ibc_batch *batch)
@@ -65,8 +66,7 @@ static void baseline_interfaces(struct ibc_batch *batch)
 	for (struct ibc_reset *reset = batch->resets; reset < batch->resets + batch->count;
 	     reset++) {
 		if (reset->kind != IBC_RESET_IPOIB_BASELINE ||
-		    !ibc_store_baseline_interface(batch->list->context->store, reset->ifindex,
-						  reset->mask))
+		    !ibc_store_baseline_interface(batch->queue->store, reset->ifindex, reset->mask))
 			continue;
 		reset->outcome = IBC_OUTCOME_BASELINE_ONLY;
 		reset->succeeded = reset->changed = true;
@@ -75,18 +75,18 @@ static void baseline_interfaces(struct ibc_batch *batch)
 	batch->running--;
 }
 
-static void take_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
+static void on_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
 	struct ibc_batch *batch = IBC_CONTAINER_OF(host_call, struct ibc_batch, interfaces);
 
-	ibc_store_take_interfaces(batch->list->context->store, request);
+	ibc_store_add_interfaces(batch->queue->store, request);
 	baseline_interfaces(batch);
 }
 
 void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapshot,
 		     struct ibc_reset *resets, size_t count, ibc_usec deadline)
 {
-	struct ibc_context *context = batch->list->context;
+	struct ibc_context *context = batch->queue->context;
 	bool has_interfaces = false;
 	size_t culprit;
 
@@ -94,9 +94,9 @@ void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapsho
 		ibc_resets_turn_down(resets, count, "the request is not valid, or no longer");
 		return;
 	}
-	batch->operations = calloc(count + 1, sizeof(*batch->operations));
-	ibc_resets_turn_down(resets, count, batch->operations ? "it is gone" : "out of memory");
-	if (!batch->operations)
+	batch->port_resets = calloc(count + 1, sizeof(*batch->port_resets));
+	ibc_resets_turn_down(resets, count, batch->port_resets ? "it is gone" : "out of memory");
+	if (!batch->port_resets)
 		return;
 	batch->resets = resets;
 	batch->count = count;
@@ -109,7 +109,7 @@ void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapsho
 	if (!has_interfaces)
 		return;
 	batch->running++;
-	batch->interfaces.done = take_interfaces;
+	batch->interfaces.done = on_interfaces;
 	batch->interfaces_deadline = deadline - IBC_RESET_BUDGET / 2;
 	if (!ibc_host_call_start(context, &batch->interfaces, NULL, IBC_WANT_IPOIB, true))
 		baseline_interfaces(batch);
@@ -119,7 +119,7 @@ ibc_usec ibc_batch_step(struct ibc_batch *batch)
 {
 	if (!batch->interfaces.request)
 		return IBC_FOREVER;
-	if (ibc_now(batch->list->context->clock) < batch->interfaces_deadline)
+	if (ibc_now(batch->queue->context->clock) < batch->interfaces_deadline)
 		return batch->interfaces_deadline;
 	ibc_host_call_abandon(&batch->interfaces);
 	baseline_interfaces(batch);
@@ -129,6 +129,6 @@ ibc_usec ibc_batch_step(struct ibc_batch *batch)
 void ibc_batch_end(struct ibc_batch *batch)
 {
 	ibc_host_call_abandon(&batch->interfaces);
-	free(batch->operations);
-	*batch = (struct ibc_batch){ .list = batch->list };
+	free(batch->port_resets);
+	*batch = (struct ibc_batch){ .queue = batch->queue };
 }

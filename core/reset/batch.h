@@ -6,10 +6,10 @@
 
 /* Starts zeroed but for the list. */
 struct ibc_batch {
-	struct ibc_port_resets *list;
+	struct ibc_reset_queue *queue;
 	struct ibc_reset *resets; /* NULL while it is idle */
 	size_t count;
-	struct ibc_port_reset *operations;
+	struct ibc_port_reset *port_resets;
 	size_t running;
 	struct ibc_host_call interfaces;
 	ibc_usec interfaces_deadline;
@@ -19,7 +19,7 @@ void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapsho
 		     struct ibc_reset *resets, size_t count, ibc_usec deadline);
 /* Returns when to call it again. Once nothing is running, call ibc_batch_end(). */
 ibc_usec ibc_batch_step(struct ibc_batch *batch);
-/* Its operations must be done or aborted. */
+/* Its port_resets must be done or aborted. */
 void ibc_batch_end(struct ibc_batch *batch);
 
 /* Fails every one of @resets as unavailable. */

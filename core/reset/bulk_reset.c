@@ -7,90 +7,87 @@
 #define TIME_FOR_A_PORT (10 * IBC_SECOND)
 #define MOST_WORKERS 32
 
-static void take_result(struct ibc_port_reset *operation);
+static void on_result(struct ibc_port_reset *reset);
 
 static bool start_next_port(struct ibc_bulk_reset_worker *worker)
 {
-	struct ibc_bulk_reset *bulk_reset = worker->bulk_reset;
-	const struct ibc_context *context = bulk_reset->list->context;
+	struct ibc_bulk_reset *bulk = worker->bulk;
+	const struct ibc_context *context = bulk->queue->context;
 
 	if (worker->next == worker->end) {
-		if (bulk_reset->next == bulk_reset->count)
+		if (bulk->next == bulk->count)
 			return false;
-		*worker = (struct ibc_bulk_reset_worker){ .bulk_reset = bulk_reset,
-							  .next = bulk_reset->next };
-		while (bulk_reset->next < bulk_reset->count &&
-		       bulk_reset->ports[bulk_reset->next]->node ==
-			       bulk_reset->ports[worker->next]->node)
-			worker->end = ++bulk_reset->next;
+		*worker = (struct ibc_bulk_reset_worker){ .bulk = bulk, .next = bulk->next };
+		while (bulk->next < bulk->count &&
+		       bulk->ports[bulk->next]->node == bulk->ports[worker->next]->node)
+			worker->end = ++bulk->next;
 	}
-	worker->operation = (struct ibc_port_reset){
-		.port = bulk_reset->ports[worker->next++],
+	worker->reset = (struct ibc_port_reset){
+		.port = bulk->ports[worker->next++],
 		.deadline = ibc_now(context->clock) + TIME_FOR_A_PORT +
 			    2 * IBC_ATTRIBUTE_COUNT * context->options->reset_gap,
-		.done = take_result,
+		.done = on_result,
 		.owner = worker,
 	};
-	bulk_reset->rules->prepare(worker);
-	ibc_port_reset_start(bulk_reset->list, &worker->operation);
+	bulk->rules->prepare(worker);
+	ibc_reset_queue_add(bulk->queue, &worker->reset);
 	return true;
 }
 
-static void take_result(struct ibc_port_reset *operation)
+static void on_result(struct ibc_port_reset *reset)
 {
-	struct ibc_bulk_reset_worker *worker = operation->owner;
+	struct ibc_bulk_reset_worker *worker = reset->owner;
 
-	worker->bulk_reset->rules->take(worker);
+	worker->bulk->rules->on_result(worker);
 	if (!start_next_port(worker))
-		worker->bulk_reset->busy_workers--;
+		worker->bulk->busy_workers--;
 }
 
-static void find_ports(struct ibc_bulk_reset *bulk_reset)
+static void find_ports(struct ibc_bulk_reset *bulk)
 {
-	bulk_reset->count = 0;
-	ibc_for_each_port(port, &bulk_reset->list->context->inventory) {
-		if (!port->visible || !bulk_reset->rules->wants(bulk_reset, port))
+	bulk->count = 0;
+	ibc_for_each_port(port, bulk->queue->inventory) {
+		if (!port->visible || !bulk->rules->wants(bulk, port))
 			continue;
-		if (bulk_reset->ports)
-			bulk_reset->ports[bulk_reset->count] = port;
-		bulk_reset->count++;
+		if (bulk->ports)
+			bulk->ports[bulk->count] = port;
+		bulk->count++;
 	}
 }
 
-long ibc_bulk_reset_start(struct ibc_bulk_reset *bulk_reset)
+long ibc_bulk_reset_start(struct ibc_bulk_reset *bulk)
 {
-	size_t half_window = (bulk_reset->list->context->options->max_in_flight + 1) / 2;
+	size_t half_window = (bulk->queue->context->options->max_in_flight + 1) / 2;
 
-	find_ports(bulk_reset);
-	if (!bulk_reset->count)
+	find_ports(bulk);
+	if (!bulk->count)
 		return 0;
 
-	size_t workers = IBC_MIN(IBC_MIN(half_window, MOST_WORKERS), bulk_reset->count);
+	size_t workers = IBC_MIN(IBC_MIN(half_window, MOST_WORKERS), bulk->count);
 
-	bulk_reset->ports = calloc(bulk_reset->count, sizeof(struct ibc_port *));
-	bulk_reset->workers = calloc(workers, sizeof(*bulk_reset->workers));
-	if (!bulk_reset->ports || !bulk_reset->workers) {
-		ibc_bulk_reset_free(bulk_reset);
+	bulk->ports = calloc(bulk->count, sizeof(struct ibc_port *));
+	bulk->workers = calloc(workers, sizeof(*bulk->workers));
+	if (!bulk->ports || !bulk->workers) {
+		ibc_bulk_reset_free(bulk);
 		return -ENOMEM;
 	}
-	find_ports(bulk_reset);
+	find_ports(bulk);
 	for (size_t i = 0; i < workers; i++) {
-		bulk_reset->workers[i].bulk_reset = bulk_reset;
-		bulk_reset->busy_workers += start_next_port(&bulk_reset->workers[i]);
+		bulk->workers[i].bulk = bulk;
+		bulk->busy_workers += start_next_port(&bulk->workers[i]);
 	}
-	return (long)bulk_reset->count;
+	return (long)bulk->count;
 }
 
-void ibc_bulk_reset_step(struct ibc_bulk_reset *bulk_reset)
+void ibc_bulk_reset_step(struct ibc_bulk_reset *bulk)
 {
-	if (bulk_reset->ports && !bulk_reset->busy_workers)
-		ibc_bulk_reset_free(bulk_reset);
+	if (bulk->ports && !bulk->busy_workers)
+		ibc_bulk_reset_free(bulk);
 }
 
-void ibc_bulk_reset_free(struct ibc_bulk_reset *bulk_reset)
+void ibc_bulk_reset_free(struct ibc_bulk_reset *bulk)
 {
-	free(bulk_reset->ports);
-	free(bulk_reset->workers);
-	*bulk_reset =
-		(struct ibc_bulk_reset){ .list = bulk_reset->list, .rules = bulk_reset->rules };
+	free(bulk->ports);
+	free(bulk->workers);
+	*bulk = (struct ibc_bulk_reset){ .queue = bulk->queue, .rules = bulk->rules };
 }

@@ -8,10 +8,10 @@ struct ibc_bulk_reset;
 
 /* Works through one node. */
 struct ibc_bulk_reset_worker {
-	struct ibc_bulk_reset *bulk_reset;
+	struct ibc_bulk_reset *bulk;
 	size_t next; /* indexes of the node's ports that are left */
 	size_t end;
-	struct ibc_port_reset operation;
+	struct ibc_port_reset reset;
 
 	/* For a job, which makes one row of a node. */
 	struct ibc_reset_log_row row;
@@ -20,16 +20,16 @@ struct ibc_bulk_reset_worker {
 };
 
 struct ibc_bulk_reset_rules {
-	bool (*wants)(const struct ibc_bulk_reset *bulk_reset, const struct ibc_port *port);
-	/* Sets the kind, counters and cause of the worker's operation. */
+	bool (*wants)(const struct ibc_bulk_reset *bulk, const struct ibc_port *port);
+	/* Sets the kind, counters and cause of the worker's reset. */
 	void (*prepare)(struct ibc_bulk_reset_worker *worker);
 	/* Takes its result. It may skip the node's other ports by moving next. */
-	void (*take)(struct ibc_bulk_reset_worker *worker);
+	void (*on_result)(struct ibc_bulk_reset_worker *worker);
 };
 
 /* Starts zeroed but for the first two fields. */
 struct ibc_bulk_reset {
-	struct ibc_port_resets *list;
+	struct ibc_reset_queue *queue;
 	const struct ibc_bulk_reset_rules *rules;
 	struct ibc_port **ports; /* NULL while it is idle */
 	size_t count;
@@ -39,26 +39,27 @@ struct ibc_bulk_reset {
 };
 
 /* Returns the number of ports that the rules want, or -ENOMEM. */
-long ibc_bulk_reset_start(struct ibc_bulk_reset *bulk_reset);
+long ibc_bulk_reset_start(struct ibc_bulk_reset *bulk);
 /* Frees it once its last port is done. */
-void ibc_bulk_reset_step(struct ibc_bulk_reset *bulk_reset);
-/* Its operations must be done or aborted. */
-void ibc_bulk_reset_free(struct ibc_bulk_reset *bulk_reset);
+void ibc_bulk_reset_step(struct ibc_bulk_reset *bulk);
+/* Its resets must be done or aborted. */
+void ibc_bulk_reset_free(struct ibc_bulk_reset *bulk);
 
 /* job.c */
 
 struct ibc_job {
-	struct ibc_bulk_reset bulk_reset;
+	struct ibc_bulk_reset bulk;
 	struct ibc_job_view view;
+	uint64_t changes; /* rises with each change to the view */
 };
 
-void ibc_job_init(struct ibc_job *job, struct ibc_port_resets *list);
+void ibc_job_init(struct ibc_job *job, struct ibc_reset_queue *queue);
 /* Returns 0 or -ENOMEM. */
 int ibc_job_start(struct ibc_job *job, const struct ibc_job_request *request);
 void ibc_job_step(struct ibc_job *job);
 
 /* auto_clear.c: start it after a sweep. */
 
-void ibc_auto_clear_init(struct ibc_bulk_reset *bulk_reset, struct ibc_port_resets *list);
+void ibc_auto_clear_init(struct ibc_bulk_reset *bulk, struct ibc_reset_queue *queue);
 
 #endif

@@ -2,136 +2,142 @@
 #include <string.h>
 
 #include "core/reset/port_reset.h"
-#include "core/store/store.h"
 
 #define NARROW IBC_PORT_COUNTERS
 #define WIDE IBC_PORT_COUNTERS_EXT
 
-/* Of two sets, one for each attribute, the members in the form that we read. */
-static ibc_counter_set as_read(const struct ibc_pma *pma, const ibc_counter_set *sets)
+/* Of two sets, one for each attribute, the members whose values we show. */
+static ibc_counter_set as_polled(const struct ibc_pma *pma, const ibc_counter_set *sets)
 {
 	return (sets[NARROW] & pma->polled[NARROW]) | (sets[WIDE] & pma->polled[WIDE]);
 }
 
-static void publish(struct ibc_port_reset *operation)
+void ibc_port_reset_conclude_baseline(struct ibc_port_reset *reset)
 {
-	struct ibc_port_record *record = &operation->port->record;
-	ibc_usec now = ibc_port_reset_now(operation);
+	struct ibc_store *store = reset->queue->store;
+	const struct ibc_account *account = &ibc_store_load(store, reset->port)->account;
+	const struct ibc_reset_result result = {
+		.outcome = IBC_OUTCOME_BASELINE_ONLY,
+		.succeeded = true,
+		.baseline = reset->counters,
+		.baseline_driver_values = reset->counters == IBC_ALL_COUNTERS,
+	};
 
-	operation->row.outcome = operation->outcome;
-	if (operation->cause == IBC_CAUSE_AUTO_CLEAR)
-		return;
-	record->reset_outcome = (uint8_t)operation->outcome;
-	record->not_cleared = operation->not_cleared;
-	record->reset_at = now;
-	if (operation->succeeded)
-		record->current_discontinuity_at = now;
+	reset->row.counters = reset->counters;
+	ibc_for_each_counter(counter, reset->counters & account->started)
+		reset->row.cleared[counter] = account->current[counter];
+	reset->outcome = reset->row.outcome = result.outcome;
+	reset->succeeded = reset->changed = true;
+	reset->pma_is_absent = false;
+	reset->why[0] = '\0';
+	ibc_store_set_result(store, reset->port, &result);
 }
 
-void ibc_port_reset_conclude_baseline(struct ibc_port_reset *operation)
+static void fill_row(struct ibc_port_reset *reset)
 {
-	struct ibc_account *account = &operation->port->record.account;
-
-	operation->row.counters = operation->counters;
-	ibc_for_each_counter(counter, operation->counters & account->started)
-		operation->row.cleared[counter] = account->current[counter];
-	ibc_account_baseline(account, operation->counters);
-	if (operation->counters == IBC_ALL_COUNTERS)
-		ibc_store_baseline_driver_values(operation->list->context->store, operation->port);
-	operation->outcome = IBC_OUTCOME_BASELINE_ONLY;
-	operation->succeeded = operation->changed = true;
-	operation->pma_is_absent = false;
-	operation->why[0] = '\0';
-	publish(operation);
-}
-
-static void fill_row(struct ibc_port_reset *operation)
-{
-	const struct ibc_set_effect *set_effect = &operation->set_effect;
-	struct ibc_reset_log_row *row = &operation->row;
+	const struct ibc_set_effect *effect = &reset->effect;
+	struct ibc_reset_log_row *row = &reset->row;
 
 	/* A linked counter that went too belongs in the record. */
-	row->counters = operation->counters | as_read(operation->port->pma, set_effect->fell);
+	row->counters = reset->counters | as_polled(reset->port->pma, effect->fell);
+	row->outcome = reset->outcome;
 	memset(row->cleared, 0, sizeof(row->cleared));
 	ibc_for_each_counter(counter, row->counters)
 		row->cleared[counter] =
-			set_effect
-				->cleared[set_effect->fell[WIDE] & IBC_BIT(counter) ? WIDE : NARROW]
-					 [counter];
+			effect->cleared[effect->fell[WIDE] & IBC_BIT(counter) ? WIDE : NARROW]
+				       [counter];
 }
 
-static void explain(struct ibc_port_reset *operation)
+static void explain(struct ibc_port_reset *reset)
 {
 	char names[IBC_COUNTER_NAMES_SIZE];
 
-	ibc_counters_describe(names, sizeof(names), operation->not_cleared);
-	ibc_text_append(operation->why, sizeof(operation->why), "%sthe device did not clear %s",
-			operation->why[0] ? "; " : "", names);
+	ibc_counters_describe(names, sizeof(names), reset->not_cleared);
+	ibc_text_append(reset->why, sizeof(reset->why), "%sthe device did not clear %s",
+			reset->why[0] ? "; " : "", names);
 }
 
-/* @gone: the counters that the reset was for, and that fell. */
-static enum ibc_reset_outcome decide(const struct ibc_port_reset *operation, ibc_counter_set gone)
+/*
+ * @gone: the counters that the reset was for, and that fell. For a reset of SymbolErrors and
+ * LinkDowned, where set_effect.h says what falling and staying mean:
+ *
+ *	SymbolErrors	LinkDowned	the Set		outcome
+ *	fell		fell or was 0	whatever	cleared
+ *	fell		stayed		whatever	partlyCleared
+ *	stayed		stayed or was 0	answered	ignored
+ *	was 0		was 0		answered	cleared, as nothing says otherwise
+ *	did not fall	did not fall	no answer	timedOut
+ *	did not fall	did not fall	refused		refused
+ */
+static enum ibc_reset_outcome decide(const struct ibc_port_reset *reset, ibc_counter_set gone)
 {
 	enum ibc_reset_outcome failure =
-		operation->earlier_failure ? operation->earlier_failure : operation->failure;
-	bool set_was_answered = operation->attempt.reply.present || operation->unsent[NARROW];
+		reset->earlier_failure ? reset->earlier_failure : reset->failure;
+	bool set_was_answered = reset->attempt.reply.present || reset->unsent[NARROW];
 
-	if (!operation->sets)
-		return operation->counters ? failure : IBC_OUTCOME_NONE;
+	if (!reset->sets)
+		return reset->counters ? failure : IBC_OUTCOME_NONE;
 	if (gone)
-		return operation->not_cleared ? IBC_OUTCOME_PARTLY_CLEARED : IBC_OUTCOME_CLEARED;
-	/* With nothing to show either way, a Set that was answered is taken at its word. */
-	if (operation->set_unconfirmed)
+		return reset->not_cleared ? IBC_OUTCOME_PARTLY_CLEARED : IBC_OUTCOME_CLEARED;
+	if (reset->set_unconfirmed)
 		return IBC_OUTCOME_TIMED_OUT;
-	if (!operation->not_cleared && set_was_answered && !operation->earlier_failure &&
+	if (!reset->not_cleared && set_was_answered && !reset->earlier_failure &&
 	    failure != IBC_OUTCOME_REFUSED)
 		return IBC_OUTCOME_CLEARED;
 	return failure && failure != IBC_OUTCOME_UNAVAILABLE ? failure : IBC_OUTCOME_IGNORED;
 }
 
-static void adjust_current(struct ibc_port_reset *operation)
+static void store_result(struct ibc_port_reset *reset)
 {
-	const struct ibc_pma *pma = operation->port->pma;
-	const struct ibc_set_effect *set_effect = &operation->set_effect;
-	struct ibc_account *account = &operation->port->record.account;
-	ibc_counter_set standing = as_read(pma, set_effect->stayed) | set_effect->unaccounted;
+	const struct ibc_pma *pma = reset->port->pma;
+	const struct ibc_set_effect *effect = &reset->effect;
+	ibc_counter_set zeroed = reset->succeeded ? reset->counters : 0;
+	/* Where the counter that we show did not fall, a baseline brings Current to 0. */
+	ibc_counter_set standing = as_polled(pma, effect->stayed) | effect->unaccounted;
 
-	if (operation->kind == IBC_RESET_SELECT)
-		standing |= pma->polled[WIDE] & ~set_effect->fell[WIDE];
-	ibc_account_follow_hardware(account, operation->counters & ~standing);
-	ibc_account_baseline(account, operation->counters & standing);
+	if (reset->kind == IBC_RESET_SELECT)
+		standing |= pma->polled[WIDE] & ~effect->fell[WIDE];
+
+	const struct ibc_reset_result result = {
+		.outcome = reset->outcome,
+		.succeeded = reset->succeeded,
+		.not_cleared = reset->not_cleared,
+		.follow_hardware = zeroed & ~standing,
+		.baseline = zeroed & standing,
+	};
+
+	ibc_store_set_result(reset->queue->store, reset->port, &result);
 }
 
-void ibc_port_reset_conclude_clear(struct ibc_port_reset *operation)
+void ibc_port_reset_conclude_clear(struct ibc_port_reset *reset)
 {
-	struct ibc_set_effect *set_effect = &operation->set_effect;
-	ibc_counter_set fell = set_effect->fell[NARROW] | set_effect->fell[WIDE];
+	struct ibc_set_effect *effect = &reset->effect;
+	ibc_counter_set fell = effect->fell[NARROW] | effect->fell[WIDE];
 	ibc_counter_set gone;
 
 	/* What was due for a second Set that never went out, and is not 0. */
-	set_effect->stayed[NARROW] |= operation->unsent[NARROW] & ~set_effect->fell[NARROW] &
-				      ibc_sample_nonzero(&operation->attempt.before[NARROW]);
-	operation->not_cleared = set_effect->stayed[NARROW] | set_effect->stayed[WIDE];
-	if (operation->kind == IBC_RESET_COUNTERS)
-		gone = fell & ~as_read(operation->port->pma, set_effect->stayed);
+	effect->stayed[NARROW] |= reset->unsent[NARROW] & ~effect->fell[NARROW] &
+				  ibc_sample_nonzero(&reset->attempt.before[NARROW]);
+	reset->not_cleared = effect->stayed[NARROW] | effect->stayed[WIDE];
+	if (reset->kind == IBC_RESET_COUNTERS)
+		gone = fell & ~as_polled(reset->port->pma, effect->stayed);
 	else
-		gone = set_effect->fell[operation->kind == IBC_RESET_SELECT ? NARROW : WIDE];
+		gone = effect->fell[reset->kind == IBC_RESET_SELECT ? NARROW : WIDE];
 
-	operation->outcome = decide(operation, gone & operation->counters);
-	operation->succeeded = operation->outcome == IBC_OUTCOME_CLEARED ||
-			       (operation->outcome == IBC_OUTCOME_PARTLY_CLEARED &&
-				operation->kind == IBC_RESET_COUNTERS);
-	operation->changed = operation->succeeded || fell ||
-			     (operation->set_unconfirmed &&
-			      !operation->attempt.after[operation->attempt.attribute].present);
-	if (operation->outcome == IBC_OUTCOME_CLEARED)
-		operation->why[0] = '\0';
-	else if (operation->sets && operation->not_cleared)
-		explain(operation);
+	reset->outcome = decide(reset, gone & reset->counters);
+	reset->succeeded =
+		reset->outcome == IBC_OUTCOME_CLEARED ||
+		(reset->outcome == IBC_OUTCOME_PARTLY_CLEARED && reset->kind == IBC_RESET_COUNTERS);
+	reset->changed =
+		reset->succeeded || fell ||
+		(reset->set_unconfirmed && !reset->attempt.after[reset->attempt.attribute].present);
+	if (reset->outcome == IBC_OUTCOME_CLEARED)
+		reset->why[0] = '\0';
+	else if (reset->sets && reset->not_cleared)
+		explain(reset);
 	else
-		operation->not_cleared = operation->counters;
-	if (operation->succeeded && operation->cause != IBC_CAUSE_AUTO_CLEAR)
-		adjust_current(operation);
-	fill_row(operation);
-	publish(operation);
+		reset->not_cleared = reset->counters;
+	fill_row(reset);
+	if (reset->cause != IBC_CAUSE_AUTO_CLEAR)
+		store_result(reset);
 }

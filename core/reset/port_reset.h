@@ -1,32 +1,44 @@
-/*
- * One port's reset, from waiting for its turn to its row in the history.
- *
- * Each Set is a round of its own: pace, lock, confirm the GUID, read, reset_sample, Set, read back,
- * note.
- */
+/* One port's reset, from waiting for its turn to its row in the log. port_reset.c has the steps. */
 #ifndef IBC_RESET_PORT_RESET_H
 #define IBC_RESET_PORT_RESET_H
 
 #include <sys/queue.h>
 
 #include "core/accounting/set_effect.h"
-#include "core/inventory/context.h"
+#include "core/inventory/host_call.h"
+#include "core/inventory/moved_lids.h"
+#include "core/store/store.h"
 
-struct ibc_port_reset;
+/* No attempt begins, and no Set goes out, with less time left than this. */
+#define IBC_TIME_FOR_AN_ATTEMPT (60 * IBC_MILLISECOND)
 
-typedef void ibc_continuation(struct ibc_port_reset *operation);
+/* What queries.c keeps while it waits for an answer. */
+struct ibc_reset_query {
+	struct ibc_host_call host_call;
+	ibc_usec host_call_deadline;
+	bool host_answered;
+	struct ibc_mad_request request;
+	struct ibc_guid_check guid_check;
+	int channel;	  /* with the LID that was confirmed */
+	bool met_silence; /* since the GUID was confirmed */
+
+	int attribute; /* the next to read */
+	bool has_read;
+	struct ibc_sample *reading;				/* of each attribute */
+	struct ibc_sample earlier_reading[IBC_ATTRIBUTE_COUNT]; /* to go back to */
+};
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so order is by use */
 struct ibc_port_reset {
-	/* Set by the caller, in an operation that is otherwise zeroed. */
+	/* Set by the caller, in a reset that is otherwise zeroed. */
 	struct ibc_port *port;
 	enum ibc_reset_kind kind;
 	ibc_counter_set counters; /* for AutoClear, chosen after the read */
 	enum ibc_reset_cause cause;
 	ibc_usec deadline;
 	bool is_urgent;
-	bool shares_row;	/* with the node's other ports, so it files none of its own */
-	ibc_continuation *done; /* reports the row; may start the operation anew */
+	bool shares_row; /* with the node's other ports, so it stores none of its own */
+	void (*done)(struct ibc_port_reset *reset); /* reports the row; may start the reset anew */
 	void *owner;
 
 	/* Results. */
@@ -39,71 +51,75 @@ struct ibc_port_reset {
 	struct ibc_reset_log_row row;
 
 	/* Its own. */
-	struct ibc_port_resets *list;
+	struct ibc_reset_queue *queue;
 	TAILQ_ENTRY(ibc_port_reset) link;
-	bool awaits_turn;
 	bool has_turn;
-	ibc_continuation *then; /* after the query that is under way */
-	struct ibc_host_call host_call;
-	ibc_usec host_call_deadline;
-	bool host_answered;
-	struct ibc_mad_request request;
-	struct ibc_confirmation confirmation;
-	int channel;		    /* with the LID that was confirmed */
-	struct ibc_sample *reading; /* of each attribute */
-	int attribute;
-	bool has_read;
-	bool met_silence; /* since the GUID was confirmed */
-	struct ibc_sample earlier_reading[IBC_ATTRIBUTE_COUNT];
+	size_t step;				      /* the next in its table */
+	void (*resume)(struct ibc_port_reset *reset); /* a query calls this when it has ended */
+	struct ibc_reset_query query;
 	struct ibc_sample sysfs;
 	enum ibc_reset_outcome failure;		/* 0 while all goes well */
-	enum ibc_reset_outcome earlier_failure; /* in the round before */
+	enum ibc_reset_outcome earlier_failure; /* in the attempt before */
 	unsigned int sets;
 	ibc_counter_set unsent[IBC_ATTRIBUTE_COUNT];
 	bool set_unconfirmed; /* it went unanswered, and nothing shows that it landed */
 	bool set_was_busy;
 	struct ibc_set_attempt attempt;
-	struct ibc_set_effect set_effect;
+	struct ibc_set_effect effect;
 };
 
-/* The operations under way. */
-struct ibc_port_resets {
+/* The resets under way. A node has one at a time, and the others wait here for their turn. */
+struct ibc_reset_queue {
 	struct ibc_context *context;
+	struct ibc_inventory *inventory;
+	struct ibc_store *store;
+	struct ibc_moved_lids *moved_lids;
 	TAILQ_HEAD(, ibc_port_reset) all; /* urgent ones first */
-	bool rescan; /* one has begun or ended a attempt, so another may be able to */
+	bool rescan; /* a reset has come or has ended its turn, so another may be able to begin */
 };
 
-void ibc_port_resets_init(struct ibc_port_resets *list, struct ibc_context *context);
-/* Drops them all without calling back. Their notes make up for it, as after a crash. */
-void ibc_port_resets_abort(struct ibc_port_resets *list);
+static inline ibc_usec ibc_port_reset_now(const struct ibc_port_reset *reset)
+{
+	return ibc_now(reset->queue->context->clock);
+}
+
+/* queue.c */
+
+/* @reset must stay in place until done() is called, which is never from within this. */
+void ibc_reset_queue_add(struct ibc_reset_queue *queue, struct ibc_port_reset *reset);
 /* Returns when to call it again, unless a reply comes first. */
-ibc_usec ibc_port_resets_step(struct ibc_port_resets *list);
+ibc_usec ibc_reset_queue_step(struct ibc_reset_queue *queue);
+/* Drops them all without calling back. Their stored samples make up for it, as after a crash. */
+void ibc_reset_queue_abort(struct ibc_reset_queue *queue);
 
-/* @operation must stay in place until done() is called, which is never from within this. */
-void ibc_port_reset_start(struct ibc_port_resets *list, struct ibc_port_reset *operation);
+/* port_reset.c */
 
-/* queries.c: each goes on with @then when it has its answer or has called ibc_port_reset_fail(). */
+/* Runs the steps of one attempt. The node must be locked. */
+void ibc_port_reset_begin_attempt(struct ibc_port_reset *reset);
+void ibc_port_reset_give_up(struct ibc_port_reset *reset, const char *why);
+
+/* queries.c */
+
+enum ibc_step_result {
+	IBC_STEP_DONE,
+	IBC_STEP_WAITS /* and calls resume() once it has its answer or has failed the reset */
+};
 
 /* Keeps the first failure only. */
-void ibc_port_reset_fail(struct ibc_port_reset *operation, enum ibc_reset_outcome outcome,
+void ibc_port_reset_fail(struct ibc_port_reset *reset, enum ibc_reset_outcome outcome,
 			 const char *why);
-/* Never fails: sets host_answered. For a remote port it does nothing. */
-void ibc_query_host(struct ibc_port_reset *operation, unsigned int want, ibc_continuation *then);
-void ibc_query_host_timed_out(struct ibc_port_reset *operation);
-void ibc_query_identity(struct ibc_port_reset *operation, ibc_continuation *then);
-void ibc_query_capabilities(struct ibc_port_reset *operation, ibc_continuation *then);
+/* For a remote port it does nothing. No answer in time is no failure. */
+enum ibc_step_result ibc_query_host(struct ibc_port_reset *reset, unsigned int want);
+enum ibc_step_result ibc_query_guid(struct ibc_port_reset *reset);
+enum ibc_step_result ibc_query_guid_after_silence(struct ibc_port_reset *reset);
+enum ibc_step_result ibc_query_capabilities(struct ibc_port_reset *reset);
 /* Reads each attribute that the device has. */
-void ibc_query_counters(struct ibc_port_reset *operation, struct ibc_sample *reading,
-			ibc_continuation *then);
-void ibc_query_set(struct ibc_port_reset *operation, ibc_continuation *then);
+enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading);
+enum ibc_step_result ibc_query_set(struct ibc_port_reset *reset);
 
-/* outcome.c: turn the set_effect into the results and the port's record. */
-void ibc_port_reset_conclude_clear(struct ibc_port_reset *operation);
-void ibc_port_reset_conclude_baseline(struct ibc_port_reset *operation);
+/* outcome.c: these fill in the results, and tell the store. */
 
-static inline ibc_usec ibc_port_reset_now(const struct ibc_port_reset *operation)
-{
-	return ibc_now(operation->list->context->clock);
-}
+void ibc_port_reset_conclude_clear(struct ibc_port_reset *reset);
+void ibc_port_reset_conclude_baseline(struct ibc_port_reset *reset);
 
 #endif

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 
 #include "core/fabric/fabric.h"
-#include "core/reset/batch.h"
 #include "core/reset/bulk_reset.h"
 #include "core/runtime/snapshot_builder.h"
-#include "core/store/store.h"
 #include "core/sweep/prober.h"
 #include "core/sweep/sweep.h"
 
@@ -25,16 +23,21 @@
 struct ibc_collector {
 	struct ibc_setup setup;
 	struct ibc_context context;
+	struct ibc_inventory inventory;
+	struct ibc_moved_lids moved_lids;
+	struct ibc_events *events;
+	struct ibc_store *store;
 	struct ibc_locals locals;
 	struct ibc_sweep sweep;
 	struct ibc_prober *prober;
 	struct ibc_fabric fabric;
-	struct ibc_port_resets operations;
-	struct ibc_batch batch;
+	struct ibc_reset_queue resets;
+	struct ibc_commands commands;
 	struct ibc_job job;
 	struct ibc_bulk_reset auto_clear;
 
 	const struct ibc_snapshot *snapshot;
+	uint64_t changes_shown;
 	ibc_usec refresh_at;
 	uint64_t sweeps;
 	ibc_usec sweep_duration;
@@ -45,11 +48,18 @@ struct ibc_collector {
 	ibc_usec purge_at;
 };
 
+/* Those that are worth a snapshot between sweeps. */
+static uint64_t count_changes(const struct ibc_collector *collector)
+{
+	return ibc_store_log_changes(collector->store) + collector->job.changes;
+}
+
 static void publish(struct ibc_collector *collector, bool ends_sweep)
 {
 	struct ibc_context *context = &collector->context;
 	ibc_usec began = ibc_now(context->clock);
-	struct ibc_snapshot *snapshot = ibc_snapshot_build(context);
+	struct ibc_snapshot *snapshot =
+		ibc_snapshot_build(context, &collector->inventory, collector->store);
 	ibc_usec now = ibc_now(context->clock);
 
 	/* Copying may take a twentieth of our time. */
@@ -65,7 +75,7 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 	snapshot->mads = *ibc_engine_stats(context->engine);
 	snapshot->wall_offset = ibc_wall_offset(context->clock);
 	if (ends_sweep) {
-		ibc_events_observe(context->events, snapshot, now);
+		ibc_events_observe(collector->events, snapshot, now);
 		collector->sweep_duration = ibc_now(context->clock) - collector->sweep.started_at;
 	}
 	snapshot->sweep_duration = collector->sweep_duration;
@@ -75,7 +85,7 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 
 	ibc_snapshot_release(collector->snapshot);
 	collector->snapshot = snapshot;
-	context->store->changed = false;
+	collector->changes_shown = count_changes(collector);
 	if (collector->setup.published)
 		collector->setup.published(collector->setup.context);
 }
@@ -97,21 +107,29 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 		.engine = ibc_engine_create(setup->transport, setup->clock, options->max_in_flight,
 					    options->max_in_flight_per_node),
 		.host = setup->host,
-		.events = ibc_events_create(options),
 	};
-	context->store = ibc_store_create(context, setup->read_only);
-	collector->locals.context = context;
-	collector->prober = ibc_prober_create(context);
-	ibc_fabric_init(&collector->fabric, context, &collector->locals);
-	ibc_port_resets_init(&collector->operations, context);
-	collector->batch.list = &collector->operations;
-	ibc_job_init(&collector->job, &collector->operations);
-	ibc_auto_clear_init(&collector->auto_clear, &collector->operations);
+	collector->events = ibc_events_create(options);
+	collector->store = ibc_store_create(context, &collector->inventory, collector->events,
+					    setup->read_only);
+	collector->locals = (struct ibc_locals){ .context = context,
+						 .inventory = &collector->inventory,
+						 .store = collector->store };
+	collector->prober = ibc_prober_create(context, &collector->inventory);
+	ibc_fabric_init(&collector->fabric, context, &collector->locals, &collector->moved_lids);
+	collector->resets = (struct ibc_reset_queue){ .context = context,
+						      .inventory = &collector->inventory,
+						      .store = collector->store,
+						      .moved_lids = &collector->moved_lids };
+	TAILQ_INIT(&collector->resets.all);
+	TAILQ_INIT(&collector->commands);
+	ibc_job_init(&collector->job, &collector->resets);
+	ibc_auto_clear_init(&collector->auto_clear, &collector->resets);
 	collector->sweep_wanted = true;
 	collector->sweep_at = collector->list_at = IBC_FOREVER;
 
-	if (ibc_sweep_init(&collector->sweep, context, &collector->locals) && context->engine &&
-	    context->events && context->store && collector->prober)
+	if (ibc_sweep_init(&collector->sweep, context, &collector->locals,
+			   &collector->moved_lids) &&
+	    context->engine && collector->events && collector->store && collector->prober)
 		publish(collector, false);
 	if (!collector->snapshot) {
 		ibc_collector_close(collector);
@@ -124,16 +142,26 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 
 void ibc_collector_save(struct ibc_collector *collector)
 {
-	ibc_store_save_all(collector->context.store);
+	ibc_store_save_all(collector->store);
+}
+
+static void complete(struct ibc_collector *collector, struct ibc_command *command)
+{
+	TAILQ_REMOVE(&collector->commands, command, link);
+	ibc_batch_end(&command->batch);
+	command->done(command);
 }
 
 void ibc_collector_close(struct ibc_collector *collector)
 {
 	struct ibc_context *context = &collector->context;
 
-	ibc_port_resets_abort(&collector->operations);
-	ibc_batch_end(&collector->batch);
-	ibc_bulk_reset_free(&collector->job.bulk_reset);
+	ibc_reset_queue_abort(&collector->resets);
+	for (struct ibc_command *command; (command = TAILQ_FIRST(&collector->commands));) {
+		command->error = -ECANCELED;
+		complete(collector, command);
+	}
+	ibc_bulk_reset_free(&collector->job.bulk);
 	ibc_bulk_reset_free(&collector->auto_clear);
 	ibc_fabric_free(&collector->fabric);
 	ibc_prober_destroy(collector->prober);
@@ -142,9 +170,9 @@ void ibc_collector_close(struct ibc_collector *collector)
 	while (context->engine && !ibc_engine_idle(context->engine))
 		ibc_engine_run(context->engine, LONGEST_MAD_WAIT);
 	ibc_locals_free(&collector->locals);
-	ibc_store_destroy(context->store);
-	ibc_inventory_free(&context->inventory);
-	ibc_events_destroy(context->events);
+	ibc_store_destroy(collector->store);
+	ibc_inventory_free(&collector->inventory);
+	ibc_events_destroy(collector->events);
 	ibc_engine_destroy(context->engine);
 	ibc_snapshot_release(collector->snapshot);
 	free(collector);
@@ -152,11 +180,11 @@ void ibc_collector_close(struct ibc_collector *collector)
 
 static void purge(struct ibc_collector *collector, ibc_usec now)
 {
-	if (now < collector->purge_at || !TAILQ_EMPTY(&collector->operations.all))
+	if (now < collector->purge_at || !TAILQ_EMPTY(&collector->resets.all))
 		return;
 	collector->purge_at = now + HIDDEN_LIFE;
 	ibc_prober_cancel(collector->prober);
-	ibc_inventory_purge(&collector->context.inventory, now - HIDDEN_LIFE);
+	ibc_inventory_purge(&collector->inventory, now - HIDDEN_LIFE);
 }
 
 static void start_sweep(struct ibc_collector *collector, ibc_usec now)
@@ -166,26 +194,23 @@ static void start_sweep(struct ibc_collector *collector, ibc_usec now)
 	purge(collector, now);
 	collector->sweep_wanted = collector->fabric.wants_sweep = false;
 	if (collector->setup.self_timed) {
-		/* Keep the beat, unless it is lost or has not begun. */
+		/* Sweeps keep to whole intervals, unless this is the first or one was missed. */
 		if (collector->sweep_at == IBC_FOREVER || now >= collector->sweep_at + interval)
 			collector->sweep_at = now;
 		if (now >= collector->sweep_at)
 			collector->sweep_at += interval;
 		collector->list_at = now + LISTING_INTERVAL;
 	}
-	ibc_sweep_start(&collector->sweep, collector->fabric.verify_all_guids);
+	ibc_sweep_start(&collector->sweep);
 }
 
 static void end_sweep(struct ibc_collector *collector)
 {
 	collector->sweeps++;
 	collector->discoveries_swept = collector->fabric.passes;
-	/* What is new or needs_save reaches the ledger before anyone has seen it. */
-	collector->context.store->write_at = IBC_NEVER;
-	ibc_store_step(collector->context.store);
 	publish(collector, true);
 
-	ibc_fabric_review(&collector->fabric, &collector->sweep.findings);
+	ibc_fabric_review(&collector->fabric, collector->sweep.fabric_changed);
 	ibc_prober_review(collector->prober);
 	if (collector->context.options->auto_clear != IBC_SCOPE_NONE &&
 	    !collector->setup.read_only && !collector->auto_clear.ports)
@@ -198,10 +223,6 @@ static ibc_usec step_sweeps(struct ibc_collector *collector)
 	ibc_usec next;
 
 	if (collector->sweep.stage == IBC_SWEEP_IDLE) {
-		if (collector->context.reset_met_other_guid)
-			ibc_fabric_review(&collector->fabric,
-					  &(struct ibc_findings){ .lids_moved = true });
-		collector->context.reset_met_other_guid = false;
 		next = ibc_fabric_step(&collector->fabric);
 		if (now >= collector->list_at) {
 			collector->list_at = now + LISTING_INTERVAL;
@@ -221,21 +242,37 @@ static ibc_usec step_sweeps(struct ibc_collector *collector)
 
 static ibc_usec step_resets(struct ibc_collector *collector)
 {
-	ibc_usec for_operations = ibc_port_resets_step(&collector->operations);
-	ibc_usec for_batch = ibc_batch_step(&collector->batch);
+	ibc_usec next = ibc_reset_queue_step(&collector->resets);
 
 	ibc_job_step(&collector->job);
 	ibc_bulk_reset_step(&collector->auto_clear);
-	if (collector->batch.resets && !collector->batch.running) {
-		publish(collector, false);
-		ibc_batch_end(&collector->batch);
+	return next;
+}
+
+static ibc_usec step_commands(struct ibc_collector *collector)
+{
+	ibc_usec next = IBC_FOREVER;
+	bool is_shown = false;
+
+	for (struct ibc_command *command = TAILQ_FIRST(&collector->commands), *following; command;
+	     command = following) {
+		ibc_usec due = ibc_batch_step(&command->batch);
+
+		next = IBC_MIN(next, due);
+		following = TAILQ_NEXT(command, link);
+		if (command->batch.running)
+			continue;
+		if (!is_shown && !command->error)
+			publish(collector, false);
+		is_shown |= !command->error;
+		complete(collector, command);
 	}
-	return IBC_MIN(for_operations, for_batch);
+	return next;
 }
 
 static ibc_usec step_ledger(struct ibc_collector *collector)
 {
-	return ibc_store_step(collector->context.store);
+	return ibc_store_step(collector->store);
 }
 
 static ibc_usec step_probes(struct ibc_collector *collector)
@@ -245,7 +282,7 @@ static ibc_usec step_probes(struct ibc_collector *collector)
 
 static ibc_usec step_snapshot(struct ibc_collector *collector)
 {
-	if (!collector->context.store->changed || !collector->sweeps)
+	if (collector->changes_shown == count_changes(collector) || !collector->sweeps)
 		return IBC_FOREVER;
 	if (ibc_now(collector->context.clock) < collector->refresh_at)
 		return collector->refresh_at;
@@ -256,7 +293,7 @@ static ibc_usec step_snapshot(struct ibc_collector *collector)
 ibc_usec ibc_collector_step(struct ibc_collector *collector)
 {
 	static ibc_usec (*const steps[])(struct ibc_collector *) = {
-		step_resets, step_sweeps, step_probes, step_ledger, step_snapshot,
+		step_resets, step_commands, step_sweeps, step_probes, step_ledger, step_snapshot,
 	};
 	struct ibc_context *context = &collector->context;
 	ibc_usec next = IBC_FOREVER;
@@ -290,36 +327,32 @@ const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *co
 
 struct ibc_events *ibc_collector_events(struct ibc_collector *collector)
 {
-	return collector->context.events;
+	return collector->events;
 }
 
-void ibc_collector_reset(struct ibc_collector *collector, struct ibc_reset *resets, size_t count,
-			 ibc_usec deadline)
-{
-	if (collector->setup.read_only || collector->batch.resets)
-		ibc_resets_turn_down(resets, count, "no reset can be made now");
-	else
-		ibc_batch_start(&collector->batch, collector->snapshot, resets, count, deadline);
-}
-
-bool ibc_collector_resetting(const struct ibc_collector *collector)
-{
-	return collector->batch.resets != NULL;
-}
-
-int ibc_collector_start_job(struct ibc_collector *collector, const struct ibc_job_request *request)
+static int start_job(struct ibc_collector *collector, const struct ibc_job_request *request)
 {
 	enum ibc_refusal refusal =
 		ibc_job_check(collector->snapshot, collector->context.options, request);
 
 	if (collector->job.view.state == IBC_JOB_ACTIVE)
 		return -EBUSY;
-	if (collector->setup.read_only || (refusal && refusal != IBC_JOB_RUNNING))
+	if (refusal && refusal != IBC_JOB_RUNNING)
 		return -EINVAL;
+	return ibc_job_start(&collector->job, request);
+}
 
-	int error = ibc_job_start(&collector->job, request);
-
-	if (!error)
-		publish(collector, false);
-	return error;
+void ibc_collector_submit(struct ibc_collector *collector, struct ibc_command *command)
+{
+	command->batch.queue = &collector->resets;
+	TAILQ_INSERT_TAIL(&collector->commands, command, link);
+	if (collector->setup.read_only) {
+		ibc_resets_turn_down(command->resets, command->count, "no reset can be made now");
+		command->error = -EINVAL;
+	} else if (command->kind == IBC_COMMAND_START_JOB) {
+		command->error = start_job(collector, &command->job);
+	} else {
+		ibc_batch_start(&command->batch, collector->snapshot, command->resets,
+				command->count, command->deadline);
+	}
 }

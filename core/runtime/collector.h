@@ -10,6 +10,7 @@
 #include "core/host/host.h"
 #include "core/mad/transport.h"
 #include "core/reset/check.h"
+#include "core/runtime/command.h"
 
 struct ibc_setup {
 	const struct ibc_options *options; /* must outlive the core */
@@ -20,7 +21,8 @@ struct ibc_setup {
 	void (*published)(void *context);
 	void *context;
 
-	/* Seams. A monitor puts the real thing in place of NULL; a collector needs all three. */
+	/* Seams. A monitor puts the real thing in place of NULL, and takes no other clock; a
+	 * collector needs all three. */
 	const struct ibc_clock *clock;
 	struct ibc_transport *transport;
 	struct ibc_host *host;
@@ -45,13 +47,7 @@ void ibc_collector_sweep(struct ibc_collector *collector);
 const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector);
 struct ibc_events *ibc_collector_events(struct ibc_collector *collector);
 
-/*
- * Starts @resets, which must stay in place until ibc_collector_resetting() is false: by
- * @deadline at the latest. One batch runs at a time.
- */
-void ibc_collector_reset(struct ibc_collector *collector, struct ibc_reset *resets, size_t count,
-			 ibc_usec deadline);
-bool ibc_collector_resetting(const struct ibc_collector *collector);
-int ibc_collector_start_job(struct ibc_collector *collector, const struct ibc_job_request *request);
+/* Starts @command. Its done() is called from a later step, or on closing. */
+void ibc_collector_submit(struct ibc_collector *collector, struct ibc_command *command);
 
 #endif

@@ -2,30 +2,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/thread.h"
-#include "core/reset/batch.h"
-
-/* The collector aims this much before the end of the budget, to have time to publish. */
-#define TIME_TO_PUBLISH (50 * IBC_MILLISECOND)
-
-/* A request to the thread. It is on the heap, because a caller that runs out of time leaves it. */
-struct order {
-	bool is_taken;
-	bool is_done;
-	bool is_abandoned;
-	ibc_usec budget_ends_at;
-	bool is_job;
-	struct ibc_job_request job;
-	int job_error;
-	size_t count;
-	struct ibc_reset resets[];
-};
 
 struct ibc_monitor {
 	struct ibc_setup setup; /* the caller's */
-	const struct ibc_clock *clock;
 	struct ibc_transport *own_transport;
 	struct ibc_host *own_host;
 	struct ibc_collector *collector;
@@ -37,11 +18,10 @@ struct ibc_monitor {
 	bool woken;
 	bool stopping;
 	bool sweep_wanted;
-	struct order *order;
+	struct ibc_commands commands; /* that the core has not begun */
 	const struct ibc_snapshot *snapshot;
 };
 
-/* Waits are on the system's clock, whichever the collector has. */
 static ibc_usec system_now(void)
 {
 	return ibc_now(&ibc_system_clock);
@@ -62,7 +42,7 @@ static void wake(void *context)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
-static void take_snapshot(void *context)
+static void on_published(void *context)
 {
 	struct ibc_monitor *monitor = context;
 
@@ -78,52 +58,29 @@ static void take_snapshot(void *context)
 		monitor->setup.published(monitor->setup.context);
 }
 
-static void carry_out(struct ibc_monitor *monitor, struct order *order)
-{
-	ibc_usec time_left = order->budget_ends_at - TIME_TO_PUBLISH - system_now();
-
-	if (order->is_job)
-		order->job_error = ibc_collector_start_job(monitor->collector, &order->job);
-	else
-		ibc_collector_reset(monitor->collector, order->resets, order->count,
-				    ibc_now(monitor->clock) + time_left);
-}
-
-static void hand_back(struct ibc_monitor *monitor)
-{
-	monitor->order->is_done = true;
-	if (monitor->order->is_abandoned)
-		free(monitor->order);
-	monitor->order = NULL;
-	pthread_cond_broadcast(&monitor->progress);
-}
-
 static void *run(void *context)
 {
 	struct ibc_monitor *monitor = context;
 
 	pthread_mutex_lock(&monitor->lock);
 	while (!monitor->stopping) {
-		struct order *order = monitor->order;
-		bool is_new = order && !order->is_taken;
+		struct ibc_command *command = TAILQ_FIRST(&monitor->commands);
 
-		if (order)
-			order->is_taken = true;
+		if (command)
+			TAILQ_REMOVE(&monitor->commands, command, link);
 		if (monitor->sweep_wanted)
 			ibc_collector_sweep(monitor->collector);
 		monitor->woken = monitor->sweep_wanted = false;
 		pthread_mutex_unlock(&monitor->lock);
 
-		if (is_new)
-			carry_out(monitor, order);
+		if (command)
+			ibc_collector_submit(monitor->collector, command);
 
 		ibc_usec next = ibc_collector_step(monitor->collector);
-		ibc_usec pause = IBC_MIN(next - ibc_now(monitor->clock), 3600 * IBC_SECOND);
+		ibc_usec pause = IBC_MIN(next - system_now(), 3600 * IBC_SECOND);
 
 		pthread_mutex_lock(&monitor->lock);
-		if (order && !ibc_collector_resetting(monitor->collector))
-			hand_back(monitor);
-		if (pause > 0 && !monitor->woken)
+		if (pause > 0 && !monitor->woken && TAILQ_EMPTY(&monitor->commands))
 			ibc_condition_wait(&monitor->work, &monitor->lock, system_now() + pause);
 	}
 	pthread_mutex_unlock(&monitor->lock);
@@ -133,12 +90,16 @@ static void *run(void *context)
 
 static void destroy(struct ibc_monitor *monitor)
 {
+	for (struct ibc_command *command; (command = TAILQ_FIRST(&monitor->commands));) {
+		TAILQ_REMOVE(&monitor->commands, command, link);
+		command->error = -ECANCELED;
+		command->done(command);
+	}
 	if (monitor->collector)
 		ibc_collector_close(monitor->collector);
 	ibc_sysfs_destroy(monitor->own_host);
 	ibc_umad_destroy(monitor->own_transport);
 	ibc_snapshot_release(monitor->snapshot);
-	free(monitor->order);
 	pthread_cond_destroy(&monitor->work);
 	pthread_cond_destroy(&monitor->progress);
 	pthread_mutex_destroy(&monitor->lock);
@@ -150,14 +111,14 @@ static int open_collector(struct ibc_monitor *monitor)
 	struct ibc_setup setup = monitor->setup;
 	struct ibc_sysfs_setup sysfs = {
 		.options = setup.options,
-		.clock = monitor->clock,
+		.clock = &ibc_system_clock,
 		.log = setup.log,
 		.wake = wake,
 		.wake_context = monitor,
 	};
 
-	setup.clock = monitor->clock;
-	setup.published = take_snapshot;
+	setup.clock = &ibc_system_clock;
+	setup.published = on_published;
 	setup.context = monitor;
 	if (!setup.transport)
 		setup.transport = monitor->own_transport = ibc_umad_create();
@@ -175,7 +136,7 @@ int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup
 	if (!monitor)
 		return -ENOMEM;
 	monitor->setup = *setup;
-	monitor->clock = setup->clock ? setup->clock : &ibc_system_clock;
+	TAILQ_INIT(&monitor->commands);
 	pthread_mutex_init(&monitor->lock, NULL);
 	ibc_condition_init(&monitor->work);
 	ibc_condition_init(&monitor->progress);
@@ -254,78 +215,35 @@ bool ibc_monitor_take_event(struct ibc_monitor *monitor, struct ibc_event *event
 	return ibc_events_take(ibc_collector_events(monitor->collector), event);
 }
 
-/*
- * Returns 0 if @order is done, -EBUSY if it was never begun, and -ETIMEDOUT if it is still under
- * way, and then the thread frees it.
- */
-static int place(struct ibc_monitor *monitor, struct order *order)
+bool ibc_monitor_read_event(struct ibc_monitor *monitor, struct ibc_event_cursor *cursor,
+			    struct ibc_event *event)
 {
-	bool has_time = true;
-	int error = 0;
+	return ibc_events_read(ibc_collector_events(monitor->collector), cursor, event);
+}
 
-	order->budget_ends_at = system_now() + IBC_RESET_BUDGET;
+void ibc_monitor_submit(struct ibc_monitor *monitor, struct ibc_command *command)
+{
 	pthread_mutex_lock(&monitor->lock);
-	while (has_time && !order->is_done) {
-		if (!monitor->order) {
-			monitor->order = order;
-			wake_locked(monitor);
-		}
-		has_time = ibc_condition_wait(&monitor->progress, &monitor->lock,
-					      order->budget_ends_at);
-	}
-	if (!order->is_done)
-		error = order->is_taken ? -ETIMEDOUT : -EBUSY;
-	order->is_abandoned = error == -ETIMEDOUT;
-	if (error == -EBUSY && monitor->order == order)
-		monitor->order = NULL;
+	TAILQ_INSERT_TAIL(&monitor->commands, command, link);
+	wake_locked(monitor);
 	pthread_mutex_unlock(&monitor->lock);
-	return error;
 }
 
-void ibc_monitor_reset(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count)
+bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *command)
 {
-	struct order *order = calloc(1, sizeof(*order) + count * sizeof(*resets));
-	int error = -ENOMEM;
+	struct ibc_command *waiting;
 
-	if (order) {
-		order->count = count;
-		memcpy(order->resets, resets, count * sizeof(*resets));
-		error = place(monitor, order);
-	}
-	if (error) {
-		ibc_log(&monitor->setup.log, IBC_LOG_WARNING, "a reset %s in time: %s",
-			error == -ETIMEDOUT ? "did not end" : "could not begin",
-			error == -ENOMEM ? "out of memory" : "the host or its disk is too slow");
-		ibc_resets_turn_down(resets, count, "the core did not answer in time");
-	} else {
-		memcpy(resets, order->resets, count * sizeof(*resets));
-	}
-	if (error != -ETIMEDOUT) {
-		free(order);
-		return;
-	}
-	for (size_t i = 0; i < count; i++) {
-		resets[i].outcome = IBC_OUTCOME_TIMED_OUT;
-		resets[i].changed = true;
-	}
+	pthread_mutex_lock(&monitor->lock);
+	TAILQ_FOREACH(waiting, &monitor->commands, link)
+		if (waiting == command)
+			break;
+	if (waiting)
+		TAILQ_REMOVE(&monitor->commands, waiting, link);
+	pthread_mutex_unlock(&monitor->lock);
+	return waiting != NULL;
 }
 
-int ibc_monitor_start_job(struct ibc_monitor *monitor, const struct ibc_job_request *request)
+const struct ibc_log *ibc_monitor_log(const struct ibc_monitor *monitor)
 {
-	struct order *order = calloc(1, sizeof(*order));
-
-	if (!order)
-		return -ENOMEM;
-	order->is_job = true;
-	order->job = *request;
-
-	int error = place(monitor, order);
-
-	/* It has been taken, and starts whatever we say. */
-	if (error == -ETIMEDOUT)
-		return 0;
-	if (!error)
-		error = order->job_error;
-	free(order);
-	return error;
+	return &monitor->setup.log;
 }

@@ -26,14 +26,20 @@ const struct ibc_snapshot *ibc_monitor_wait(struct ibc_monitor *monitor, uint64_
 const struct ibc_snapshot *ibc_monitor_wait_whole(struct ibc_monitor *monitor, ibc_usec timeout);
 /* Asks for a sweep and returns at once. If one is running, the next follows it. */
 void ibc_monitor_sweep(struct ibc_monitor *monitor);
+/* See ibc_events_take() and ibc_events_read(). */
 bool ibc_monitor_take_event(struct ibc_monitor *monitor, struct ibc_event *event);
+bool ibc_monitor_read_event(struct ibc_monitor *monitor, struct ibc_event_cursor *cursor,
+			    struct ibc_event *event);
 
-/*
- * Carries out @resets and fills in their results, within IBC_RESET_BUDGET. The next snapshot
- * shows them. If ibc_reset_check() refuses any of them, none is carried out.
- */
+/* Queues @command and returns at once. */
+void ibc_monitor_submit(struct ibc_monitor *monitor, struct ibc_command *command);
+/* Takes it back, with no call of done(). False if the core has begun it. */
+bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *command);
+
+/* blocking.c: these submit a command, and wait up to IBC_RESET_BUDGET for its result. */
 void ibc_monitor_reset(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count);
-/* Starts a job, which the next snapshot shows. -EBUSY if one runs, -EINVAL if it is refused. */
 int ibc_monitor_start_job(struct ibc_monitor *monitor, const struct ibc_job_request *request);
+
+const struct ibc_log *ibc_monitor_log(const struct ibc_monitor *monitor);
 
 #endif

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "core/base/pages.h"
-#include "core/inventory/local_port.h"
-#include "core/store/store.h"
+#include "core/local/path.h"
 
 static void add_reason(struct ibc_local_view *view, const char *prefix, const char *reason)
 {
@@ -27,8 +26,8 @@ static void copy_local(const struct ibc_context *context, const struct ibc_port 
 	if (expects_pma && !local->can_send)
 		add_reason(view,
 			   "the PMA is not read: ", ibc_local_port_why_no_pma(context, local));
-	else if (expects_pma && (port->pma->fault.failures || port->faults[0].failures ||
-				 port->faults[1].failures))
+	else if (expects_pma && (port->pma->fault.failures || port->polling.faults[0].failures ||
+				 port->polling.faults[1].failures))
 		add_reason(view, "", port->pma->error);
 	add_reason(view, "", local->missing);
 }
@@ -36,11 +35,11 @@ static void copy_local(const struct ibc_context *context, const struct ibc_port 
 static void copy_port(const struct ibc_port *port, const struct ibc_node_view *node,
 		      struct ibc_port_view *view)
 {
-	const struct ibc_port_record *record = &port->record;
-	ibc_counter_set recent = ibc_freshness_recent(&port->freshness);
+	const struct ibc_port_record *record = ibc_store_record(port);
+	ibc_counter_set recent = ibc_freshness_recent(ibc_store_freshness(port));
 	/* Discovery vouches for a remote port's state even while its PMA is silent. */
-	bool has_status = ibc_freshness_recent(&port->status_freshness) ||
-			  (!port->local && port->unseen_since == IBC_NEVER);
+	bool has_status = ibc_freshness_recent(&port->polling.status_freshness) ||
+			  (!port->local && port->discovery.unseen_since == IBC_NEVER);
 
 	view->node = node;
 	view->status = port->status;
@@ -51,10 +50,10 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 	view->number = port->number;
 	view->source = recent ? record->account.source : IBC_SOURCE_NONE;
 	view->reset_outcome = record->reset_outcome;
-	view->reachable = port->reachable;
-	view->status_fresh = port->status_freshness.by_sweep[0];
+	view->reachable = port->polling.reachable;
+	view->status_fresh = port->polling.status_freshness.by_sweep[0];
 	view->has_pma = !port->local || port->local->status.pma != IBC_PMA_NONE;
-	view->fresh = port->freshness.by_sweep[0];
+	view->fresh = ibc_store_freshness(port)->by_sweep[0];
 	view->recent = recent;
 	view->saturated = record->account.saturated & recent;
 	view->not_cleared = record->not_cleared;
@@ -94,8 +93,10 @@ static uint64_t *copy_currents(const struct ibc_account *account, struct ibc_por
 static void copy_driver_values(const struct ibc_node *node, const struct ibc_node_view *node_view,
 			       struct ibc_snapshot *snapshot)
 {
-	for (size_t i = 0; i < node->driver_counter_count; i++) {
-		const struct ibc_driver_counter *counter = &node->driver_counters[i];
+	const struct ibc_driver_totals *totals = ibc_store_driver_totals(node);
+
+	for (size_t i = 0; i < totals->count; i++) {
+		const struct ibc_driver_counter *counter = &totals->counters[i];
 		struct ibc_driver_view *view =
 			&snapshot->driver_values[snapshot->driver_value_count];
 
@@ -107,8 +108,8 @@ static void copy_driver_values(const struct ibc_node *node, const struct ibc_nod
 			.is_gauge = counter->is_gauge,
 			.fresh = counter->freshness.by_sweep[0],
 			.sampled_at = counter->sampled_at,
-			.total = counter->running_total.total,
-			.current = counter->running_total.current,
+			.total = counter->running.total,
+			.current = counter->running.current,
 		};
 		memcpy(view->name, counter->name, sizeof(view->name));
 		snapshot->driver_value_count++;
@@ -126,21 +127,21 @@ static void copy_interface(const struct ibc_interface *interface, struct ibc_ipo
 		.current_discontinuity_at = IBC_NEVER,
 	};
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
-		const struct ibc_running_total *running_total = &interface->running_totals[i];
+		const struct ibc_running_total *running = &interface->running[i];
 
-		if (!running_total->started)
+		if (!running->started)
 			continue;
-		view->total[i] = running_total->total;
-		view->current[i] = running_total->current;
-		view->discontinuity_at = IBC_MAX(view->discontinuity_at, running_total->began_at);
+		view->total[i] = running->total;
+		view->current[i] = running->current;
+		view->discontinuity_at = IBC_MAX(view->discontinuity_at, running->began_at);
 		view->current_discontinuity_at =
-			IBC_MAX(view->current_discontinuity_at, running_total->current_began_at);
+			IBC_MAX(view->current_discontinuity_at, running->current_began_at);
 	}
 }
 
-static struct ibc_snapshot *make_room(const struct ibc_context *context)
+static struct ibc_snapshot *make_room(const struct ibc_inventory *inventory, size_t interfaces,
+				      size_t log_rows)
 {
-	const struct ibc_inventory *inventory = &context->inventory;
 	struct ibc_snapshot *snapshot = calloc(1, sizeof(*snapshot));
 	size_t ports = 0;
 	size_t locals = 0;
@@ -155,20 +156,19 @@ static struct ibc_snapshot *make_room(const struct ibc_context *context)
 
 		ports += node->port_count;
 		locals += node->view.is_local ? node->port_count : 0;
-		driver_values += node->driver_counter_count;
+		driver_values += ibc_store_driver_totals(node)->count;
 	}
 	ibc_for_each_port(port, inventory)
-		currents += (size_t)__builtin_popcount(with_own_current(&port->record.account));
+		currents += (size_t)__builtin_popcount(
+			with_own_current(&ibc_store_record(port)->account));
 	snapshot->currents = ibc_pages_allocate(currents, sizeof(*snapshot->currents));
 	snapshot->nodes = ibc_pages_allocate(inventory->node_count, sizeof(*snapshot->nodes));
 	snapshot->ports = ibc_pages_allocate(ports, sizeof(*snapshot->ports));
 	snapshot->locals = ibc_pages_allocate(locals, sizeof(*snapshot->locals));
 	snapshot->driver_values =
 		ibc_pages_allocate(driver_values, sizeof(*snapshot->driver_values));
-	snapshot->interfaces =
-		ibc_pages_allocate(inventory->interface_count, sizeof(*snapshot->interfaces));
-	snapshot->reset_log =
-		ibc_pages_allocate(context->store->reset_log_count, sizeof(*snapshot->reset_log));
+	snapshot->interfaces = ibc_pages_allocate(interfaces, sizeof(*snapshot->interfaces));
+	snapshot->reset_log = ibc_pages_allocate(log_rows, sizeof(*snapshot->reset_log));
 	if (snapshot->nodes && snapshot->ports && snapshot->locals && snapshot->driver_values &&
 	    snapshot->interfaces && snapshot->reset_log && snapshot->currents)
 		return snapshot;
@@ -176,10 +176,14 @@ static struct ibc_snapshot *make_room(const struct ibc_context *context)
 	return NULL;
 }
 
-struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
+struct ibc_snapshot *ibc_snapshot_build(const struct ibc_context *context,
+					struct ibc_inventory *inventory,
+					const struct ibc_store *store)
 {
-	struct ibc_inventory *inventory = &context->inventory;
-	struct ibc_snapshot *snapshot = make_room(context);
+	const struct ibc_ipoib_totals *ipoib = ibc_store_ipoib_totals(store);
+	size_t log_rows;
+	const struct ibc_reset_log_row *log = ibc_store_reset_log(store, &log_rows);
+	struct ibc_snapshot *snapshot = make_room(inventory, ipoib->count, log_rows);
 
 	if (!snapshot)
 		return NULL;
@@ -200,13 +204,13 @@ struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
 			if (!port->visible)
 				continue;
 			copy_port(port, node_view, view);
-			currents = copy_currents(&port->record.account, view, currents);
+			currents = copy_currents(&ibc_store_record(port)->account, view, currents);
 			if (port->local) {
 				copy_local(context, port, local);
 				view->local = local++;
 			}
 			snapshot->port_count++;
-			snapshot->unreachable_ports += !port->reachable;
+			snapshot->unreachable_ports += !port->polling.reachable;
 		}
 		if (snapshot->port_count == ports_before)
 			continue;
@@ -214,10 +218,10 @@ struct ibc_snapshot *ibc_snapshot_build(struct ibc_context *context)
 		snapshot->node_count++;
 		copy_driver_values(node, node_view, snapshot);
 	}
-	for (size_t i = 0; i < inventory->interface_count; i++)
-		copy_interface(&inventory->interfaces[i],
+	for (size_t i = 0; i < ipoib->count; i++)
+		copy_interface(&ipoib->interfaces[i],
 			       &snapshot->interfaces[snapshot->interface_count++]);
-	for (size_t i = 0; i < context->store->reset_log_count; i++)
-		snapshot->reset_log[snapshot->reset_log_count++] = context->store->reset_log[i];
+	for (size_t i = 0; i < log_rows; i++)
+		snapshot->reset_log[snapshot->reset_log_count++] = log[i];
 	return snapshot;
 }

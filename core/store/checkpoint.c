@@ -1,29 +1,25 @@
 /* Writes accounts to the ledger, a few at a time, so that no reset waits long for its lock. */
 #include <time.h>
 
-#include "core/store/store.h"
+#include "core/store/internal.h"
 
-/* With the time that writing takes, no checkpoint gets older than 5 minutes. */
-#define CHECKPOINT_INTERVAL (240 * IBC_SECOND)
 #define ROWS_AT_ONCE 128
 /* Another writer tries every millisecond. */
 #define PAUSE (3 * IBC_MILLISECOND)
 
 void ibc_store_mark_unsaved(struct ibc_store *store, struct ibc_port *port)
 {
-	store->has_unsaved = port->node->unsaved = port->unsaved = true;
+	store->has_unsaved = port->node->entry->unsaved = port->entry->unsaved = true;
 }
 
 void ibc_store_mark_all_unsaved(struct ibc_store *store)
 {
-	struct ibc_inventory *inventory = &store->context->inventory;
-
-	ibc_for_each_port(port, inventory) {
+	ibc_for_each_port(port, store->inventory) {
 		ibc_store_mark_unsaved(store, port);
-		port->node->driver_counters_unsaved = true;
+		port->node->entry->driver_totals.unsaved = true;
 	}
-	for (size_t i = 0; i < inventory->interface_count; i++)
-		inventory->interfaces[i].unsaved = true;
+	for (size_t i = 0; i < store->ipoib_totals.count; i++)
+		store->ipoib_totals.interfaces[i].unsaved = true;
 	store->has_unsaved = true;
 }
 
@@ -40,35 +36,19 @@ size_t ibc_store_save_node(struct ibc_store *store, struct ibc_node *node)
 	for (size_t i = 0; i < node->port_count; i++) {
 		struct ibc_port *port = node->ports[i];
 
-		if (port->unsaved && port->record.account.started && !is_superseded(port)) {
-			port->record.position = IBC_MAX(port->record.position, store->position);
+		if (port->entry->unsaved && port->entry->record.account.started &&
+		    !is_superseded(port)) {
+			port->entry->record.position =
+				IBC_MAX(port->entry->record.position, store->position);
 			ibc_ledger_save_port(store->ledger, node->identity, port->number,
-					     &port->record);
+					     &port->entry->record);
 			rows++;
 		}
-		port->unsaved = false;
+		port->entry->unsaved = false;
 	}
-	for (size_t i = 0; node->driver_counters_unsaved && i < node->driver_counter_count; i++) {
-		const struct ibc_driver_counter *counter = &node->driver_counters[i];
-
-		ibc_ledger_save_running_total(store->ledger, node->identity, counter->port,
-					      counter->name, &counter->running_total);
-		rows++;
-	}
-	node->unsaved = node->driver_counters_unsaved = false;
-	return rows;
-}
-
-size_t ibc_store_save_interface(struct ibc_store *store, struct ibc_interface *interface)
-{
-	char owner[IBC_KEY_SIZE];
-
-	ibc_interface_owner(owner, &interface->link);
-	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++)
-		ibc_ledger_save_running_total(store->ledger, owner, 0, ibc_ipoib_counter_names[i],
-					      &interface->running_totals[i]);
-	interface->unsaved = false;
-	return IBC_IPOIB_COUNTER_COUNT;
+	node->entry->unsaved = false;
+	return rows +
+	       ibc_driver_totals_save(&node->entry->driver_totals, store->ledger, node->identity);
 }
 
 int ibc_store_commit(struct ibc_store *store)
@@ -88,16 +68,18 @@ int ibc_store_commit(struct ibc_store *store)
 /* One transaction. */
 static int save_some(struct ibc_store *store, bool urgent)
 {
-	struct ibc_inventory *inventory = &store->context->inventory;
+	struct ibc_inventory *inventory = store->inventory;
 	size_t rows = 0;
 
 	ibc_ledger_begin(store->ledger, urgent);
-	for (size_t i = 0; i < inventory->interface_count && rows < ROWS_AT_ONCE; i++)
-		if (inventory->interfaces[i].unsaved)
-			rows += ibc_store_save_interface(store, &inventory->interfaces[i]);
-	for (size_t i = 0; i < inventory->node_count && rows < ROWS_AT_ONCE; i++)
-		if (inventory->nodes[i]->unsaved)
+	for (size_t i = 0; i < store->ipoib_totals.count && rows < ROWS_AT_ONCE; i++)
+		rows += ibc_interface_save(&store->ipoib_totals.interfaces[i], store->ledger);
+	for (size_t i = 0; i < inventory->node_count && rows < ROWS_AT_ONCE; i++) {
+		const struct ibc_node_entry *entry = inventory->nodes[i]->entry;
+
+		if (entry->unsaved || entry->driver_totals.unsaved)
 			rows += ibc_store_save_node(store, inventory->nodes[i]);
+	}
 	store->has_unsaved = rows >= ROWS_AT_ONCE;
 	if (!store->has_unsaved && store->checkpoint_position >= 0) {
 		ibc_ledger_mark_checkpoint(store->ledger, store->checkpoint_position);
@@ -107,26 +89,11 @@ static int save_some(struct ibc_store *store, bool urgent)
 	return ibc_store_commit(store);
 }
 
-static void begin_checkpoint(struct ibc_store *store)
-{
-	/* A port that has not answered yet must take in its notes before they are pruned. */
-	ibc_for_each_port(port, &store->context->inventory)
-		ibc_store_restore(store, port);
-	ibc_store_flush(store);
-	ibc_store_mark_all_unsaved(store);
-	store->checkpoint_position = store->position;
-}
-
-ibc_usec ibc_store_step(struct ibc_store *store)
+ibc_usec ibc_store_write_some(struct ibc_store *store)
 {
 	const struct ibc_clock *clock = store->context->clock;
 	ibc_usec now = ibc_now(clock);
 
-	if (now >= store->checkpoint_at) {
-		if (store->checkpoint_at != IBC_NEVER)
-			begin_checkpoint(store);
-		store->checkpoint_at = now + CHECKPOINT_INTERVAL;
-	}
 	if (!store->has_unsaved && !store->pruning)
 		return store->checkpoint_at;
 	if (now < store->write_at)

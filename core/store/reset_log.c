@@ -1,30 +1,8 @@
 /* The record of resets: in the ledger for all readers, in memory for snapshots, and in the log. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/base/array.h"
-#include "core/store/store.h"
-
-void ibc_store_begin_row(const struct ibc_store *store, struct ibc_reset_log_row *row,
-			 const struct ibc_port *port, enum ibc_reset_cause cause)
-{
-	*row = (struct ibc_reset_log_row){
-		.at = ibc_now(store->context->clock),
-		.port = port->number,
-		.cause = cause,
-		.outcome = IBC_OUTCOME_UNFINISHED,
-	};
-	ibc_text_copy(row->key, sizeof(row->key), port->node->view.key);
-}
-
-void ibc_reset_log_row_merge(struct ibc_reset_log_row *row, const struct ibc_reset_log_row *other)
-{
-	if (row->port != other->port)
-		row->port = IBC_SEVERAL_PORTS;
-	row->counters |= other->counters;
-	ibc_for_each_counter(counter, other->counters)
-		row->cleared[counter] += other->cleared[counter];
-}
+#include "core/store/internal.h"
 
 static int compare_id_to_row(const void *id, const void *row)
 {
@@ -47,11 +25,11 @@ static void remember(struct ibc_store *store, const struct ibc_reset_log_row *ro
 	store->reset_log[index] = *row;
 	if (store->reset_log_count > IBC_RESET_LOG_ROWS)
 		ibc_array_remove(store->reset_log, &store->reset_log_count, sizeof(*row), 0);
-	store->changed = true;
+	store->log_changes++;
 }
 
-void ibc_store_save_row(struct ibc_store *store, const struct ibc_node *node,
-			struct ibc_reset_log_row *row)
+void ibc_store_write_row(struct ibc_store *store, const struct ibc_node *node,
+			 struct ibc_reset_log_row *row)
 {
 	size_t count = store->reset_log_count;
 
@@ -86,8 +64,8 @@ static void log_row(const struct ibc_store *store, const struct ibc_reset_log_ro
 		ibc_outcome_name(row->outcome), why && why[0] ? ": " : "", why ? why : "", values);
 }
 
-void ibc_store_report(struct ibc_store *store, struct ibc_node *node, struct ibc_reset_log_row *row,
-		      const char *why)
+static void report(struct ibc_store *store, struct ibc_node *node, struct ibc_reset_log_row *row,
+		   const char *why)
 {
 	bool is_outside = row->cause == IBC_CAUSE_OUTSIDE;
 
@@ -95,19 +73,76 @@ void ibc_store_report(struct ibc_store *store, struct ibc_node *node, struct ibc
 	ibc_ledger_begin(store->ledger, !is_outside);
 	if (!is_outside ||
 	    !ibc_ledger_has_outside_clear(store->ledger, node->identity, row, store->outside.since))
-		ibc_store_save_row(store, node, row);
+		ibc_store_write_row(store, node, row);
 	if (node)
 		ibc_store_save_node(store, node);
 	ibc_store_commit(store);
 
 	log_row(store, row, why);
-	ibc_events_report_reset(store->context->events, node ? &node->view : NULL, row);
-	store->changed = true;
+	ibc_events_report_reset(store->events, node ? &node->view : NULL, row);
+}
+
+void ibc_store_report_outside_clear(struct ibc_store *store)
+{
+	struct ibc_node *node = store->outside.node;
+
+	store->outside.node = NULL;
+	if (node)
+		report(store, node, &store->outside.row, NULL);
+}
+
+void ibc_store_gather_outside_clear(struct ibc_store *store, struct ibc_port *port,
+				    const struct ibc_change *change)
+{
+	struct ibc_outside_clear *clear = &store->outside;
+	ibc_usec since = port->entry->record.sampled_at;
+	struct ibc_reset_log_row row;
+
+	ibc_reset_log_row_begin(&row, port->node->view.key, port->number, IBC_CAUSE_OUTSIDE,
+				ibc_now(store->context->clock));
+	row.outcome = IBC_OUTCOME_CLEARED;
+	row.counters = change->outside;
+	ibc_for_each_counter(counter, change->outside)
+		row.cleared[counter] = change->lost[counter];
+
+	if (clear->node == port->node) {
+		ibc_reset_log_row_merge(&clear->row, &row);
+		clear->since = IBC_MIN(clear->since, since);
+		return;
+	}
+	ibc_store_report_outside_clear(store);
+	*clear = (struct ibc_outside_clear){ port->node, since, row };
+}
+
+void ibc_store_report(struct ibc_store *store, struct ibc_node *node, struct ibc_reset_log_row *row,
+		      const char *why)
+{
+	ibc_store_report_outside_clear(store);
+	report(store, node, row, why);
+}
+
+void ibc_store_save_row(struct ibc_store *store, struct ibc_node *node,
+			struct ibc_reset_log_row *row)
+{
+	ibc_ledger_begin(store->ledger, false);
+	ibc_store_write_row(store, node, row);
+	ibc_store_commit(store);
+}
+
+const struct ibc_reset_log_row *ibc_store_reset_log(const struct ibc_store *store, size_t *count)
+{
+	*count = store->reset_log_count;
+	return store->reset_log;
+}
+
+uint64_t ibc_store_log_changes(const struct ibc_store *store)
+{
+	return store->log_changes;
 }
 
 static void announce(struct ibc_store *store, const struct ibc_stored_log_row *stored)
 {
-	const struct ibc_inventory *inventory = &store->context->inventory;
+	const struct ibc_inventory *inventory = store->inventory;
 	const struct ibc_node *node = ibc_inventory_find(inventory, stored->node, true);
 
 	/* An outside clear is announced by each reader whose own counters show it. */
@@ -116,7 +151,7 @@ static void announce(struct ibc_store *store, const struct ibc_stored_log_row *s
 	if (!node)
 		node = ibc_inventory_find(inventory, stored->node, false);
 	if (node)
-		ibc_events_report_reset(store->context->events, &node->view, &stored->row);
+		ibc_events_report_reset(store->events, &node->view, &stored->row);
 }
 
 void ibc_store_read_reset_log(struct ibc_store *store, bool is_first_read)

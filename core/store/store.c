@@ -1,20 +1,36 @@
-#include "core/store/store.h"
-
-#include <errno.h>
+/* The store's life, and what it does around each sweep. */
 #include <stdlib.h>
 
-struct ibc_store *ibc_store_create(struct ibc_context *context, bool read_only)
+#include "core/store/internal.h"
+
+/* With the time that writing takes, no checkpoint gets older than 5 minutes. */
+#define CHECKPOINT_INTERVAL (240 * IBC_SECOND)
+
+static void free_node_entry(struct ibc_node_entry *entry)
 {
-	struct ibc_store *store = calloc(1, sizeof(*store));
+	free(entry->driver_totals.counters);
+	free(entry);
+}
+
+struct ibc_store *ibc_store_create(const struct ibc_context *context,
+				   struct ibc_inventory *inventory, struct ibc_events *events,
+				   bool read_only)
+{
+	struct ibc_store *store = malloc(sizeof(*store));
 
 	if (!store)
 		return NULL;
-	store->context = context;
-	store->checkpoint_at = IBC_NEVER;
-	store->write_at = IBC_NEVER;
-	store->checkpoint_position = -1;
-	store->ledger =
-		ibc_ledger_create(context->options, &context->log, context->clock, read_only);
+	*store = (struct ibc_store){
+		.context = context,
+		.inventory = inventory,
+		.events = events,
+		.ledger = ibc_ledger_create(context->options, &context->log, context->clock,
+					    read_only),
+		.checkpoint_at = ibc_now(context->clock) + CHECKPOINT_INTERVAL,
+		.write_at = IBC_NEVER,
+		.checkpoint_position = -1,
+	};
+	inventory->free_node_entry = free_node_entry;
 	if (store->ledger)
 		return store;
 	free(store);
@@ -26,202 +42,141 @@ void ibc_store_destroy(struct ibc_store *store)
 	if (!store)
 		return;
 	ibc_ledger_destroy(store->ledger);
+	free(store->ipoib_totals.interfaces);
 	free(store->reset_log);
 	free(store);
 }
 
-void ibc_store_flush(struct ibc_store *store)
+struct ibc_node *ibc_store_find_or_add_node(struct ibc_store *store, const char *identity,
+					    bool is_local)
 {
-	struct ibc_node *node = store->outside.node;
+	struct ibc_node *node = ibc_inventory_find(store->inventory, identity, is_local);
+	struct ibc_node_entry *entry = node ? NULL : calloc(1, sizeof(*entry));
 
-	store->outside.node = NULL;
-	if (node)
-		ibc_store_report(store, node, &store->outside.row, NULL);
+	if (!entry)
+		return node;
+	entry->set_at = IBC_NEVER;
+	node = ibc_inventory_add(store->inventory, identity, is_local, entry);
+	if (!node)
+		free(entry);
+	return node;
 }
 
-static void gather_outside_clear(struct ibc_store *store, struct ibc_port *port,
-				 const struct ibc_change *change)
+/* In a ledger that is new to us, what we have in memory stands: its reset samples are older. */
+void ibc_store_ensure_open(struct ibc_store *store)
 {
-	struct ibc_outside_clear *clear = &store->outside;
-	struct ibc_reset_log_row row;
-
-	ibc_store_begin_row(store, &row, port, IBC_CAUSE_OUTSIDE);
-	row.outcome = IBC_OUTCOME_CLEARED;
-	row.counters = change->outside;
-	ibc_for_each_counter(counter, change->outside)
-		row.cleared[counter] = change->lost[counter];
-
-	if (clear->node == port->node) {
-		ibc_reset_log_row_merge(&clear->row, &row);
-		clear->since = IBC_MIN(clear->since, port->record.sampled_at);
+	if (!ibc_ledger_ensure_open(store->ledger))
 		return;
-	}
-	ibc_store_flush(store);
-	*clear = (struct ibc_outside_clear){ port->node, port->record.sampled_at, row };
-}
-
-static void absorb(struct ibc_store *store, struct ibc_port *port, const struct ibc_change *change,
-		   ibc_usec at)
-{
-	struct ibc_port_record *record = &port->record;
-
-	if (change->needs_save)
-		ibc_store_mark_unsaved(store, port);
-	if (!change->read)
-		return;
-	if (change->outside) {
-		gather_outside_clear(store, port, change);
-		record->outside_resets++;
-		record->outside_reset_at = at;
-	}
-	if (change->began)
-		record->discontinuity_at = ibc_now(store->context->clock);
-	if (change->began || change->current_jumped)
-		record->current_discontinuity_at = at;
-	record->sampled_at = IBC_MAX(record->sampled_at, at);
-	if (at >= store->fresh_since)
-		port->freshness.since_sweep |= change->read;
-}
-
-static void apply(struct ibc_store *store, struct ibc_port *port,
-		  const struct ibc_reset_sample *reset_sample)
-{
-	struct ibc_change change;
-
-	ibc_account_reset_sample(&port->record.account, reset_sample, &change);
-	absorb(store, port, &change, reset_sample->at);
-}
-
-static void apply_stored(struct ibc_store *store, struct ibc_port *port,
-			 const struct ibc_stored_reset_sample *stored)
-{
-	port->node->set_at = IBC_MAX(port->node->set_at, stored->reset_sample.at);
-	port->record.position = stored->number;
-	apply(store, port, &stored->reset_sample);
-}
-
-void ibc_store_restore(struct ibc_store *store, struct ibc_port *port)
-{
-	const char *node = port->node->identity;
-	struct ibc_stored_reset_sample stored;
-
-	if (port->restored)
-		return;
-	port->restored = true;
-	if (!ibc_ledger_load_port(store->ledger, node, port->number, &port->record)) {
-		port->record.position = store->position;
-		return;
-	}
-	port->node->set_at = IBC_MAX(port->node->set_at, port->record.reset_at);
-	/* A total may have fallen unseen: new counts past the checkpoint's hide a clear. */
-	if (ibc_ledger_follows_crash(store->ledger)) {
-		port->record.discontinuity_at = ibc_now(store->context->clock);
-		ibc_store_mark_unsaved(store, port);
-	}
-	while (ibc_ledger_next_reset_sample(store->ledger, node, port->number,
-					    port->record.position, &stored) &&
-	       stored.number <= store->position)
-		apply_stored(store, port, &stored);
-}
-
-ibc_counter_set ibc_store_record(struct ibc_store *store, struct ibc_port *port,
-				 enum ibc_source source, const struct ibc_sample *sample,
-				 ibc_usec at)
-{
-	struct ibc_change change;
-
-	ibc_store_restore(store, port);
-	ibc_account_sample(&port->record.account, source, sample, &change);
-	absorb(store, port, &change, at);
-	return change.rose;
-}
-
-/* What we have in memory stands, and the notes in this ledger are older than it. */
-static void adopt_ledger(struct ibc_store *store)
-{
 	store->position = ibc_ledger_last_reset_sample(store->ledger);
 	store->checkpoint_position = -1;
-	ibc_for_each_port(port, &store->context->inventory) {
-		port->restored = port->record.account.started != 0;
-		port->record.position = store->position;
-		port->overlaps_reset = port->node->lost_lock = true;
+	ibc_for_each_port(port, store->inventory) {
+		port->entry->restored = port->entry->record.account.started != 0;
+		port->entry->record.position = store->position;
+		port->entry->touched = ++store->mark;
+		port->node->entry->lost_lock = true;
 	}
 	ibc_store_mark_all_unsaved(store);
 	ibc_store_read_reset_log(store, true);
 }
 
-static void read_reset_samples(struct ibc_store *store)
+uint64_t ibc_store_sync(struct ibc_store *store)
 {
-	struct ibc_stored_reset_sample stored;
+	ibc_store_ensure_open(store);
+	ibc_store_read_reset_samples(store);
+	ibc_store_read_reset_log(store, false);
+	return store->mark;
+}
 
-	while (ibc_ledger_next_reset_sample(store->ledger, NULL, 0, store->position, &stored)) {
-		for (int is_local = 0; is_local < 2; is_local++) {
-			struct ibc_node *node = ibc_inventory_find(&store->context->inventory,
-								   stored.node, is_local);
-			struct ibc_port *port = node ? ibc_node_find_port(node, stored.port) : NULL;
+/*
+ * A reset that read a port before our sample ended either still holds its lock, or has stored its
+ * samples. So look at the locks first, and sync afterwards.
+ */
+void ibc_store_look_for_resets(struct ibc_store *store)
+{
+	bool any_is_locked = ibc_ledger_is_locked(store->ledger, NULL);
 
-			if (node && !port)
-				node->set_at = IBC_MAX(node->set_at, stored.reset_sample.at);
-			if (!port)
-				continue;
-			ibc_store_restore(store, port);
-			if (stored.number <= port->record.position)
-				continue;
-			port->overlaps_reset = true;
-			apply_stored(store, port, &stored);
-		}
-		store->position = stored.number;
-		ibc_store_flush(store);
+	for (size_t n = 0; any_is_locked && n < store->inventory->node_count; n++) {
+		const struct ibc_node *node = store->inventory->nodes[n];
+
+		if (ibc_ledger_is_locked(store->ledger, node->identity))
+			for (size_t i = 0; i < node->port_count; i++)
+				node->ports[i]->entry->touched = ++store->mark;
+	}
+	ibc_store_sync(store);
+}
+
+bool ibc_store_overlaps_reset(const struct ibc_port *port, uint64_t mark)
+{
+	return port->entry->touched > mark || port->node->entry->locked_for == port;
+}
+
+void ibc_store_begin_sweep(struct ibc_store *store)
+{
+	store->fresh_since = ibc_now(store->context->clock);
+	/* What a reset read since the last sweep counts as that sweep's. */
+	ibc_for_each_port(port, store->inventory) {
+		port->entry->freshness.by_sweep[0] |= port->entry->freshness.since_sweep;
+		port->entry->freshness.since_sweep = 0;
 	}
 }
 
-static void ensure_open(struct ibc_store *store)
+void ibc_store_end_sweep(struct ibc_store *store)
 {
-	if (ibc_ledger_ensure_open(store->ledger))
-		adopt_ledger(store);
+	ibc_for_each_port(port, store->inventory)
+		ibc_freshness_end_sweep(&port->entry->freshness);
+	for (size_t n = 0; n < store->inventory->node_count; n++) {
+		struct ibc_driver_totals *totals =
+			&store->inventory->nodes[n]->entry->driver_totals;
+
+		for (size_t i = 0; i < totals->count; i++)
+			ibc_freshness_end_sweep(&totals->counters[i].freshness);
+	}
+	for (size_t i = 0; i < store->ipoib_totals.count; i++)
+		ibc_freshness_end_sweep(&store->ipoib_totals.interfaces[i].freshness);
+	/* What a restart could not work out again reaches the ledger before anyone has seen it. */
+	store->write_at = IBC_NEVER;
+	ibc_store_step(store);
 }
 
-void ibc_store_sync(struct ibc_store *store)
+const struct ibc_driver_totals *ibc_store_driver_totals(const struct ibc_node *node)
 {
-	ensure_open(store);
-	read_reset_samples(store);
-	ibc_store_read_reset_log(store, false);
+	return &node->entry->driver_totals;
 }
 
-bool ibc_store_lock(struct ibc_store *store, struct ibc_node *node)
+void ibc_store_add_driver_values(struct ibc_store *store, struct ibc_port *port,
+				 const struct ibc_host_request *request)
 {
-	ensure_open(store);
-	if (!ibc_ledger_lock(store->ledger, node->identity))
-		return false;
-	node->lost_lock = false;
-	read_reset_samples(store);
-	return true;
+	struct ibc_driver_totals *totals = &port->node->entry->driver_totals;
+
+	ibc_driver_totals_update(totals, store->ledger, port->node->identity, request,
+				 ibc_now(store->context->clock));
+	store->has_unsaved |= totals->unsaved;
 }
 
-bool ibc_store_reset_sample(struct ibc_store *store, struct ibc_port *port,
-			    const struct ibc_reset_sample *reset_sample,
-			    struct ibc_reset_log_row *row)
+const struct ibc_ipoib_totals *ibc_store_ipoib_totals(const struct ibc_store *store)
 {
-	int64_t number = port->record.position;
+	return &store->ipoib_totals;
+}
 
-	ibc_ledger_begin(store->ledger, true);
-	/* Without the lock, the other front end may have a younger sample than this. */
-	if (!port->node->lost_lock)
-		number = ibc_ledger_add_reset_sample(store->ledger, port->node->identity,
-						     port->number, reset_sample);
-	/* A total that no checkpoint holds would start afresh if we died after the Set. */
-	if (!reset_sample->after)
-		ibc_store_save_node(store, port->node);
-	if (row)
-		ibc_store_save_row(store, port->node, row);
+void ibc_store_add_interfaces(struct ibc_store *store, const struct ibc_host_request *request)
+{
+	store->has_unsaved |= ibc_ipoib_totals_update(&store->ipoib_totals, store->ledger, request,
+						      ibc_now(store->context->clock));
+}
 
-	int error = ibc_store_commit(store);
+ibc_usec ibc_store_step(struct ibc_store *store)
+{
+	ibc_usec now = ibc_now(store->context->clock);
 
-	if (error == -EBUSY && !reset_sample->after)
-		return false;
-	if (!error)
-		port->record.position = number;
-	apply(store, port, reset_sample);
-	ibc_store_flush(store);
-	return true;
+	if (now >= store->checkpoint_at) {
+		/* A port that has not answered yet must take in its reset samples before they go.
+		 */
+		ibc_for_each_port(port, store->inventory)
+			ibc_store_load(store, port);
+		ibc_store_mark_all_unsaved(store);
+		store->checkpoint_position = store->position;
+		store->checkpoint_at = now + CHECKPOINT_INTERVAL;
+	}
+	ibc_store_report_outside_clear(store);
+	return ibc_store_write_some(store);
 }

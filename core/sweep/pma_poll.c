@@ -4,59 +4,16 @@
 
 /* When a spine fails, a line for each node behind it would bury the cause. */
 #define MOST_LINES 10
-/* Every packet has at least this many octets of header. */
-#define SMALLEST_PACKET 24
 
 struct judge {
 	struct ibc_context *context;
-	struct ibc_findings *findings;
+	bool *fabric_changed;
 	ibc_usec now;
 	size_t failures; /* of remote agents */
 	size_t recoveries;
 };
 
-/* The most octets that the link can have carried, with room for the clocks to differ. */
-static double capacity(const struct ibc_reading *reading)
-{
-	const struct ibc_port *port = reading->port;
-	double megabits = port->status.known & IBC_HAS_RATE ? port->status.rate_mbps : 0;
-
-	return megabits / 8 * (double)(reading->at - port->record.sampled_at + IBC_MAD_TIMEOUT) *
-	       1.25;
-}
-
-static bool looks_wrong(const struct ibc_reading *reading)
-{
-	struct ibc_port *port = reading->port;
-	const struct ibc_last_sample *last_sample = &port->record.account.pma;
-	const struct ibc_sample *sample = &reading->sample;
-	bool wrong = sample->present & ~last_sample->known;
-	double most = capacity(reading);
-	uint64_t data = 0;
-
-	ibc_for_each_counter(counter, sample->present & last_sample->known) {
-		uint64_t rise = sample->value[counter] - last_sample->last[counter];
-
-		if (!rise)
-			continue;
-		/* An error laid at the wrong door sends someone to change the wrong cable. */
-		if (sample->value[counter] < last_sample->last[counter] ||
-		    (IBC_BIT(counter) & IBC_ERROR_COUNTERS)) {
-			wrong = true;
-		} else if (IBC_BIT(counter) & IBC_OCTET_COUNTERS) {
-			wrong |= (double)rise * sample->octets_per_unit > most;
-			data += rise;
-		} else if (counter != IBC_XMIT_WAIT) {
-			wrong |= (double)rise * SMALLEST_PACKET > most;
-		}
-	}
-	/* Young counters differ by less than a link can carry, but seldom by the usual step. */
-	wrong |= data - data / 2 > port->last_rise;
-	port->last_rise = data;
-	return wrong;
-}
-
-bool ibc_pma_poll_looks_wrong(const struct ibc_pma_poll *poll)
+bool ibc_pma_poll_is_suspect(const struct ibc_pma_poll *poll)
 {
 	bool wrong = false;
 
@@ -64,7 +21,9 @@ bool ibc_pma_poll_looks_wrong(const struct ibc_pma_poll *poll)
 		/* Another node need not have this port. */
 		wrong |= reading->failed != 0;
 		if (reading->sample.present)
-			wrong |= looks_wrong(reading) || reading->port->unseen_since != IBC_NEVER;
+			wrong |= ibc_sample_is_suspect(reading->port,
+						       ibc_store_record(reading->port),
+						       &reading->sample, reading->at);
 	}
 	return wrong;
 }
@@ -115,14 +74,12 @@ static void fail_pma(struct judge *judge, const struct ibc_pma_poll *poll)
 	discard(poll);
 	for (struct ibc_reading *reading = poll->first; reading < poll->end; reading++)
 		reading->answered = 0;
-	pma->suspended = true;
-	/* It may come back from a restart, with other firmware or another LID. */
-	pma->has_capabilities = pma->confirmed = false;
+	ibc_pma_handle(pma, IBC_PMA_FAILED);
 	if (!ibc_fault_begin(&pma->fault, judge->now, options->interval))
 		return;
-	judge->findings->fabric_changed |= !is_local;
+	*judge->fabric_changed |= !is_local;
 	log_failure(judge, pma,
-		    is_local && options->source == IBC_USE_AUTO && !pma->was_busy
+		    is_local && options->source == IBC_USE_AUTO && pma->last_result != IBC_MAD_BUSY
 			    ? "reading sysfs until it answers"
 			    : "it is left out until it answers");
 }
@@ -135,7 +92,7 @@ static void judge_ports(struct judge *judge, const struct ibc_pma_poll *poll)
 
 	for (struct ibc_reading *reading = poll->first; reading < poll->end; reading++) {
 		for (int attribute = 0; attribute < IBC_ATTRIBUTE_COUNT; attribute++) {
-			struct ibc_fault *fault = &reading->port->faults[attribute];
+			struct ibc_fault *fault = &reading->port->polling.faults[attribute];
 
 			if (reading->failed & IBC_BIT(attribute))
 				began |= ibc_fault_begin(fault, judge->now,
@@ -145,7 +102,7 @@ static void judge_ports(struct judge *judge, const struct ibc_pma_poll *poll)
 		}
 	}
 	if (poll->answered && ibc_fault_end(&pma->fault)) {
-		judge->findings->fabric_changed |= !pma->node->view.is_local;
+		*judge->fabric_changed |= !pma->node->view.is_local;
 		ended = true;
 	}
 	if (began)
@@ -155,28 +112,16 @@ static void judge_ports(struct judge *judge, const struct ibc_pma_poll *poll)
 }
 
 void ibc_pma_polls_judge(struct ibc_context *context, struct ibc_pma_poll *polls, size_t count,
-			 struct ibc_findings *findings)
+			 bool lids_moved, bool *fabric_changed)
 {
-	struct judge judge = { context, findings, ibc_now(context->clock), 0, 0 };
-	bool lids_moved = false;
-
-	for (const struct ibc_pma_poll *poll = polls; poll < polls + count; poll++) {
-		struct ibc_pma *pma = poll->pma;
-
-		/* A LID that two nodes claim for good is news only once. */
-		if (!poll->is_other_node || pma->guid_mismatch)
-			continue;
-		pma->guid_mismatch = findings->lids_moved = true;
-		/* One that was wrong from its first answer on says nothing about the others. */
-		lids_moved |= pma->confirmed || pma->fault.failures;
-	}
+	struct judge judge = { context, fabric_changed, ibc_now(context->clock), 0, 0 };
 
 	for (struct ibc_pma_poll *poll = polls; poll < polls + count; poll++) {
 		if (poll->failed)
 			fail_pma(&judge, poll);
 		else
 			judge_ports(&judge, poll);
-		/* Whoever got that LID's old owner's place may have shown nothing odd. */
+		/* Other LIDs may have moved too, to nodes whose samples looked plausible. */
 		if (lids_moved && !poll->pma->node->view.is_local)
 			discard(poll);
 	}

@@ -1,5 +1,5 @@
 /*
- * A slot is one request's worth of the window. It stays with an pma until that has no work
+ * A slot is one request's worth of the window. It stays with a PMA until that has no work
  * left, so memory and queues are bounded by the window and not by the fabric.
  */
 #include "core/sweep/poller.h"
@@ -9,13 +9,13 @@
 #include "core/mad/perfmgt.h"
 #include "core/sweep/pma_poll.h"
 
-/* After this many timeouts in a row, the pma's other ports are spared that attribute. */
+/* After this many timeouts in a row, the PMA's other ports are spared that attribute. */
 #define MOST_TIMEOUTS 2
 
 enum stage {
 	CAPABILITIES,
 	COUNTERS,
-	IDENTITIES,
+	GUIDS,
 	ENDED
 };
 
@@ -25,13 +25,14 @@ struct slot {
 	struct ibc_reading *reading;
 	int attribute;
 	struct ibc_mad_request request;
-	struct ibc_confirmation confirmation;
+	struct ibc_guid_check guid_check;
 };
 
 struct ibc_poller {
 	struct ibc_context *context;
 	enum stage stage;
-	bool verify_all_guids;
+	struct ibc_moved_lids *moved_lids;
+	bool lids_moved; /* during these polls */
 	ibc_usec started_at;
 	struct ibc_pma_poll *polls;
 	size_t poll_count;
@@ -43,7 +44,7 @@ struct ibc_poller {
 
 static void advance(struct slot *slot);
 
-struct ibc_poller *ibc_poller_create(struct ibc_context *context)
+struct ibc_poller *ibc_poller_create(struct ibc_context *context, struct ibc_moved_lids *moved_lids)
 {
 	size_t count = context->options->max_in_flight;
 	struct ibc_poller *poller = calloc(1, sizeof(*poller) + count * sizeof(struct slot));
@@ -51,6 +52,7 @@ struct ibc_poller *ibc_poller_create(struct ibc_context *context)
 	if (!poller)
 		return NULL;
 	poller->context = context;
+	poller->moved_lids = moved_lids;
 	poller->stage = ENDED;
 	poller->slot_count = count;
 	for (size_t i = 0; i < count; i++)
@@ -64,7 +66,7 @@ void ibc_poller_destroy(struct ibc_poller *poller)
 		return;
 	for (size_t i = 0; i < poller->slot_count; i++) {
 		ibc_engine_cancel(poller->context->engine, &poller->slots[i].request);
-		ibc_engine_cancel(poller->context->engine, &poller->slots[i].confirmation.request);
+		ibc_engine_cancel(poller->context->engine, &poller->slots[i].guid_check.request);
 	}
 	free(poller->polls);
 	free(poller);
@@ -84,38 +86,36 @@ static void submit(struct slot *slot, unsigned int tries)
 	ibc_engine_submit(slot->poller->context->engine, &slot->request);
 }
 
-static void take_capabilities(struct ibc_mad_request *request, enum ibc_mad_result result,
-			      const uint8_t *reply)
+static void on_capabilities(struct ibc_mad_request *request, enum ibc_mad_result result,
+			    const uint8_t *reply)
 {
 	struct slot *slot = IBC_CONTAINER_OF(request, struct slot, request);
 	struct ibc_pma *pma = slot->poll->pma;
 
-	slot->poll->failed = !ibc_pma_learn_capabilities(pma, request, result, reply);
-	/* They too could be another node's. */
-	pma->confirmed = false;
+	slot->poll->failed = !ibc_pma_on_capabilities(pma, request, result, reply);
 	advance(slot);
 }
 
 static bool ask_capabilities(struct slot *slot, struct ibc_pma_poll *poll)
 {
-	if (poll->pma->has_capabilities)
+	if (ibc_pma_has_capabilities(poll->pma))
 		return false;
 	slot->poll = poll;
 	ibc_perfmgt_get_capabilities(slot->request.mad);
-	slot->request.done = take_capabilities;
+	slot->request.done = on_capabilities;
 	submit(slot, IBC_MAD_TRIES);
 	return true;
 }
 
-static void take_counters(struct ibc_mad_request *request, enum ibc_mad_result result,
-			  const uint8_t *reply)
+static void on_counters(struct ibc_mad_request *request, enum ibc_mad_result result,
+			const uint8_t *reply)
 {
 	struct slot *slot = IBC_CONTAINER_OF(request, struct slot, request);
 	struct ibc_reading *reading = slot->reading;
 	struct ibc_pma_poll *poll = slot->poll;
 	int attribute = slot->attribute++;
 
-	ibc_pma_learn(poll->pma, request, result, ibc_attribute_name(attribute));
+	ibc_pma_on_result(poll->pma, request, result, ibc_attribute_name(attribute));
 	if (result == IBC_MAD_TIMED_OUT || result == IBC_MAD_UNSENT) {
 		poll->timed_out = true;
 		poll->timeouts[attribute] = IBC_MIN(poll->timeouts[attribute] + 1, MOST_TIMEOUTS);
@@ -142,20 +142,20 @@ static bool ask_attribute(struct slot *slot)
 	struct ibc_port *port = slot->reading->port;
 
 	for (; slot->attribute < IBC_ATTRIBUTE_COUNT; slot->attribute++) {
-		const struct ibc_fault *fault = &port->faults[slot->attribute];
+		const struct ibc_fault *fault = &port->polling.faults[slot->attribute];
 
 		if (!poll->pma->polled[slot->attribute] ||
 		    !ibc_fault_due(fault, slot->poller->started_at))
 			continue;
 		if (poll->timeouts[slot->attribute] == MOST_TIMEOUTS) {
 			/* It goes first next time, or a few mute ports would hide it for good. */
-			if (poll->pma->start == poll->start)
-				poll->pma->start = (uint8_t)(slot->reading - poll->first);
+			if (poll->pma->first_to_poll == poll->start)
+				poll->pma->first_to_poll = (uint8_t)(slot->reading - poll->first);
 			slot->reading->failed |= IBC_BIT(slot->attribute);
 			continue;
 		}
 		ibc_perfmgt_get_counters(slot->request.mad, slot->attribute, port->number);
-		slot->request.done = take_counters;
+		slot->request.done = on_counters;
 		submit(slot,
 		       fault->failures || (poll->timed_out && !poll->answered) ? 1 : IBC_MAD_TRIES);
 		return true;
@@ -177,18 +177,20 @@ static bool ask_counters(struct slot *slot, struct ibc_pma_poll *poll)
 	return false;
 }
 
-static void take_identity(struct ibc_confirmation *confirmation, enum ibc_identity identity)
+static void on_guid(struct ibc_guid_check *guid_check, enum ibc_guid_result result)
 {
-	struct slot *slot = IBC_CONTAINER_OF(confirmation, struct slot, confirmation);
+	struct slot *slot = IBC_CONTAINER_OF(guid_check, struct slot, guid_check);
+	struct ibc_pma *pma = slot->poll->pma;
+	/* A LID that was wrong from its first answer on says nothing about the others. */
+	bool was_right = pma->state == IBC_PMA_CONFIRMED || pma->fault.failures;
 
-	slot->poll->pma->confirmed |= identity == IBC_SAME_NODE;
-	slot->poll->pma->guid_mismatch &= identity != IBC_SAME_NODE;
-	slot->poll->is_other_node = identity == IBC_OTHER_NODE;
-	slot->poll->failed = identity != IBC_SAME_NODE;
+	if (ibc_moved_lids_on_check(slot->poller->moved_lids, pma, result) && was_right)
+		slot->poller->lids_moved = true;
+	slot->poll->failed = result != IBC_SAME_NODE;
 	advance(slot);
 }
 
-static bool ask_identity(struct slot *slot, struct ibc_pma_poll *poll)
+static bool ask_guid(struct slot *slot, struct ibc_pma_poll *poll)
 {
 	struct ibc_pma *pma = poll->pma;
 
@@ -196,13 +198,13 @@ static bool ask_identity(struct slot *slot, struct ibc_pma_poll *poll)
 	/* A local port's LID came from the kernel a moment ago. */
 	if (poll->failed || !poll->answered || pma->node->view.is_local)
 		return false;
-	if (!ibc_pma_poll_looks_wrong(poll) && pma->confirmed && !slot->poller->verify_all_guids &&
-	    !slot->poller->context->reset_met_other_guid)
+	if (!ibc_pma_poll_is_suspect(poll) &&
+	    !ibc_moved_lids_must_check(slot->poller->moved_lids, pma))
 		return false;
 	slot->poll = poll;
-	slot->confirmation.done = take_identity;
-	set_timing(&slot->confirmation.request, IBC_MAD_TRIES);
-	ibc_pma_confirm(slot->poller->context, pma, &slot->confirmation);
+	slot->guid_check.done = on_guid;
+	set_timing(&slot->guid_check.request, IBC_MAD_TRIES);
+	ibc_guid_check_start(slot->poller->context, pma, &slot->guid_check);
 	return true;
 }
 
@@ -211,7 +213,7 @@ static bool join_next_poll(struct slot *slot)
 	static bool (*const ask[])(struct slot *, struct ibc_pma_poll *) = {
 		[CAPABILITIES] = ask_capabilities,
 		[COUNTERS] = ask_counters,
-		[IDENTITIES] = ask_identity,
+		[GUIDS] = ask_guid,
 	};
 	struct ibc_poller *poller = slot->poller;
 
@@ -239,8 +241,8 @@ static void advance(struct slot *slot)
 
 static void begin_stage(struct ibc_poller *poller, enum stage stage)
 {
-	size_t slots = stage == IDENTITIES ? IBC_MIN(poller->slot_count, IBC_SMP_BURST)
-					   : poller->slot_count;
+	size_t slots =
+		stage == GUIDS ? IBC_MIN(poller->slot_count, IBC_SMP_BURST) : poller->slot_count;
 
 	poller->stage = stage;
 	poller->next_poll = 0;
@@ -251,7 +253,7 @@ static void begin_stage(struct ibc_poller *poller, enum stage stage)
 
 static bool can_ask(const struct ibc_context *context, const struct ibc_port *port)
 {
-	return ibc_pma_has_path(port->pma) && !port->pma->suspended &&
+	return ibc_pma_has_path(port->pma) && !ibc_pma_is_suspended(port->pma) &&
 	       !(port->local && context->options->source == IBC_USE_SYSFS);
 }
 
@@ -270,7 +272,7 @@ static void plan_polls(struct ibc_poller *poller, struct ibc_reading *readings, 
 			continue;
 		if (poller->polls)
 			poller->polls[poller->poll_count] = (struct ibc_pma_poll){
-				.pma = pma, .first = first, .end = end, .start = pma->start
+				.pma = pma, .first = first, .end = end, .start = pma->first_to_poll
 			};
 		poller->poll_count++;
 	}
@@ -284,10 +286,9 @@ static void plan_all_polls(struct ibc_poller *poller, struct ibc_reading *readin
 	plan_polls(poller, readings, count, false);
 }
 
-void ibc_poller_start(struct ibc_poller *poller, struct ibc_reading *readings, size_t count,
-		      bool verify_all_guids)
+void ibc_poller_start(struct ibc_poller *poller, struct ibc_reading *readings, size_t count)
 {
-	poller->verify_all_guids = verify_all_guids;
+	poller->lids_moved = false;
 	poller->started_at = ibc_now(poller->context->clock);
 	plan_all_polls(poller, readings, count);
 	poller->polls = calloc(poller->poll_count + 1, sizeof(*poller->polls));
@@ -297,14 +298,15 @@ void ibc_poller_start(struct ibc_poller *poller, struct ibc_reading *readings, s
 	begin_stage(poller, CAPABILITIES);
 }
 
-bool ibc_poller_step(struct ibc_poller *poller, struct ibc_findings *findings)
+bool ibc_poller_step(struct ibc_poller *poller, bool *fabric_changed)
 {
 	while (poller->busy_slots == 0 && poller->stage != ENDED)
 		begin_stage(poller, poller->stage + 1);
 	if (poller->stage != ENDED)
 		return false;
 	if (poller->polls)
-		ibc_pma_polls_judge(poller->context, poller->polls, poller->poll_count, findings);
+		ibc_pma_polls_judge(poller->context, poller->polls, poller->poll_count,
+				    poller->lids_moved, fabric_changed);
 	free(poller->polls);
 	poller->polls = NULL;
 	return true;

@@ -12,13 +12,15 @@ struct probe {
 
 struct ibc_prober {
 	struct ibc_context *context;
+	const struct ibc_inventory *inventory;
 	ibc_usec look_at;
 	size_t next_node; /* where to go on, so that all get their turn when probes run short */
 	size_t count;
 	struct probe probes[];
 };
 
-struct ibc_prober *ibc_prober_create(struct ibc_context *context)
+struct ibc_prober *ibc_prober_create(struct ibc_context *context,
+				     const struct ibc_inventory *inventory)
 {
 	/* Discovery shares the engine's background half. */
 	size_t count = (context->options->max_in_flight + 3) / 4;
@@ -27,6 +29,7 @@ struct ibc_prober *ibc_prober_create(struct ibc_context *context)
 	if (!prober)
 		return NULL;
 	prober->context = context;
+	prober->inventory = inventory;
 	prober->look_at = IBC_FOREVER;
 	prober->count = count;
 	return prober;
@@ -34,7 +37,7 @@ struct ibc_prober *ibc_prober_create(struct ibc_context *context)
 
 static void release(struct probe *probe)
 {
-	probe->pma->probing = false;
+	ibc_pma_handle(probe->pma, IBC_PMA_PROBE_LOST);
 	probe->pma = NULL;
 	ibc_prober_review(probe->prober);
 }
@@ -61,8 +64,8 @@ void ibc_prober_review(struct ibc_prober *prober)
 	prober->look_at = IBC_NEVER;
 }
 
-static void take_answer(struct ibc_mad_request *request, enum ibc_mad_result result,
-			const uint8_t *reply)
+static void on_answer(struct ibc_mad_request *request, enum ibc_mad_result result,
+		      const uint8_t *reply)
 {
 	struct probe *probe = IBC_CONTAINER_OF(request, struct probe, request);
 	const struct ibc_context *context = probe->prober->context;
@@ -70,8 +73,8 @@ static void take_answer(struct ibc_mad_request *request, enum ibc_mad_result res
 
 	/* The fault itself ends only when a sweep gets its counters. */
 	if (result != IBC_MAD_TIMED_OUT && result != IBC_MAD_UNSENT)
-		pma->suspended = false;
-	else if (pma->suspended)
+		ibc_pma_handle(pma, IBC_PMA_RETURNED);
+	else if (ibc_pma_is_suspended(pma))
 		ibc_fault_begin(&pma->fault, ibc_now(context->clock) - request->timeout,
 				context->options->interval);
 	release(probe);
@@ -96,12 +99,12 @@ static bool send_probe(struct ibc_prober *prober, struct ibc_pma *pma)
 			return false;
 	probe->prober = prober;
 	probe->pma = pma;
-	pma->probing = true;
+	ibc_pma_handle(pma, IBC_PMA_PROBE_SENT);
 	probe->request = (struct ibc_mad_request){
 		.priority = IBC_MAD_BACKGROUND,
 		.tries = 1,
 		.timeout = IBC_MAD_TIMEOUT,
-		.done = take_answer,
+		.done = on_answer,
 	};
 	ibc_perfmgt_get_counters(probe->request.mad, IBC_PORT_COUNTERS, port_to_probe(pma));
 	ibc_pma_address(prober->context, pma, &probe->request);
@@ -112,12 +115,12 @@ static bool send_probe(struct ibc_prober *prober, struct ibc_pma *pma)
 /* False if the probes ran out. */
 static bool look_at_node(struct ibc_prober *prober, const struct ibc_node *node, ibc_usec now)
 {
-	if (node->switch_pma && !node->switch_pma->suspended)
+	if (node->switch_pma && node->switch_pma->state != IBC_PMA_SUSPENDED)
 		return true;
 	for (size_t i = 0; i < node->port_count; i++) {
 		struct ibc_pma *pma = node->ports[i]->pma;
 
-		if (!pma->suspended || pma->probing || !node->ports[i]->visible ||
+		if (pma->state != IBC_PMA_SUSPENDED || !node->ports[i]->visible ||
 		    !ibc_pma_has_path(pma))
 			continue;
 		if (!ibc_fault_due(&pma->fault, now))
@@ -130,7 +133,7 @@ static bool look_at_node(struct ibc_prober *prober, const struct ibc_node *node,
 
 ibc_usec ibc_prober_step(struct ibc_prober *prober)
 {
-	const struct ibc_inventory *inventory = &prober->context->inventory;
+	const struct ibc_inventory *inventory = prober->inventory;
 	ibc_usec now = ibc_now(prober->context->clock);
 
 	if (now < prober->look_at)

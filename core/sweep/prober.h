@@ -1,13 +1,14 @@
-/* Knocks on silent PMAs between and beside sweeps, so that no sweep has to wait for them. */
+/* Probes suspended PMAs between and beside sweeps, so that no sweep has to wait for them. */
 #ifndef IBC_SWEEP_PROBER_H
 #define IBC_SWEEP_PROBER_H
 
-#include "core/inventory/context.h"
+#include "core/inventory/inventory.h"
 
 struct ibc_prober;
 
 /* NULL if out of memory. */
-struct ibc_prober *ibc_prober_create(struct ibc_context *context);
+struct ibc_prober *ibc_prober_create(struct ibc_context *context,
+				     const struct ibc_inventory *inventory);
 void ibc_prober_destroy(struct ibc_prober *prober);
 
 /* Call after a sweep, which may have put agents to sleep. */

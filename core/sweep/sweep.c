@@ -1,19 +1,20 @@
 #include "core/sweep/sweep.h"
 
 #include "core/base/pages.h"
-#include "core/store/store.h"
 
 #define MOST_TRIES 5
 #define RETAKE_PAUSE (5 * IBC_MILLISECOND)
 /* Accounting lets resets in after this long. */
 #define TIME_SLICE (20 * IBC_MILLISECOND)
 
-bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context, struct ibc_locals *locals)
+bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context, struct ibc_locals *locals,
+		    struct ibc_moved_lids *moved_lids)
 {
 	*sweep = (struct ibc_sweep){
 		.context = context,
 		.locals = locals,
-		.poller = ibc_poller_create(context),
+		.store = locals->store,
+		.poller = ibc_poller_create(context, moved_lids),
 	};
 	return sweep->poller != NULL;
 }
@@ -24,20 +25,12 @@ void ibc_sweep_free(struct ibc_sweep *sweep)
 	ibc_pages_free(sweep->readings);
 }
 
-void ibc_sweep_start(struct ibc_sweep *sweep, bool verify_all_guids)
+void ibc_sweep_start(struct ibc_sweep *sweep)
 {
-	struct ibc_context *context = sweep->context;
-
-	ibc_store_sync(context->store);
-	sweep->started_at = context->store->fresh_since = ibc_now(context->clock);
-	ibc_for_each_port(port, &context->inventory) {
-		/* What a reset read since the last sweep is not this sweep's. */
-		port->freshness.by_sweep[0] |= port->freshness.since_sweep;
-		port->freshness.since_sweep = 0;
-		port->overlaps_reset = false;
-	}
-	sweep->verify_all_guids = verify_all_guids;
-	sweep->findings = (struct ibc_findings){ 0 };
+	sweep->mark = ibc_store_sync(sweep->store);
+	sweep->started_at = ibc_now(sweep->context->clock);
+	ibc_store_begin_sweep(sweep->store);
+	sweep->fabric_changed = false;
 	sweep->retry = 0;
 	sweep->stage = IBC_SWEEP_STATUS;
 	ibc_locals_ask(sweep->locals);
@@ -46,13 +39,12 @@ void ibc_sweep_start(struct ibc_sweep *sweep, bool verify_all_guids)
 static void read_pmas(struct ibc_sweep *sweep)
 {
 	sweep->stage = IBC_SWEEP_PMA;
-	ibc_poller_start(sweep->poller, sweep->readings, sweep->count,
-			 sweep->verify_all_guids || sweep->findings.lids_moved);
+	ibc_poller_start(sweep->poller, sweep->readings, sweep->count);
 }
 
 static void plan(struct ibc_sweep *sweep)
 {
-	struct ibc_inventory *inventory = &sweep->context->inventory;
+	struct ibc_inventory *inventory = sweep->locals->inventory;
 	size_t count = 0;
 
 	ibc_locals_place(sweep->locals);
@@ -68,30 +60,29 @@ static void plan(struct ibc_sweep *sweep)
 
 static void retake(struct ibc_sweep *sweep)
 {
-	ibc_store_sync(sweep->context->store);
+	sweep->mark = ibc_store_sync(sweep->store);
 	for (size_t i = 0; i < sweep->count; i++) {
 		struct ibc_port *port = sweep->readings[i].port;
 
 		sweep->readings[i] = (struct ibc_reading){ .port = port };
-		port->overlaps_reset = false;
 		if (port->local)
 			ibc_slot_of(port)->sample.present = 0;
 	}
 	read_pmas(sweep);
 }
 
-/* The anchor must be taken anew when sysfs and the PMA may have drifted apart. */
+/* A clear or a link that went down may have made sysfs and the PMA drift apart. */
 static bool needs_sysfs_sync(const struct ibc_reading *reading)
 {
-	const struct ibc_last_sample *last_sample = &reading->port->record.account.pma;
+	const struct ibc_last_sample *last = &ibc_store_record(reading->port)->account.pma;
 
 	if (!ibc_slot_of(reading->port)->sysfs_is_synced)
 		return true;
 	ibc_for_each_counter(counter, reading->sample.present & IBC_ERROR_COUNTERS) {
 		uint64_t value = reading->sample.value[counter];
 
-		if (value < last_sample->last[counter] ||
-		    (counter == IBC_LINK_DOWNED && value != last_sample->last[counter]))
+		if (value < last->value[counter] ||
+		    (counter == IBC_LINK_DOWNED && value != last->value[counter]))
 			return true;
 	}
 	return false;
@@ -100,10 +91,8 @@ static bool needs_sysfs_sync(const struct ibc_reading *reading)
 /* The PMA's first sample only sets a start, so sysfs must bring the totals up to date before it. */
 static bool is_first_from_pma(const struct ibc_sweep *sweep, const struct ibc_reading *reading)
 {
-	const struct ibc_account *account = &reading->port->record.account;
+	const struct ibc_account *account = &ibc_store_load(sweep->store, reading->port)->account;
 
-	ibc_store_restore(sweep->context->store, reading->port);
-	ibc_store_flush(sweep->context->store);
 	return account->source == IBC_SOURCE_SYSFS && !account->pma.known;
 }
 
@@ -116,13 +105,13 @@ static void read_sysfs(struct ibc_sweep *sweep)
 		struct ibc_reading *reading = &sweep->readings[i];
 		const struct ibc_port *port = reading->port;
 
-		if (!port->local || !port->status_freshness.since_sweep)
+		if (!port->local || !port->local->has_new_status)
 			continue;
 
 		struct ibc_local_slot *slot = ibc_slot_of(port);
-		/* sysfs would ask the same busy pma, and show its refusal as zeros. */
-		bool is_busy =
-			choice == IBC_USE_AUTO && port->local->can_send && port->pma->was_busy;
+		/* sysfs would ask the same busy PMA, and show its refusal as zeros. */
+		bool is_busy = choice == IBC_USE_AUTO && port->local->can_send &&
+			       port->pma->last_result == IBC_MAD_BUSY;
 
 		if (reading->sample.present && !sweep->retry && is_first_from_pma(sweep, reading)) {
 			reading->defers_pma = true;
@@ -136,31 +125,6 @@ static void read_sysfs(struct ibc_sweep *sweep)
 			ibc_locals_ask_port(slot, IBC_WANT_COUNTERS);
 		}
 	}
-}
-
-/*
- * A reset that read a port before our sample ended either still holds its lock, or has left its
- * notes. So look at the locks first, then at the notes.
- */
-static void find_overlaps(struct ibc_sweep *sweep)
-{
-	struct ibc_store *store = sweep->context->store;
-	bool any_is_locked = ibc_ledger_is_locked(store->ledger, NULL);
-	const struct ibc_node *node = NULL;
-	bool is_locked = false;
-
-	for (size_t i = 0; i < sweep->count && any_is_locked; i++) {
-		struct ibc_port *port = sweep->readings[i].port;
-
-		if (port->node != node) {
-			node = port->node;
-			is_locked = ibc_ledger_is_locked(store->ledger, node->identity);
-		}
-		port->overlaps_reset |= is_locked;
-	}
-	ibc_store_sync(store);
-	sweep->accounted = sweep->to_retake = 0;
-	sweep->stage = IBC_SWEEP_ACCOUNTING;
 }
 
 static void report_zeros(const struct ibc_sweep *sweep, struct ibc_local_slot *slot, bool withheld)
@@ -182,43 +146,46 @@ static void account_for(struct ibc_sweep *sweep, struct ibc_reading *reading)
 	struct ibc_port *port = reading->port;
 	struct ibc_local_slot *slot = port->local ? ibc_slot_of(port) : NULL;
 
-	port->reachable = reading->answered ||
-			  (slot && port->status_freshness.since_sweep && !port->pma->suspended);
+	if (slot)
+		port->polling.status_freshness.since_sweep |= slot->local.has_new_status;
+	port->polling.reachable =
+		reading->answered || (slot && port->polling.status_freshness.since_sweep &&
+				      !ibc_pma_is_suspended(port->pma));
 	if (slot && !reading->sample.present) {
 		reading->sample = slot->sample;
 		reading->at = slot->sampled_at;
 		reading->source = IBC_SOURCE_SYSFS;
-		port->reachable |= slot->sample.present != 0;
+		port->polling.reachable |= slot->sample.present != 0;
 	}
 	if (!slot)
-		port->status_freshness.since_sweep |= port->reachable || port->vanished;
+		port->polling.status_freshness.since_sweep |=
+			port->polling.reachable || port->discovery.vanished;
 
-	bool overlaps =
-		reading->sample.present && (port->overlaps_reset || port->node->resetting == port);
+	bool overlaps = reading->sample.present && ibc_store_overlaps_reset(port, sweep->mark);
 
 	if (overlaps || reading->defers_pma)
 		sweep->readings[sweep->to_retake++].port = port;
 	if (overlaps || !reading->sample.present)
 		return;
 
-	ibc_counter_set rose = ibc_store_record(sweep->context->store, port, reading->source,
-						&reading->sample, reading->at);
+	ibc_counter_set rose = ibc_store_add_sample(sweep->store, port, reading->source,
+						    &reading->sample, reading->at);
 
 	if (slot && reading->source == IBC_SOURCE_PMA) {
-		ibc_account_sync_sysfs(&port->record.account, &slot->sample);
+		ibc_store_sync_sysfs(port, &slot->sample);
 		slot->sysfs_is_synced = true;
 	} else if (slot) {
 		slot->sysfs_is_synced = false;
-		report_zeros(sweep, slot, !port->freshness.since_sweep);
+		report_zeros(sweep, slot, !ibc_store_freshness(port)->since_sweep);
 	} else if ((rose & IBC_BIT(IBC_LINK_DOWNED)) ||
 		   ((rose & IBC_BIT(IBC_RCV_PACKETS)) && port->status.state == IBC_STATE_DOWN)) {
-		sweep->findings.fabric_changed = true;
+		sweep->fabric_changed = true;
 	}
 }
 
 static void end(struct ibc_sweep *sweep)
 {
-	struct ibc_inventory *inventory = &sweep->context->inventory;
+	struct ibc_inventory *inventory = sweep->locals->inventory;
 
 	for (size_t n = 0; n < inventory->node_count; n++) {
 		struct ibc_node *node = inventory->nodes[n];
@@ -227,15 +194,13 @@ static void end(struct ibc_sweep *sweep)
 		for (size_t i = 0; i < node->port_count; i++) {
 			struct ibc_port *port = node->ports[i];
 
-			ibc_freshness_end_sweep(&port->freshness);
-			ibc_freshness_end_sweep(&port->status_freshness);
-			node->view.lost &= !(port->visible && port->reachable);
+			if (port->local)
+				port->local->has_new_status = false;
+			ibc_freshness_end_sweep(&port->polling.status_freshness);
+			node->view.lost &= !(port->visible && port->polling.reachable);
 		}
-		for (size_t i = 0; i < node->driver_counter_count; i++)
-			ibc_freshness_end_sweep(&node->driver_counters[i].freshness);
 	}
-	for (size_t i = 0; i < inventory->interface_count; i++)
-		ibc_freshness_end_sweep(&inventory->interfaces[i].freshness);
+	ibc_store_end_sweep(sweep->store);
 	ibc_pages_free(sweep->readings);
 	sweep->readings = NULL;
 	sweep->stage = IBC_SWEEP_IDLE;
@@ -253,7 +218,6 @@ static bool account(struct ibc_sweep *sweep)
 		while (sweep->accounted < sweep->count &&
 		       sweep->readings[sweep->accounted].port->node == node)
 			account_for(sweep, &sweep->readings[sweep->accounted++]);
-		ibc_store_flush(sweep->context->store);
 		if (ibc_now(clock) > yield_at)
 			return false;
 	}
@@ -281,11 +245,13 @@ ibc_usec ibc_sweep_step(struct ibc_sweep *sweep)
 				return sweep->resume_at;
 			retake(sweep);
 		} else if (sweep->stage == IBC_SWEEP_PMA) {
-			if (!ibc_poller_step(sweep->poller, &sweep->findings))
+			if (!ibc_poller_step(sweep->poller, &sweep->fabric_changed))
 				return IBC_FOREVER;
 			read_sysfs(sweep);
 		} else if (sweep->stage == IBC_SWEEP_SYSFS) {
-			find_overlaps(sweep);
+			ibc_store_look_for_resets(sweep->store);
+			sweep->accounted = sweep->to_retake = 0;
+			sweep->stage = IBC_SWEEP_ACCOUNTING;
 		} else if (!account(sweep)) {
 			return ibc_now(clock);
 		}

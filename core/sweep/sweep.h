@@ -2,7 +2,7 @@
 #ifndef IBC_SWEEP_SWEEP_H
 #define IBC_SWEEP_SWEEP_H
 
-#include "core/sweep/locals.h"
+#include "core/local/locals.h"
 #include "core/sweep/poller.h"
 
 enum ibc_sweep_stage {
@@ -19,10 +19,11 @@ struct ibc_sweep {
 	struct ibc_locals *locals;
 	struct ibc_poller *poller;
 	enum ibc_sweep_stage stage;
-	bool verify_all_guids;
+	struct ibc_store *store;
+	uint64_t mark; /* the store's, from before the reads */
 	ibc_usec started_at;
 	ibc_usec resume_at;
-	struct ibc_findings findings;
+	bool fabric_changed; /* what it read suggests so */
 
 	struct ibc_reading *readings;
 	size_t count;
@@ -32,11 +33,11 @@ struct ibc_sweep {
 };
 
 /* False if out of memory. */
-bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context,
-		    struct ibc_locals *locals);
+bool ibc_sweep_init(struct ibc_sweep *sweep, struct ibc_context *context, struct ibc_locals *locals,
+		    struct ibc_moved_lids *moved_lids);
 void ibc_sweep_free(struct ibc_sweep *sweep);
 
-void ibc_sweep_start(struct ibc_sweep *sweep, bool verify_all_guids);
+void ibc_sweep_start(struct ibc_sweep *sweep);
 /* Returns when to call it again, unless a reply comes first. It has ended if it is idle. */
 ibc_usec ibc_sweep_step(struct ibc_sweep *sweep);
 

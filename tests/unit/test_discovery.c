@@ -75,7 +75,7 @@ static void assert_all_is_found(void)
 {
 	const struct ibc_topology *topology = discovery_rig_walk(&rig);
 
-	ck_assert_str_eq(topology->problem, "");
+	ck_assert_str_eq(topology->error, "");
 	ck_assert_uint_eq(topology->unanswered, 0);
 	ck_assert_uint_eq(topology->node_count, rig.fabric->node_count);
 	ck_assert_uint_eq(topology->nodes[0].guid, rig.from->node->guid);
@@ -235,7 +235,7 @@ START_TEST(the_m_key_opens_a_protected_subnet)
 	rig.setup.mkey = 0xbadc0de;
 	topology = discovery_rig_walk(&rig);
 	ck_assert_uint_eq(topology->node_count, 1);
-	ck_assert_str_eq(topology->problem,
+	ck_assert_str_eq(topology->error,
 			 "the NodeInfo query to the node behind 0x0002c90300000100:1 timed out");
 	rig.setup.mkey = 0xfeedc0de;
 	assert_all_is_found();
@@ -292,7 +292,7 @@ START_TEST(the_longest_route_is_walked_and_one_hop_more_stops)
 	add_host(end);
 	topology = discovery_rig_walk(&rig);
 	ck_assert(topology->stopped);
-	ck_assert_ptr_nonnull(strstr(topology->problem, "past 63 hops"));
+	ck_assert_ptr_nonnull(strstr(topology->error, "past 63 hops"));
 }
 END_TEST
 

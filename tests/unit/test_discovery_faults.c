@@ -39,7 +39,7 @@ static const struct ibc_topology *walk_into(const char *problem)
 {
 	const struct ibc_topology *topology = discovery_rig_walk(&rig);
 
-	ck_assert_msg(strstr(topology->problem, problem), "the problem is '%s'", topology->problem);
+	ck_assert_msg(strstr(topology->error, problem), "the problem is '%s'", topology->error);
 	ck_assert_uint_gt(topology->unanswered, 0);
 	return topology;
 }
@@ -185,7 +185,7 @@ START_TEST(a_lie_costs_the_liar_and_outranks_a_silence)
 	mock_inject(rig.wire, .match = { .node = near, .attribute = MOCK_NODE_DESCRIPTION },
 		    .effect = MOCK_VANISH);
 	topology = walk_into(lies[_i].problem);
-	ck_assert_ptr_nonnull(strstr(topology->problem, "behind 0x0002c90300000300:36"));
+	ck_assert_ptr_nonnull(strstr(topology->error, "behind 0x0002c90300000300:36"));
 	ck_assert_uint_eq(topology->node_count, NODES - 1);
 	ck_assert_uint_eq(topology->nodes[0].guid, rig.local->guid);
 	ck_assert_ptr_null(found_node(topology, last->guid));
@@ -336,7 +336,7 @@ START_TEST(garbled_replies_leave_a_sound_result)
 	for (int walk = 0; walk < 500; walk++) {
 		const struct ibc_topology *topology = discovery_rig_walk(&rig);
 
-		ck_assert_int_eq(topology->problem[0] != 0, topology->unanswered != 0);
+		ck_assert_int_eq(topology->error[0] != 0, topology->unanswered != 0);
 		ck_assert_int_eq(topology->stopped, topology->node_count == 0);
 		for (size_t i = 0; i < topology->node_count; i++)
 			assert_sound(topology, &topology->nodes[i]);

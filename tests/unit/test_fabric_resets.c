@@ -143,7 +143,7 @@ static int start_job(const struct mock_node *node, bool baseline)
 
 	if (node)
 		rig_key(request.key, node);
-	return ibc_collector_start_job(AGENT->collector, &request);
+	return rig_start_job(&request);
 }
 
 static const struct ibc_job_view *job(void)

@@ -149,7 +149,7 @@ static void begin_a_reset(void)
 
 static void notice_the_end_of_the_reset(void)
 {
-	if (!reset.port || (AGENT->collector && ibc_collector_resetting(AGENT->collector)))
+	if (!reset.port || (AGENT->collector && AGENT->is_resetting))
 		return;
 	if (AGENT->collector && !reset.disturbed && rig_sets() &&
 	    reset.request.outcome == IBC_OUTCOME_CLEARED)
@@ -166,7 +166,7 @@ static void begin_a_job(void)
 		rig_key(request.key, ports[REMOTE]->node);
 	reset.disturbed = true;
 	if (AGENT->collector && !ibc_job_check(rig_snapshot(AGENT), &AGENT->options, &request))
-		ibc_collector_start_job(AGENT->collector, &request);
+		rig_start_job(&request);
 }
 
 static void clear_from_outside(void)

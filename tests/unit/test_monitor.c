@@ -1,6 +1,7 @@
 /* The monitor's thread against several callers, in real time. Meant for ThreadSanitizer too. */
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "core/runtime/monitor.h"
 #include "tests/unit/support/rig.h"
@@ -10,6 +11,7 @@
 
 static struct ibc_monitor *monitors[2];
 static atomic_bool stopping;
+static sem_t completions;
 static atomic_uint publications;
 
 static void count_publication(void *context)
@@ -127,6 +129,33 @@ START_TEST(sweeps_and_resets_from_many_threads_leave_totals_exact)
 }
 END_TEST
 
+static void count_completion(struct ibc_command *command)
+{
+	sem_post(&completions);
+}
+
+START_TEST(several_commands_are_under_way_at_once_and_each_completes)
+{
+	struct ibc_reset resets[3];
+	struct ibc_command commands[IBC_ARRAY_SIZE(resets)];
+
+	sem_init(&completions, 0, 0);
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(resets); i++) {
+		resets[i] = rig_request(rig.port, IBC_RESET_COUNTERS, IBC_BIT(i));
+		commands[i] = (struct ibc_command){ IBC_COMMAND_RESET, &resets[i], 1,
+						    ibc_now(&ibc_system_clock) + PATIENCE,
+						    .done = count_completion };
+		ibc_monitor_submit(monitors[IBC_SUBAGENT], &commands[i]);
+	}
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(resets); i++)
+		sem_wait(&completions);
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(resets); i++) {
+		ck_assert_int_eq(resets[i].outcome, IBC_OUTCOME_CLEARED);
+		ck_assert(!ibc_monitor_withdraw(monitors[IBC_SUBAGENT], &commands[i]));
+	}
+}
+END_TEST
+
 START_TEST(one_refusal_stops_the_whole_batch)
 {
 	struct ibc_reset resets[] = { rig_request(rig.port, IBC_RESET_COUNTERS, SYMBOLS_BIT),
@@ -185,6 +214,7 @@ Suite *test_suite(void)
 
 	tcase_add_checked_fixture(tcase, setup, teardown);
 	tcase_add_test(tcase, sweeps_and_resets_from_many_threads_leave_totals_exact);
+	tcase_add_test(tcase, several_commands_are_under_way_at_once_and_each_completes);
 	tcase_add_test(tcase, one_refusal_stops_the_whole_batch);
 	tcase_add_test(tcase, a_job_shows_at_once_and_a_bad_one_is_refused);
 	tcase_add_test(tcase, a_wait_ends_without_a_sweep_and_its_snapshot_outlives_the_monitor);

@@ -25,7 +25,7 @@ START_TEST(a_lid_that_moves_while_a_reset_waits_for_a_reply_misleads_nothing)
 	rig_begin_resets(AGENT, &reset, 1);
 	rig_until(mock_sent(rig.wire, .class = MOCK_PMA) > (size_t)_i);
 	subnet_swap_lids(port->node, stranger);
-	rig_until(!ibc_collector_resetting(AGENT->collector));
+	rig_until(!AGENT->is_resetting);
 	ck_assert_uint_eq(mock_sent(rig.wire, .node = stranger, .method = MOCK_SET), 0);
 	subnet_expect_exact(AGENT);
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);

@@ -357,7 +357,7 @@ START_TEST(sets_to_one_node_keep_the_gap_whoever_sends_them)
 	}
 	rig_begin_resets(PLUGIN, &resets[2], 1);
 	rig_resets(AGENT, resets, 2);
-	rig_until(!ibc_collector_resetting(PLUGIN->collector));
+	rig_until(!PLUGIN->is_resetting);
 	rig_clear(&dual->port[1], SYMBOLS_BIT);
 	ck_assert(resets[0].succeeded && resets[1].succeeded && resets[2].succeeded);
 	ck_assert_uint_eq(rig_sets(), 8);

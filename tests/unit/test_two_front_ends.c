@@ -70,9 +70,9 @@ static void at_each_step_of_a_reset(void (*action)(void))
 		rig_begin_resets(AGENT, &reset, 1);
 		for (int i = 0; i < turns; i++)
 			rig_turn(IBC_SECOND);
-		running = ibc_collector_resetting(AGENT->collector);
+		running = AGENT->is_resetting;
 		action();
-		rig_until(!ibc_collector_resetting(AGENT->collector));
+		rig_until(!AGENT->is_resetting);
 		expect_both_exact();
 		rig_clear(rig.port, IBC_ALL_COUNTERS);
 		rig_run(IBC_SECOND);

@@ -97,8 +97,7 @@ static void on_sysfs_read(const struct mock_host *host, const struct mock_port *
 /* A reset confirms the node, reads and sets. A sweep beside it may confirm the node as well. */
 static void follow_round(struct watch *watch, const struct mock_request *request)
 {
-	const struct ibc_collector *collector = oracle.setter->collector;
-	bool resetting = collector && ibc_collector_resetting(collector);
+	bool resetting = oracle.setter->is_resetting;
 
 	if (request->method == MOCK_SET || !resetting)
 		watch->round_ends_by = 0;

@@ -225,9 +225,35 @@ struct ibc_reset rig_request(const struct mock_port *port, enum ibc_reset_kind k
 	return reset;
 }
 
+static void on_resets_done(struct ibc_command *command)
+{
+	IBC_CONTAINER_OF(command, struct front_end, command)->is_resetting = false;
+}
+
+static void on_job_started(struct ibc_command *command)
+{
+	command->done = NULL;
+}
+
+int rig_start_job(const struct ibc_job_request *request)
+{
+	struct ibc_command command = { IBC_COMMAND_START_JOB, .job = *request,
+				       .done = on_job_started };
+
+	ibc_collector_submit(AGENT->collector, &command);
+	while (command.done)
+		rig_step(AGENT);
+	return command.error;
+}
+
 void rig_begin_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count)
 {
-	ibc_collector_reset(front_end->collector, resets, count, rig.clock.now + IBC_RESET_BUDGET);
+	ck_assert(!front_end->is_resetting);
+	front_end->is_resetting = true;
+	front_end->command =
+		(struct ibc_command){ IBC_COMMAND_RESET, resets, count,
+				      rig.clock.now + IBC_RESET_BUDGET, .done = on_resets_done };
+	ibc_collector_submit(front_end->collector, &front_end->command);
 }
 
 void rig_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count)
@@ -235,7 +261,7 @@ void rig_resets(struct front_end *front_end, struct ibc_reset *resets, size_t co
 	ibc_usec start = rig.clock.now;
 
 	rig_begin_resets(front_end, resets, count);
-	rig_until(!ibc_collector_resetting(front_end->collector));
+	rig_until(!front_end->is_resetting);
 	ck_assert_int_le(rig.clock.now - start, 800 * IBC_MILLISECOND);
 }
 

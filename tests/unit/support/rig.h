@@ -23,6 +23,8 @@ struct front_end {
 	struct ibc_collector *collector; /* NULL while it does not run */
 	char **lines;			 /* that it logged */
 	size_t line_count;
+	struct ibc_command command; /* of rig_begin_resets() */
+	bool is_resetting;
 };
 
 struct rig {
@@ -84,6 +86,8 @@ void rig_begin_resets(struct front_end *front_end, struct ibc_reset *resets, siz
 void rig_resets(struct front_end *front_end, struct ibc_reset *resets, size_t count);
 struct ibc_reset rig_reset(struct front_end *front_end, const struct mock_port *port,
 			   enum ibc_reset_kind kind, uint32_t mask);
+/* Through the subagent. Returns the command's error. */
+int rig_start_job(const struct ibc_job_request *request);
 /* Resets @counters by name through the subagent, and fails the test unless they are cleared. */
 void rig_clear(const struct mock_port *port, ibc_counter_set counters);
 /* As perfquery would, in both attributes. */

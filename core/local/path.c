@@ -1,4 +1,4 @@
-#include "core/inventory/local_port.h"
+#include "core/local/path.h"
 
 #include <errno.h>
 
@@ -18,7 +18,7 @@ void ibc_local_port_close(struct ibc_context *context, struct ibc_local_port *lo
 	local->channel = local->smp_channel = -1;
 	local->can_send = false;
 	if (local->port)
-		local->port->pma->has_capabilities = false;
+		ibc_pma_handle(local->port->pma, IBC_PMA_RELOADED);
 }
 
 bool ibc_local_port_was_replaced(const struct ibc_local_port *local,
@@ -62,7 +62,7 @@ static bool open_channel(struct ibc_context *context, struct ibc_local_port *loc
 	return complain(context, local, reason);
 }
 
-static bool find_way(struct ibc_context *context, struct ibc_local_port *local)
+static bool open_path(struct ibc_context *context, struct ibc_local_port *local)
 {
 	const struct ibc_host_status *status = &local->status;
 	bool was_open = local->channel >= 0;
@@ -114,7 +114,7 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 		local->umad_fault.retry_at = IBC_NEVER;
 	local->instance = request->instance;
 	local->status = request->status;
-	local->can_send = find_way(context, local);
+	local->can_send = open_path(context, local);
 	local->path_changed |= local->can_send != could_send || local->status.port.lid != old_lid;
 
 	struct ibc_port *port = local->port;
@@ -122,13 +122,13 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 	if (!port)
 		return;
 	port->status = local->status.port;
-	port->status_freshness.since_sweep = true;
+	local->has_new_status = true;
 	port->node->view.type = local->status.node_type;
 	ibc_text_copy(port->node->view.description, sizeof(port->node->view.description),
 		      local->status.description);
 	ibc_pma_move(port->pma, local, local->status.port.lid);
 	if (!could_send)
-		port->pma->suspended = false;
+		ibc_pma_handle(port->pma, IBC_PMA_RETURNED);
 }
 
 const char *ibc_local_port_why_no_pma(const struct ibc_context *context,

@@ -1,8 +1,8 @@
-#include "core/inventory/context.h"
+#include "core/inventory/host_call.h"
 
 #include <stdlib.h>
 
-bool ibc_host_call_start(struct ibc_context *context, struct ibc_host_call *host_call,
+bool ibc_host_call_start(struct ibc_context *context, struct ibc_host_call *call,
 			 const struct ibc_host_port *port, unsigned int want, bool urgent)
 {
 	struct ibc_host_request *request = calloc(1, sizeof(*request));
@@ -15,18 +15,18 @@ bool ibc_host_call_start(struct ibc_context *context, struct ibc_host_call *host
 	}
 	request->want = want;
 	request->urgent = urgent;
-	request->owner = host_call;
-	host_call->request = request;
+	request->owner = call;
+	call->request = request;
 	context->host_requests++;
 	context->host->submit(context->host, request);
 	return true;
 }
 
-void ibc_host_call_abandon(struct ibc_host_call *host_call)
+void ibc_host_call_abandon(struct ibc_host_call *call)
 {
-	if (host_call->request)
-		host_call->request->owner = NULL;
-	host_call->request = NULL;
+	if (call->request)
+		call->request->owner = NULL;
+	call->request = NULL;
 }
 
 void ibc_host_calls_collect(struct ibc_context *context)
@@ -34,12 +34,12 @@ void ibc_host_calls_collect(struct ibc_context *context)
 	struct ibc_host_request *request;
 
 	while (context->host_requests && (request = context->host->collect(context->host))) {
-		struct ibc_host_call *host_call = request->owner;
+		struct ibc_host_call *call = request->owner;
 
 		context->host_requests--;
-		if (host_call) {
-			host_call->request = NULL;
-			host_call->done(host_call, request);
+		if (call) {
+			call->request = NULL;
+			call->done(call, request);
 		}
 		ibc_host_request_free(request);
 	}

@@ -1,8 +1,10 @@
 /* This host's ports: which there are, which hardware each is, and what the kernel says of them. */
-#ifndef IBC_SWEEP_LOCALS_H
-#define IBC_SWEEP_LOCALS_H
+#ifndef IBC_LOCAL_LOCALS_H
+#define IBC_LOCAL_LOCALS_H
 
-#include "core/inventory/local_port.h"
+#include "core/inventory/host_call.h"
+#include "core/local/path.h"
+#include "core/store/store.h"
 
 /* A local port, and what the sweep under way has asked the host about it. */
 struct ibc_local_slot {
@@ -16,9 +18,11 @@ struct ibc_local_slot {
 	bool shows_zeros; /* and they are not believed */
 };
 
-/* Starts zeroed but for the context. */
+/* Starts zeroed but for the first three fields. */
 struct ibc_locals {
 	struct ibc_context *context;
+	struct ibc_inventory *inventory;
+	struct ibc_store *store;
 	struct ibc_local_slot **slots; /* by device name, then number */
 	size_t count;
 	bool lost_a_path; /* for discovery to notice */

@@ -1,10 +1,8 @@
-#include "core/sweep/locals.h"
+#include "core/local/locals.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "core/store/store.h"
 
 static bool same_device(const struct ibc_local_port *a, const struct ibc_local_port *b)
 {
@@ -16,15 +14,14 @@ static bool same_name(const struct ibc_host_port *a, const struct ibc_host_port 
 	return a->port == b->port && strcmp(a->device, b->device) == 0;
 }
 
-static void unplace(struct ibc_context *context, struct ibc_local_slot *slot)
+static void unplace(struct ibc_local_slot *slot)
 {
 	struct ibc_port *port = slot->local.port;
 
 	slot->sysfs_is_synced = false;
 	if (!port)
 		return;
-	ibc_port_hide(port, ibc_now(context->clock));
-	ibc_store_mark_unsaved(context->store, port);
+	ibc_store_hide_port(slot->locals->store, port, ibc_now(slot->locals->context->clock));
 	port->pma->via = NULL;
 	slot->local.port = NULL;
 }
@@ -44,10 +41,10 @@ static void remove_slot(struct ibc_locals *locals, struct ibc_local_slot *slot)
 	if (slot->local.port)
 		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u is gone", slot->local.name.device,
 			slot->local.name.port);
-	unplace(context, slot);
+	unplace(slot);
 	locals->lost_a_path |= slot->local.serves_fabric;
 	/* Also if it has ceased to serve the fabric: what it found is still reached through it. */
-	ibc_for_each_port(port, &context->inventory)
+	ibc_for_each_port(port, locals->inventory)
 		if (port->pma->via == &slot->local)
 			port->pma->via = NULL;
 	free_slot(context, slot);
@@ -90,8 +87,8 @@ bool ibc_locals_changed(struct ibc_locals *locals)
 	return changed;
 }
 
-static struct ibc_local_slot *take_or_make_slot(struct ibc_locals *locals,
-						const struct ibc_host_port *name)
+static struct ibc_local_slot *reuse_or_make_slot(struct ibc_locals *locals,
+						 const struct ibc_host_port *name)
 {
 	struct ibc_local_slot *slot;
 
@@ -122,7 +119,7 @@ static void follow_listing(struct ibc_locals *locals)
 	struct ibc_local_slot **slots = calloc(count + 1, sizeof(struct ibc_local_slot *));
 
 	for (size_t i = 0; slots && i < count; i++) {
-		slots[made] = take_or_make_slot(locals, &names[i]);
+		slots[made] = reuse_or_make_slot(locals, &names[i]);
 		made += slots[made] != NULL;
 	}
 	free(names);
@@ -149,7 +146,7 @@ static bool serves_fabric(const struct ibc_options *options, const struct ibc_ho
 	return options->fabric_port_count == 0 && (name->selected || !any_is_selected);
 }
 
-static void take_sample(struct ibc_local_slot *slot, const struct ibc_host_request *request)
+static void keep_sample(struct ibc_local_slot *slot, const struct ibc_host_request *request)
 {
 	char *missing = slot->local.missing;
 
@@ -162,18 +159,18 @@ static void take_sample(struct ibc_local_slot *slot, const struct ibc_host_reque
 	slot->sampled_at = ibc_now(slot->locals->context->clock);
 }
 
-static void take_answer(struct ibc_local_slot *slot, const struct ibc_host_request *request)
+static void use_answer(struct ibc_local_slot *slot, const struct ibc_host_request *request)
 {
 	struct ibc_context *context = slot->locals->context;
 
 	ibc_local_port_update(context, &slot->local, request);
 	slot->local.missing[0] = '\0';
-	take_sample(slot, request);
+	keep_sample(slot, request);
 	if (slot->local.port && !request->error)
-		ibc_store_take_driver_values(context->store, slot->local.port, request);
+		ibc_store_add_driver_values(slot->locals->store, slot->local.port, request);
 }
 
-static void take_status(struct ibc_host_call *host_call, struct ibc_host_request *request)
+static void on_status(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
 	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
 	struct ibc_locals *locals = slot->locals;
@@ -182,11 +179,11 @@ static void take_status(struct ibc_host_call *host_call, struct ibc_host_request
 	if (ibc_local_port_was_replaced(&slot->local, request))
 		for (size_t i = 0; i < locals->count; i++)
 			if (same_device(&locals->slots[i]->local, &slot->local))
-				unplace(locals->context, locals->slots[i]);
+				unplace(locals->slots[i]);
 	/* A port that hangs is placed by its name, to show why, until it has told its GUID. */
 	if (slot->local.port || !slot->local.name.selected ||
 	    (request->error && request->error != -ETIMEDOUT)) {
-		take_answer(slot, request);
+		use_answer(slot, request);
 		return;
 	}
 	/* Which of two devices gets a GUID that they share must not depend on who answers first. */
@@ -197,20 +194,20 @@ static void take_status(struct ibc_host_call *host_call, struct ibc_host_request
 	}
 }
 
-static void take_counters(struct ibc_host_call *host_call, struct ibc_host_request *request)
+static void on_counters(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
 	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
 
 	slot->locals->waiting--;
-	take_sample(slot, request);
+	keep_sample(slot, request);
 }
 
-static void take_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
+static void on_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
 {
 	struct ibc_locals *locals = IBC_CONTAINER_OF(host_call, struct ibc_locals, interfaces);
 
 	locals->waiting--;
-	ibc_store_take_interfaces(locals->context->store, request);
+	ibc_store_add_interfaces(locals->store, request);
 }
 
 void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
@@ -218,7 +215,7 @@ void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
 	struct ibc_locals *locals = slot->locals;
 
 	slot->sample.present = 0;
-	slot->host_call.done = want & IBC_WANT_STATUS ? take_status : take_counters;
+	slot->host_call.done = want & IBC_WANT_STATUS ? on_status : on_counters;
 	locals->waiting += ibc_host_call_start(locals->context, &slot->host_call, &slot->local.name,
 					       want, false);
 }
@@ -251,7 +248,7 @@ void ibc_locals_ask(struct ibc_locals *locals)
 		if (local->name.selected || local->serves_fabric)
 			ibc_locals_ask_port(locals->slots[i], want);
 	}
-	locals->interfaces.done = take_interfaces;
+	locals->interfaces.done = on_interfaces;
 	locals->waiting += ibc_host_call_start(locals->context, &locals->interfaces, NULL,
 					       IBC_WANT_IPOIB, false);
 }
@@ -267,7 +264,7 @@ static bool is_in_use(const struct ibc_node *node)
 static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_local_port *local,
 				const struct ibc_host_status *status)
 {
-	struct ibc_inventory *inventory = &locals->context->inventory;
+	struct ibc_inventory *inventory = locals->inventory;
 	char identity[IBC_KEY_SIZE];
 	struct ibc_node *node;
 
@@ -281,7 +278,7 @@ static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_loca
 	node = ibc_inventory_find(inventory, identity, true);
 	if (!status->node_guid || (node && is_in_use(node)))
 		ibc_text_copy(identity, sizeof(identity), local->name.device);
-	node = ibc_inventory_find_or_add(inventory, identity, true);
+	node = ibc_store_find_or_add_node(locals->store, identity, true);
 	if (!node)
 		return NULL;
 	ibc_inventory_set_key(inventory, node, local->name.device);
@@ -292,14 +289,14 @@ static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_loca
 }
 
 /* Discovery may have found the port before its device was listed. */
-static void hide_remote_twin(struct ibc_context *context, const struct ibc_port *port)
+static void hide_remote_twin(struct ibc_locals *locals, const struct ibc_port *port)
 {
 	const struct ibc_node *node =
-		ibc_inventory_find(&context->inventory, port->node->identity, false);
+		ibc_inventory_find(locals->inventory, port->node->identity, false);
 	struct ibc_port *twin = node ? ibc_node_find_port(node, port->number) : NULL;
 
 	if (twin && twin->visible)
-		ibc_port_hide(twin, IBC_NEVER);
+		ibc_store_hide_port(locals->store, twin, IBC_NEVER);
 }
 
 void ibc_locals_place(struct ibc_locals *locals)
@@ -313,16 +310,16 @@ void ibc_locals_place(struct ibc_locals *locals)
 
 		struct ibc_node *node = node_of(locals, &slot->local, &request->status);
 		struct ibc_port *port =
-			node ? ibc_node_find_or_add_port(node, slot->local.name.port) : NULL;
+			node ? ibc_store_find_or_add_port(node, slot->local.name.port) : NULL;
 
 		if (port) {
 			slot->local.port = port;
 			port->local = &slot->local;
 			port->visible = true;
-			port->pma->has_capabilities = false;
-			hide_remote_twin(locals->context, port);
+			ibc_pma_handle(port->pma, IBC_PMA_RELOADED);
+			hide_remote_twin(locals, port);
 		}
-		take_answer(slot, request);
+		use_answer(slot, request);
 		ibc_host_request_free(request);
 		slot->unplaced = NULL;
 	}

@@ -1,0 +1,34 @@
+/* Something that a front end asks the core to do. Any number may be under way at once. */
+#ifndef IBC_RUNTIME_COMMAND_H
+#define IBC_RUNTIME_COMMAND_H
+
+#include "core/reset/batch.h"
+
+enum ibc_command_kind {
+	IBC_COMMAND_RESET,
+	IBC_COMMAND_START_JOB
+};
+
+/* It must stay in place until done() is called. */
+struct ibc_command {
+	/* Set by the caller, in a command that is otherwise zeroed. */
+	enum ibc_command_kind kind;
+	struct ibc_reset *resets; /* if ibc_reset_check() refuses any, none is carried out */
+	size_t count;
+	ibc_usec deadline; /* of the resets */
+	struct ibc_job_request job;
+	/* Called once, on the core's thread, when a snapshot shows the result. Must not block. */
+	void (*done)(struct ibc_command *command);
+
+	/* Beside the resets' own results. -EBUSY: a job runs. -EINVAL: refused. -ECANCELED:
+	 * closing. */
+	int error;
+
+	/* The core's own. */
+	TAILQ_ENTRY(ibc_command) link;
+	struct ibc_batch batch;
+};
+
+TAILQ_HEAD(ibc_commands, ibc_command);
+
+#endif
