@@ -1,11 +1,11 @@
 #include "core/options/selection.h"
 
+#include <regex.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/options/pattern.h"
 
 struct ibc_selection {
 	void *names; /* a tsearch() tree, since a fabric's list can be long */
@@ -31,20 +31,26 @@ static int add_name(struct ibc_selection *selection, const char *name, char *err
 	return ibc_refuse_no_memory(error);
 }
 
+/* The syntax is that of collectd's own plugins, which also hand the text to regcomp(). */
 static int add_pattern(struct ibc_selection *selection, const char *entry, char *error)
 {
+	regex_t *regex = &selection->patterns[selection->pattern_count];
 	char pattern[IBC_MAX_LINE];
+	char reason[IBC_MESSAGE_SIZE];
 
 	if (selection->pattern_count == IBC_MAX_PATTERNS)
 		return ibc_refuse(error, "more than the limit of %d regular expressions",
 				  IBC_MAX_PATTERNS);
 	ibc_text_format(pattern, sizeof(pattern), "%.*s", (int)strlen(entry) - 2, entry + 1);
 
-	int status =
-		ibc_pattern_compile(&selection->patterns[selection->pattern_count], pattern, error);
+	int status = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
 
-	selection->pattern_count += !status;
-	return status;
+	if (status) {
+		(void)regerror(status, regex, reason, sizeof(reason));
+		return ibc_refuse(error, "bad regular expression: %s", reason);
+	}
+	selection->pattern_count++;
+	return 0;
 }
 
 bool ibc_selection_is_pattern(const char *entry)

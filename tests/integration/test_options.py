@@ -11,7 +11,6 @@ BAD_SETTINGS = [
     ("Sauce", "pma", "unknown option"),
     ("Source", "umad", "expected auto, pma or sysfs"),
     ("Port", "/mlx5_(/", "bad regular expression"),
-    ("Port", "/((a{255}){255}){255}/", "limit of 1000 elements"),
     ("MaxInFlight", "0", "from 1 to 1024"),
     ("NodeNameMap", "/dev/zero", "not a regular file"),
 ]

@@ -133,14 +133,7 @@ static const struct {
 	{ IBC_SUBAGENT, "NodeNameMap", "/no/such/file", "No such file" },
 	{ IBC_SUBAGENT, "Port", "/mlx5_(/", "bad regular expression" },
 	{ IBC_SUBAGENT, "Port", "/[[:alpha/", "bad regular expression" },
-	{ IBC_SUBAGENT, "Port", "/((a{255}){255}){255}/", "limit of 1000 elements" },
-	{ IBC_SUBAGENT, "Port", "/a{1\\,32767}/", "limit of 1000 elements" },
-	{ IBC_SUBAGENT, "Port", "/a+++++++++++++++++++++++++++++/", "limit of 1000 elements" },
-	{ IBC_SUBAGENT, "Port", "/(a*|b*)*/", "may match nothing" },
-	{ IBC_SUBAGENT, "Port", "/(.*)(.*)\\1\\2/", "back-references" },
-	{ IBC_SUBAGENT, "Port", "/\\ba/", "\\b is not supported" },
-	{ IBC_SUBAGENT, "Port", "/(((((((((((((((((a)))))))))))))))))/", "nested groups" },
-	{ IBC_SUBAGENT, "Port", "/x^a?a?a?a?a?a?a?a?a?a?a?a?/", "optional parts" },
+	{ IBC_SUBAGENT, "Port", "/(a)\\2/", "bad regular expression" },
 	{ IBC_SUBAGENT, "PluginName", "infiniband", "only the collectd plugin" },
 	{ IBC_SUBAGENT, "Series", "errors", "only the collectd plugin" },
 	{ IBC_PLUGIN, "AllowReset", "none", "only the subagent" },
@@ -208,6 +201,10 @@ static const struct {
 	{ { "/^mlx5_[[:digit:]]{1,2}:1$/" }, "off", "ynyn" },
 	{ { "mlx5_1:1", "/^0x[0-9a-f]{16}:/" }, "yes", "yynn" },
 	{ { "/^mlx5_0:1$|^mlx5_1:1$|^(a|b)?c*:.*$|[]({]/" }, "false", "ynyn" },
+	{ { "/\\bmlx5_0\\b/" }, "false", "yynn" },
+	{ { "/\\<1\\>/" }, "false", "ynyy" },
+	{ { "/_([0-9]):\\1$/" }, "false", "nnyn" },
+	{ { "/^(0*|x*)*ab:/" }, "false", "nnny" },
 	{ { "MLX5_0:1", "mlx5_0" }, "false", "nnnn" },
 	{ { "//", "/mlx5" }, "false", "nnnn" },
 };
@@ -240,6 +237,22 @@ START_TEST(the_number_of_patterns_is_limited)
 		set("Port", "/a/");
 	ck_assert_int_lt(ibc_options_set(&options, "Port", "/a/", error), 0);
 	ck_assert_ptr_nonnull(strstr(error, "limit of 64 regular expressions"));
+}
+END_TEST
+
+START_TEST(the_length_of_a_pattern_is_limited)
+{
+	static const char last_choice[] = "|mlx5_0:1/";
+	char pattern[IBC_MAX_LINE + 1];
+
+	memset(pattern, 'x', sizeof(pattern));
+	memcpy(pattern + sizeof(pattern) - sizeof(last_choice), last_choice, sizeof(last_choice));
+	pattern[0] = pattern[1] = '/';
+	ck_assert_int_lt(ibc_options_set(&options, "Port", pattern, error), 0);
+	ck_assert_ptr_nonnull(strstr(error, "longer than the limit of 4095 bytes"));
+	set("Port", pattern + 1);
+	ck_assert(ibc_options_select_port(&options, "mlx5_0", 1));
+	ck_assert(!ibc_options_select_port(&options, "mlx5_1", 1));
 }
 END_TEST
 
@@ -305,6 +318,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, only_repeating_options_take_lists);
 	suite_add_rows(tcase, ports_are_selected_as_in_collectd, selections);
 	tcase_add_test(tcase, the_number_of_patterns_is_limited);
+	tcase_add_test(tcase, the_length_of_a_pattern_is_limited);
 	suite_add_rows(tcase, shards_share_evenly_spaced_guids_evenly, guid_steps);
 	tcase_add_test(tcase, the_shard_of_a_guid_never_changes);
 	tcase_add_test(tcase, a_shard_past_the_last_is_refused);
