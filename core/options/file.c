@@ -87,8 +87,9 @@ int ibc_options_read_file(struct ibc_options *options, const char *path, char *e
 	int status = ibc_input_load(path, MAX_FILE_SIZE, &text, &size, error);
 
 	if (status)
-		return ibc_refuse_at(status, error, "%s", ibc_excerpt(path));
-	status = ibc_options_read_text(options, path, text, size, error);
+		ibc_refuse_at(status, error, "%s", ibc_excerpt(path));
+	else
+		status = ibc_options_read_text(options, path, text, size, error);
 	free(text);
 	return status;
 }

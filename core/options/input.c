@@ -1,14 +1,11 @@
 #include "core/options/input.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "core/base/text.h"
 
@@ -60,58 +57,21 @@ static int refuse_errno(char *error)
 	return status;
 }
 
-/* /dev/null is the usual way to say "no file". */
-static bool is_null_device(const struct stat *file)
-{
-	struct stat null;
-
-	return S_ISCHR(file->st_mode) && stat("/dev/null", &null) == 0 &&
-	       file->st_rdev == null.st_rdev;
-}
-
-/* Goes by what read() gives and not by the file's size, which may change or, in /proc, be 0. */
-static int read_all(int descriptor, size_t limit, char *text, size_t *size, char *error)
-{
-	for (*size = 0; *size <= limit;) {
-		ssize_t got = read(descriptor, text + *size, limit + 1 - *size);
-
-		if (got == 0)
-			return 0;
-		if (got > 0)
-			*size += (size_t)got;
-		else if (errno != EINTR)
-			return refuse_errno(error);
-	}
-	ibc_refuse(error, "larger than the limit of %zu bytes", limit);
-	return -EFBIG;
-}
-
 int ibc_input_load(const char *path, size_t limit, char **text, size_t *size, char *error)
 {
-	struct stat file;
+	FILE *file = fopen(path, "re");
+	int status = 0;
 
 	*text = NULL;
-	*size = 0;
-	/* Before the open, which on some devices has effects of its own. */
-	if (stat(path, &file))
-		return refuse_errno(error);
-	if (!S_ISREG(file.st_mode) && !is_null_device(&file))
-		return ibc_refuse(error, "not a regular file");
-
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-
-	if (descriptor < 0)
+	if (!file)
 		return refuse_errno(error);
 	*text = malloc(limit + 1);
-
-	int status = *text ? read_all(descriptor, limit, *text, size, error)
-			   : ibc_refuse_no_memory(error);
-
-	close(descriptor);
-	if (status) {
-		free(*text);
-		*text = NULL;
-	}
+	*size = *text ? fread(*text, 1, limit + 1, file) : 0;
+	if (!*text || ferror(file))
+		status = refuse_errno(error);
+	else if (*size > limit)
+		status = ibc_refuse(error, "larger than the limit of %zu bytes", limit);
+	(void)fclose(file);
 	return status;
 }
 

@@ -22,7 +22,7 @@ int ibc_refuse_no_memory(char *error);
 #define ibc_excerpt(text) ibc_excerpt_into((char[IBC_EXCERPT_SIZE]){ 0 }, text)
 const char *ibc_excerpt_into(char *out, const char *text);
 
-/* Reads a regular file of up to @limit bytes without ever blocking on a pipe. Free *@text. */
+/* Reads a file or a pipe of up to @limit bytes to its end. Free *@text, even after a failure. */
 int ibc_input_load(const char *path, size_t limit, char **text, size_t *size, char *error);
 
 /*

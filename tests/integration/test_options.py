@@ -12,7 +12,7 @@ BAD_SETTINGS = [
     ("Source", "umad", "expected auto, pma or sysfs"),
     ("Port", "/mlx5_(/", "bad regular expression"),
     ("MaxInFlight", "0", "from 1 to 1024"),
-    ("NodeNameMap", "/dev/zero", "not a regular file"),
+    ("NodeNameMap", "/dev/zero", "larger than the limit"),
 ]
 
 
@@ -99,12 +99,10 @@ def test_a_file_from_windows_works(lab, host):
     [("-c", "", 2**20), ("-o", "NodeNameMap=", 2**25), ("-o", "MKeyFile=", 4096)],
 )
 def test_what_is_no_text_file_is_refused(lab, host, flag, prefix, limit):
-    os.mkfifo(pipe := lab.path / "pipe")
     os.truncate(huge := written(lab, b""), limit + 1)
     for path, reason in [
-        (pipe, "not a regular file"),
-        ("/dev/zero", "not a regular file"),
-        (lab.path, "not a regular file"),
+        ("/dev/zero", f"larger than the limit of {limit} bytes"),
+        (lab.path, "Is a directory"),
         (lab.path / "missing", "No such file"),
         (huge, f"larger than the limit of {limit} bytes"),
         (written(lab, "# text\n".encode("utf-16")), "UTF-16"),

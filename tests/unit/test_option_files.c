@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "core/base/text.h"
 #include "core/options/mkey.h"
 #include "core/options/node_names.h"
 #include "tests/unit/support/suite.h"
@@ -65,6 +67,22 @@ START_TEST(spellings_of_a_file_read_the_same)
 	ck_assert_str_eq(options.state_dir, "/a b");
 	ck_assert(ibc_options_select_port(&options, "x.y", 1));
 	ck_assert(!ibc_options_select_port(&options, "x_y", 1));
+}
+END_TEST
+
+/* This is what a shell makes of -c <(...). */
+START_TEST(options_can_come_from_a_pipe)
+{
+	char path[32];
+	int ends[2];
+
+	ck_assert_int_eq(pipe(ends), 0);
+	ck_assert_int_gt(dprintf(ends[1], "Interval 0.5\n"), 0);
+	close(ends[1]);
+	ibc_text_format(path, sizeof(path), "/dev/fd/%d", ends[0]);
+	ck_assert_msg(ibc_options_read_file(&options, path, error) == 0, "%s", error);
+	ck_assert_int_eq(options.interval, IBC_SECOND / 2);
+	close(ends[0]);
 }
 END_TEST
 
@@ -196,6 +214,7 @@ Suite *test_suite(void)
 
 	tcase_add_checked_fixture(tcase, setup, teardown);
 	suite_add_rows(tcase, spellings_of_a_file_read_the_same, spellings);
+	tcase_add_test(tcase, options_can_come_from_a_pipe);
 	tcase_add_test(tcase, quotes_keep_what_would_end_a_value);
 	suite_add_rows(tcase, a_bad_file_is_refused_with_its_line_and_no_key, refusals);
 	tcase_add_test(tcase, a_line_has_a_limit);
