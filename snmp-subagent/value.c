@@ -1,6 +1,5 @@
 #include "snmp-subagent/value.h"
 
-#include <inttypes.h>
 #include <time.h>
 
 #define LONGEST_TEXT 255 /* of an SnmpAdminString */
@@ -93,19 +92,14 @@ static bool put_counter64(netsnmp_variable_list *varbind, uint64_t number)
 
 static bool put_text(netsnmp_variable_list *varbind, const char *text)
 {
-	size_t length = strnlen(text, LONGEST_TEXT);
-
-	/* Cut between characters, not before one of UTF-8's continuation bytes. */
-	while (length && ((unsigned char)text[length] & 0xc0) == 0x80)
-		length--;
-	return put(varbind, ASN_OCTET_STR, text, length);
+	return put(varbind, ASN_OCTET_STR, text, ibc_text_fit(text, LONGEST_TEXT));
 }
 
 static bool put_guid(netsnmp_variable_list *varbind, uint64_t guid)
 {
-	char text[sizeof("0x0123456789abcdef")];
+	char text[IBC_KEY_SIZE];
 
-	ibc_text_format(text, sizeof(text), "0x%016" PRIx64, guid);
+	ibc_format_guid(text, guid);
 	return put_text(varbind, text);
 }
 

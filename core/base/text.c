@@ -88,6 +88,16 @@ void ibc_text_printable(char *out, size_t size, const char *text, size_t length)
 	out[end] = '\0';
 }
 
+size_t ibc_text_fit(const char *text, size_t room)
+{
+	size_t length = strnlen(text, room);
+
+	/* A character has up to three continuation bytes, each of the form 10xxxxxx. */
+	for (int back = 0; back < 3 && length > 1 && (text[length] & 0xc0) == 0x80; back++)
+		length--;
+	return length;
+}
+
 const char *ibc_text_errno(char *buffer, size_t size, int error)
 {
 	return strerror_r(abs(error), buffer, size);

@@ -22,6 +22,9 @@ void ibc_text_append(char *out, size_t size, const char *format, ...) IBC_PRINTF
  */
 void ibc_text_printable(char *out, size_t size, const char *text, size_t length);
 
+/* How much of @text fits in @room bytes without cutting a UTF-8 character in two. */
+size_t ibc_text_fit(const char *text, size_t room);
+
 /* strerror() for threads. Takes either sign. The result lasts as long as the enclosing block. */
 #define ibc_strerror(error) ibc_text_errno((char[64]){ 0 }, 64, error)
 const char *ibc_text_errno(char *buffer, size_t size, int error);

@@ -1,6 +1,7 @@
 #include "core/options/node_names.h"
 
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,17 +9,22 @@
 
 #define MAX_FILE_SIZE ((size_t)32 << 20)
 
-struct entry {
+struct named_node {
 	uint64_t guid;
-	char *name;
-	size_t position; /* in the file */
+	char name[];
 };
 
 struct ibc_node_names {
-	struct entry *entries; /* by GUID, once parsed */
-	size_t count;
-	size_t room;
+	void *entries; /* a tsearch() tree, by GUID */
+	size_t count;  /* of the lines that gave a name, repeats included */
 };
+
+static int compare_guids(const void *left, const void *right)
+{
+	const struct named_node *a = left, *b = right;
+
+	return IBC_COMPARE(a->guid, b->guid);
+}
 
 /* Quotes are optional. Only outside them does '#' start a comment. */
 static char *find_name(char *text)
@@ -34,39 +40,26 @@ static char *find_name(char *text)
 	return ibc_input_trim(text);
 }
 
-static char *copy_name(const char *name)
-{
-	char printable[IBC_NAME_SIZE];
-	size_t length = strnlen(name, sizeof(printable) - 1);
-
-	/* Cut between characters: a UTF-8 character has up to three bytes of this form. */
-	for (int back = 0; back < 3 && length > 1 && (name[length] & 0xc0) == 0x80; back++)
-		length--;
-	ibc_text_printable(printable, sizeof(printable), name, length);
-	return strdup(printable);
-}
-
 static int add(struct ibc_node_names *names, uint64_t guid, const char *name, char *error)
 {
-	if (names->count == IBC_MAX_NODE_NAMES)
+	size_t length = ibc_text_fit(name, IBC_NAME_SIZE - 1);
+
+	if (names->count++ == IBC_MAX_NODE_NAMES)
 		return ibc_refuse(error, "more than the limit of %d names", IBC_MAX_NODE_NAMES);
-	if (names->count == names->room) {
-		size_t room = names->room * 2 + 64;
-		struct entry *entries = reallocarray(names->entries, room, sizeof(*entries));
+	/* The first line for a GUID wins, as in infiniband-diags. */
+	if (ibc_node_names_find(names, guid))
+		return 0;
 
-		if (!entries)
-			return ibc_refuse_no_memory(error);
-		names->entries = entries;
-		names->room = room;
-	}
+	struct named_node *entry = malloc(sizeof(*entry) + length + 1);
 
-	char *copy = copy_name(name);
-
-	if (!copy)
+	if (!entry)
 		return ibc_refuse_no_memory(error);
-	names->entries[names->count] = (struct entry){ guid, copy, names->count };
-	names->count++;
-	return 0;
+	entry->guid = guid;
+	ibc_text_printable(entry->name, length + 1, name, length);
+	if (tsearch(entry, &names->entries, compare_guids))
+		return 0;
+	free(entry);
+	return ibc_refuse_no_memory(error);
 }
 
 static int parse_line(void *names, char *line, char *error)
@@ -88,38 +81,6 @@ static int parse_line(void *names, char *line, char *error)
 	return *name ? add(names, guid, name, error) : 0;
 }
 
-static int compare_guids(const void *left, const void *right)
-{
-	const struct entry *a = left, *b = right;
-
-	return IBC_COMPARE(a->guid, b->guid);
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-	const struct entry *a = left, *b = right;
-
-	return a->guid == b->guid ? IBC_COMPARE(a->position, b->position) : compare_guids(a, b);
-}
-
-/* The first line for a GUID wins, as in infiniband-diags. */
-static void sort_and_drop_repeats(struct ibc_node_names *names)
-{
-	struct entry *entries = names->entries;
-	size_t kept = 1;
-
-	if (!names->count)
-		return;
-	qsort(entries, names->count, sizeof(*entries), compare_entries);
-	for (size_t i = 1; i < names->count; i++) {
-		if (entries[i].guid == entries[kept - 1].guid)
-			free(entries[i].name);
-		else
-			entries[kept++] = entries[i];
-	}
-	names->count = kept;
-}
-
 int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t size, char *error)
 {
 	struct ibc_node_names *parsed = calloc(1, sizeof(*parsed));
@@ -129,13 +90,11 @@ int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t
 
 	int status = ibc_input_lines(text, size, parse_line, parsed, error);
 
-	if (status) {
+	if (status)
 		ibc_node_names_free(parsed);
-		return status;
-	}
-	sort_and_drop_repeats(parsed);
-	*names = parsed;
-	return 0;
+	else
+		*names = parsed;
+	return status;
 }
 
 int ibc_node_names_read(struct ibc_node_names **names, const char *path, char *error)
@@ -152,22 +111,16 @@ int ibc_node_names_read(struct ibc_node_names **names, const char *path, char *e
 
 const char *ibc_node_names_find(const struct ibc_node_names *names, uint64_t guid)
 {
-	if (!names || !names->count)
-		return NULL;
+	const struct named_node wanted = { .guid = guid };
+	struct named_node *const *found =
+		names ? tfind(&wanted, &names->entries, compare_guids) : NULL;
 
-	const struct entry wanted = { .guid = guid };
-	const struct entry *found =
-		bsearch(&wanted, names->entries, names->count, sizeof(wanted), compare_guids);
-
-	return found ? found->name : NULL;
+	return found ? (*found)->name : NULL;
 }
 
 void ibc_node_names_free(struct ibc_node_names *names)
 {
-	if (!names)
-		return;
-	for (size_t i = 0; i < names->count; i++)
-		free(names->entries[i].name);
-	free(names->entries);
+	if (names)
+		tdestroy(names->entries, free);
 	free(names);
 }
