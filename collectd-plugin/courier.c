@@ -143,20 +143,6 @@ static void *carry(void *context)
 	return NULL;
 }
 
-static struct courier *create(const struct ibc_options *options)
-{
-	struct courier *courier = calloc(1, sizeof(*courier));
-
-	if (!courier)
-		return NULL;
-	courier->options = options;
-	courier->context = plugin_get_ctx();
-	courier->due_sweep = 1;
-	pthread_mutex_init(&courier->lock, NULL);
-	ibc_condition_init(&courier->changed);
-	return courier;
-}
-
 static void destroy(struct courier *courier)
 {
 	if (courier->monitor)
@@ -168,10 +154,15 @@ static void destroy(struct courier *courier)
 
 int courier_start(struct courier **started, const struct ibc_options *options)
 {
-	struct courier *courier = create(options);
+	struct courier *courier = calloc(1, sizeof(*courier));
 
 	if (!courier)
 		return -ENOMEM;
+	courier->options = options;
+	courier->context = plugin_get_ctx();
+	courier->due_sweep = 1;
+	pthread_mutex_init(&courier->lock, NULL);
+	ibc_condition_init(&courier->changed);
 
 	const struct ibc_setup setup = {
 		.options = options,

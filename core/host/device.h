@@ -79,7 +79,7 @@ int ibc_read_device_values(struct ibc_host_visit *visit);
 
 /* Puts the names of the port's hw counters in visit->hw, once. Returns as a read does. */
 int ibc_hw_list(struct ibc_host_visit *visit);
-/* Reads those of @names, or all if it is NULL, that visit->hw has no value for yet. */
-void ibc_hw_read(struct ibc_host_visit *visit, const char *const *names, size_t count);
+/* Reads the counter @name, or all if it is NULL, unless visit->hw has the value already. */
+void ibc_hw_read(struct ibc_host_visit *visit, const char *name);
 
 #endif

@@ -146,27 +146,5 @@ const struct ibc_driver *ibc_driver_find(const char *parent, const struct ibc_hw
 
 bool ibc_driver_is_virtual_id(const char *parent, uint64_t pci_device)
 {
-	static const struct {
-		const char *parent;
-		uint16_t pci_device;
-	} functions[] = {
-		{ "mlx4_core", 0x1002 },
-		{ "mlx4_core", 0x1004 },
-	};
-
-	for (size_t i = 0; i < IBC_ARRAY_SIZE(functions); i++)
-		if (functions[i].pci_device == pci_device &&
-		    strcmp(functions[i].parent, parent) == 0)
-			return true;
-	return false;
-}
-
-ibc_counter_set ibc_driver_hw_counters(const struct ibc_driver *driver)
-{
-	ibc_counter_set counters = 0;
-
-	ibc_for_each_counter(counter, IBC_ALL_COUNTERS)
-		if (driver->from_hw[counter][0])
-			counters |= IBC_BIT(counter);
-	return counters;
+	return strcmp(parent, "mlx4_core") == 0 && (pci_device == 0x1002 || pci_device == 0x1004);
 }

@@ -45,8 +45,6 @@ extern const struct ibc_driver ibc_generic_driver;
 /* True if a function with this PCI device ID is virtual: a guest can't tell in any other way. */
 bool ibc_driver_is_virtual_id(const char *parent, uint64_t pci_device);
 
-/* The counters that @driver takes from hw_counters where they exist. */
-ibc_counter_set ibc_driver_hw_counters(const struct ibc_driver *driver);
 bool ibc_list_matches(const char *list, const char *name);
 
 #endif

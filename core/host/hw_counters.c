@@ -112,17 +112,17 @@ int ibc_hw_list(struct ibc_host_visit *visit)
 	return visit->hw_error;
 }
 
-void ibc_hw_read(struct ibc_host_visit *visit, const char *const *names, size_t count)
+void ibc_hw_read(struct ibc_host_visit *visit, const char *name)
 {
 	char folder[FOLDER_SIZE];
 
 	if (ibc_hw_list(visit) || visit->is_hw_from_netlink || !read_netlink(visit, false))
 		return;
 	name_port_folder(visit, folder);
-	if (!names)
+	if (name)
+		read_file(visit->reader, folder, ibc_hw_set_find(&visit->hw, name));
+	else
 		read_all_files(visit, folder, &visit->hw);
-	for (size_t i = 0; names && i < count; i++)
-		read_file(visit->reader, folder, ibc_hw_set_find(&visit->hw, names[i]));
 }
 
 static int add_values(struct ibc_host_visit *visit, const struct ibc_hw_set *set, bool of_device)
@@ -160,7 +160,7 @@ static int add_values(struct ibc_host_visit *visit, const struct ibc_hw_set *set
 
 int ibc_read_port_values(struct ibc_host_visit *visit)
 {
-	ibc_hw_read(visit, NULL, 0);
+	ibc_hw_read(visit, NULL);
 	return add_values(visit, &visit->hw, false);
 }
 

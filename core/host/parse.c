@@ -128,46 +128,27 @@ bool ibc_parse_ipoib_pkey(const char *text, uint64_t *value)
 	return parse_groups(text, (struct groups){ IPOIB_ADDRESS_BYTES, 2, 8, 9 }, value);
 }
 
-struct word {
-	const char *text;
-	unsigned int value;
-};
-
-static bool parse_word(const char *text, const struct word *words, uint64_t *value)
+/* If the whole of @text is @word, sets *@value to @meaning. */
+static bool parse_word(const char *text, const char *word, uint64_t meaning, uint64_t *value)
 {
-	for (; words->text; words++) {
-		const char *rest = text;
-
-		if (take(&rest, words->text) && at_end(rest)) {
-			*value = words->value;
-			return true;
-		}
-	}
-	return false;
+	if (!take(&text, word) || !at_end(text))
+		return false;
+	*value = meaning;
+	return true;
 }
 
 bool ibc_parse_ipoib_mode(const char *text, uint64_t *value)
 {
-	static const struct word modes[] = {
-		{ "datagram", IBC_IPOIB_DATAGRAM },
-		{ "connected", IBC_IPOIB_CONNECTED },
-		{ 0 },
-	};
-
-	return parse_word(text, modes, value);
+	return parse_word(text, "datagram", IBC_IPOIB_DATAGRAM, value) ||
+	       parse_word(text, "connected", IBC_IPOIB_CONNECTED, value);
 }
 
 bool ibc_parse_link_layer(const char *text, uint64_t *value)
 {
-	static const struct word layers[] = {
-		{ "InfiniBand", IBC_LINK_INFINIBAND },
-		{ "IB", IBC_LINK_INFINIBAND },
-		{ "Ethernet", IBC_LINK_ETHERNET },
-		{ "Unknown", IBC_LINK_UNKNOWN },
-		{ 0 },
-	};
-
-	return parse_word(text, layers, value);
+	return parse_word(text, "InfiniBand", IBC_LINK_INFINIBAND, value) ||
+	       parse_word(text, "IB", IBC_LINK_INFINIBAND, value) ||
+	       parse_word(text, "Ethernet", IBC_LINK_ETHERNET, value) ||
+	       parse_word(text, "Unknown", IBC_LINK_UNKNOWN, value);
 }
 
 /* Older kernels name no speed for SDR, and newer ones may name one that we don't know. */

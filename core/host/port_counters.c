@@ -15,19 +15,9 @@ static const char *const ext_files[IBC_COUNTER_COUNT] = {
 	[IBC_MULTICAST_RCV_PACKETS] = "port_multicast_rcv_packets",
 };
 
-static size_t count_summands(const struct ibc_driver *driver, enum ibc_counter counter)
-{
-	size_t count = 0;
-
-	while (count < IBC_MOST_SUMMANDS && driver->from_hw[counter][count])
-		count++;
-	return count;
-}
-
 struct folders {
 	struct ibc_listing counters;
 	struct ibc_listing ext;
-	bool hw_failed;
 	bool ext_failed;
 };
 
@@ -35,14 +25,14 @@ struct folders {
  * By what exists, never by what can be read: a failure must not move a counter to a source whose
  * value differs, since the difference would be taken for counts.
  */
-static enum ibc_origin choose_origin(const struct ibc_host_visit *visit,
-				     const struct folders *folders, enum ibc_counter counter)
+static enum ibc_origin choose_origin(struct ibc_host_visit *visit, const struct folders *folders,
+				     enum ibc_counter counter)
 {
 	const struct ibc_driver *driver = visit->port->driver;
 	const char *hw_name = driver->from_hw[counter][0];
 	const char *file = ibc_counters[counter].sysfs_file;
 
-	if (hw_name && folders->hw_failed)
+	if (hw_name && ibc_read_failed(ibc_hw_list(visit)))
 		return IBC_ORIGIN_UNDECIDED;
 	if (hw_name && ibc_hw_set_find(&visit->hw, hw_name))
 		return IBC_ORIGIN_HW_COUNTERS;
@@ -65,8 +55,6 @@ static bool choose_origins(struct ibc_host_visit *visit)
 
 	folders.ext_failed = ibc_read_failed(ibc_read_listing(
 		visit->reader, &folders.ext, "ports/%u/counters_ext", port->number));
-	if (ibc_driver_hw_counters(port->driver))
-		folders.hw_failed = ibc_read_failed(ibc_hw_list(visit));
 	ibc_for_each_counter(counter, IBC_ALL_COUNTERS) {
 		if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
 			port->origin[counter] = choose_origin(visit, &folders, counter);
@@ -86,18 +74,18 @@ static bool choose_origins(struct ibc_host_visit *visit)
 static int sum_hw_counters(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *sum)
 {
 	const char *const *names = visit->port->driver->from_hw[counter];
-	size_t count = count_summands(visit->port->driver, counter);
 
-	ibc_hw_read(visit, names, count);
 	*sum = 0;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < IBC_MOST_SUMMANDS && names[i]; i++) {
+		ibc_hw_read(visit, names[i]);
+
 		const struct ibc_hw_counter *summand = ibc_hw_set_find(&visit->hw, names[i]);
 
 		if (!summand || !summand->is_read)
 			return -ENODATA;
 		*sum += summand->value;
 	}
-	return count ? 0 : -ENODATA;
+	return names[0] ? 0 : -ENODATA;
 }
 
 static int read_file(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *value)

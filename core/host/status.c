@@ -8,53 +8,32 @@
 #define DEFAULT_PARTITION 0x7fffU
 #define MOST_PKEYS 0x10000
 
-enum {
-	STATE,
-	PHYS_STATE,
-	CAP_MASK,
-	LID,
-	LMC,
-	SM_LID,
-	SM_SL,
-	FIELD_COUNT
-};
+/* Returns the value and marks @field known, or returns 0 if it is unreadable or above @most. */
+static uint32_t read_field(struct ibc_host_visit *visit, enum ibc_status_field field,
+			   const char *file, ibc_parser *parse, uint32_t most)
+{
+	uint64_t value;
 
-static const struct {
-	const char *file;
-	ibc_parser *parse;
-	uint32_t most; /* beyond it a value is left out: Omni-Path has LIDs of 24 bits */
-	enum ibc_status_field known;
-} fields[FIELD_COUNT] = {
-	[STATE] = { "state", ibc_parse_labelled, UINT8_MAX, IBC_HAS_STATE },
-	[PHYS_STATE] = { "phys_state", ibc_parse_labelled, UINT8_MAX, IBC_HAS_PHYS_STATE },
-	[CAP_MASK] = { "cap_mask", ibc_parse_number, UINT32_MAX, IBC_HAS_CAP_MASK },
-	[LID] = { "lid", ibc_parse_number, UINT16_MAX, IBC_HAS_LID },
-	[LMC] = { "lid_mask_count", ibc_parse_number, UINT8_MAX, IBC_HAS_LMC },
-	[SM_LID] = { "sm_lid", ibc_parse_number, UINT16_MAX, IBC_HAS_SM_LID },
-	[SM_SL] = { "sm_sl", ibc_parse_number, UINT8_MAX, IBC_HAS_SM_SL },
-};
+	if (ibc_read_number(visit->reader, parse, &value, "ports/%u/%s", visit->port->number,
+			    file) ||
+	    value > most)
+		return 0;
+	visit->reader->result.status.port.known |= field;
+	return value;
+}
 
+/* A LID can be too large for its field: those of Omni-Path have 24 bits. */
 static void read_fields(struct ibc_host_visit *visit, struct ibc_port_status *status)
 {
-	uint64_t values[FIELD_COUNT] = { 0 };
-
-	for (size_t i = 0; i < FIELD_COUNT; i++) {
-		uint64_t value;
-
-		if (ibc_read_number(visit->reader, fields[i].parse, &value, "ports/%u/%s",
-				    visit->port->number, fields[i].file) ||
-		    value > fields[i].most)
-			continue;
-		values[i] = value;
-		status->known |= fields[i].known;
-	}
-	status->state = values[STATE];
-	status->phys_state = values[PHYS_STATE];
-	status->cap_mask = values[CAP_MASK];
-	status->lid = values[LID];
-	status->lmc = values[LMC];
-	status->sm_lid = values[SM_LID];
-	status->sm_sl = values[SM_SL];
+	status->state = read_field(visit, IBC_HAS_STATE, "state", ibc_parse_labelled, UINT8_MAX);
+	status->phys_state =
+		read_field(visit, IBC_HAS_PHYS_STATE, "phys_state", ibc_parse_labelled, UINT8_MAX);
+	status->cap_mask =
+		read_field(visit, IBC_HAS_CAP_MASK, "cap_mask", ibc_parse_number, UINT32_MAX);
+	status->lid = read_field(visit, IBC_HAS_LID, "lid", ibc_parse_number, UINT16_MAX);
+	status->lmc = read_field(visit, IBC_HAS_LMC, "lid_mask_count", ibc_parse_number, UINT8_MAX);
+	status->sm_lid = read_field(visit, IBC_HAS_SM_LID, "sm_lid", ibc_parse_number, UINT16_MAX);
+	status->sm_sl = read_field(visit, IBC_HAS_SM_SL, "sm_sl", ibc_parse_number, UINT8_MAX);
 }
 
 static int read_rate(const char *path, void *context)
