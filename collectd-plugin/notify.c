@@ -13,10 +13,10 @@ static const int severities[IBC_EVENT_KIND_COUNT] = {
 
 static int severity_of(const struct ibc_event *event)
 {
-	bool fell_short =
+	bool is_incomplete_reset =
 		event->kind == IBC_EVENT_COUNTERS_RESET && !ibc_outcome_went_well(event->outcome);
 
-	return fell_short ? NOTIF_WARNING : severities[event->kind];
+	return is_incomplete_reset ? NOTIF_WARNING : severities[event->kind];
 }
 
 static void add_meta(notification_t *notification, const struct ibc_event *event)

@@ -1,7 +1,7 @@
 /* The plugin's callbacks, and its block in collectd.conf. */
 #include "collectd-plugin/daemon.h"
 
-#include "collectd-plugin/courier.h"
+#include "collectd-plugin/dispatcher.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 
@@ -11,7 +11,7 @@
 /* collectd gives its config and init callbacks no user data. */
 static struct plugin {
 	struct ibc_options options;
-	struct courier *courier;
+	struct dispatcher *dispatcher;
 	struct ibc_fault start_fault;
 } plugin;
 
@@ -70,13 +70,13 @@ static int read_ports(user_data_t *data)
 {
 	struct plugin *self = data->data;
 
-	if (self->courier) {
-		courier_sweep(self->courier);
+	if (self->dispatcher) {
+		dispatcher_sweep(self->dispatcher);
 		return 0;
 	}
 
-	int status = reads_only_once() ? courier_run_once(&self->options)
-				       : courier_start(&self->courier, &self->options);
+	int status = reads_only_once() ? dispatcher_run_once(&self->options)
+				       : dispatcher_start(&self->dispatcher, &self->options);
 
 	if (status && ibc_fault_begin(&self->start_fault, 0, 0))
 		ERROR(PLUGIN_NAME " plugin: can't start, and will keep trying: %s",
@@ -91,9 +91,9 @@ static void stop(void *data)
 {
 	struct plugin *self = data;
 
-	if (self->courier)
-		courier_stop(self->courier);
-	self->courier = NULL;
+	if (self->dispatcher)
+		dispatcher_stop(self->dispatcher);
+	self->dispatcher = NULL;
 	ibc_options_free(&self->options);
 }
 

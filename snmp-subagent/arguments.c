@@ -61,7 +61,7 @@ static bool read_address(struct arguments *arguments, const char *given, char *e
 	return true;
 }
 
-static bool take_once(const char **slot, int flag, char *error)
+static bool set_once(const char **slot, int flag, char *error)
 {
 	if (*slot)
 		return FAIL(error, "-%c is given twice", flag);
@@ -69,7 +69,7 @@ static bool take_once(const char **slot, int flag, char *error)
 	return true;
 }
 
-static bool take_task(struct arguments *arguments, enum arguments_task task, char *error)
+static bool set_task(struct arguments *arguments, enum arguments_task task, char *error)
 {
 	enum arguments_task before = arguments->task;
 
@@ -80,25 +80,25 @@ static bool take_task(struct arguments *arguments, enum arguments_task task, cha
 	return true;
 }
 
-static bool take_flag(struct arguments *arguments, struct flags *flags, int flag, const char *word,
-		      char *error)
+static bool apply_flag(struct arguments *arguments, struct flags *flags, int flag, const char *word,
+		       char *error)
 {
 	switch (flag) {
 	case 'c':
-		return take_once(&flags->file, flag, error);
+		return set_once(&flags->file, flag, error);
 	case 'x':
-		return take_once(&flags->address, flag, error);
+		return set_once(&flags->address, flag, error);
 	case 'o':
 		flags->settings[flags->setting_count++] = optarg;
 		return true;
 	case 'h':
-		return take_task(arguments, TASK_HELP, error);
+		return set_task(arguments, TASK_HELP, error);
 	case ':':
 		return FAIL(error, "-%c needs a value; see --help", optopt);
 	case '?':
 		return FAIL(error, "unknown flag \"%s\"; see --help", word);
 	default:
-		return take_task(arguments, flag - TASK_FLAG, error);
+		return set_task(arguments, flag - TASK_FLAG, error);
 	}
 }
 
@@ -119,7 +119,7 @@ static bool read_flags(struct arguments *arguments, struct flags *flags, int arg
 
 		if (flag == -1)
 			break;
-		if (!take_flag(arguments, flags, flag, word, error))
+		if (!apply_flag(arguments, flags, flag, word, error))
 			return false;
 	}
 	if (optind < argc)

@@ -46,7 +46,7 @@ static void print_link(FILE *out, const struct ibc_port_view *port)
 	fputc('\n', out);
 }
 
-static const char *why_absent(const struct ibc_port_view *port)
+static const char *reason_for_absence(const struct ibc_port_view *port)
 {
 	if ((port->status.known & IBC_HAS_STATE) && port->status.state == IBC_STATE_DOWN &&
 	    !port->recent)
@@ -71,7 +71,7 @@ static void print_counters(FILE *out, const struct ibc_port_view *port)
 	if (port->recent == IBC_ALL_COUNTERS)
 		return;
 	ibc_counters_describe(absent, sizeof(absent), IBC_ALL_COUNTERS & ~port->recent);
-	fprintf(out, "  absent (%s): %s\n", why_absent(port), absent);
+	fprintf(out, "  absent (%s): %s\n", reason_for_absence(port), absent);
 }
 
 static void print_port(FILE *out, const struct ibc_port_view *port)

@@ -1,9 +1,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "snmp-subagent/agent.h"
 #include "snmp-subagent/arguments.h"
 #include "snmp-subagent/dump.h"
+#include "snmp-subagent/subagent.h"
 #include "snmp-subagent/system.h"
 
 #define EXIT_BAD_ARGUMENTS 2
@@ -14,7 +14,7 @@ static bool run(const struct arguments *arguments, const struct ibc_log *log)
 		ibc_log(log, IBC_LOG_WARNING, "%s", arguments->options.warning);
 	switch (arguments->task) {
 	case TASK_SERVE:
-		return agent_run(&arguments->options, arguments->address, log);
+		return subagent_run(&arguments->options, arguments->address, log);
 	case TASK_DUMP:
 		return dump_run(stdout, &arguments->options, log);
 	case TASK_CHECK:

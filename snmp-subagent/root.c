@@ -1,5 +1,5 @@
 /* The module's OID. Only this file is built anew when SNMP_ENTERPRISE changes. */
-#include "snmp-subagent/mib.h"
+#include "snmp-subagent/mib_ibcounters.h"
 
 #ifndef IBC_ENTERPRISE
 #define IBC_ENTERPRISE 8072, 9999, 9999

@@ -127,7 +127,7 @@ static int send_datagram(const char *path, const char *text)
 	return error;
 }
 
-void system_announce(const struct ibc_log *log, const char *state)
+void system_notify(const struct ibc_log *log, const char *state)
 {
 	const char *path = getenv("NOTIFY_SOCKET");
 	int error = path && path[0] ? send_datagram(path, state) : 0;

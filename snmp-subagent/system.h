@@ -16,6 +16,6 @@ struct ibc_log system_log(void);
 pid_t system_claim(const char *address);
 
 /* Tells a service manager, if there is one, of a @state such as "READY=1". See sd_notify(3). */
-void system_announce(const struct ibc_log *log, const char *state);
+void system_notify(const struct ibc_log *log, const char *state);
 
 #endif

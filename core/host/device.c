@@ -33,71 +33,71 @@ static struct ibc_device_port *find_or_add_port(struct ibc_local_device *device,
 }
 
 /* Finds the device's folder, provided that the port is there too. */
-static int locate(struct ibc_reader *reader, struct ibc_folder *folder)
+static int locate(struct ibc_sysfs_read *read, struct ibc_folder *folder)
 {
-	int error = ibc_read_folder(reader, folder, "ports/%u", reader->result.port);
+	int error = ibc_read_folder(read, folder, "ports/%u", read->result.port);
 
 	if (!error)
-		error = ibc_read_folder(reader, folder, ".");
+		error = ibc_read_folder(read, folder, ".");
 	return error == -ENOENT ? -ENODEV : error;
 }
 
-static int visit_port(struct ibc_host_visit *visit)
+static int read_wanted(struct ibc_port_read *port_read)
 {
-	unsigned int want = visit->reader->result.want;
+	unsigned int want = port_read->read->result.want;
 	int error = 0;
 
-	ibc_identify_port(visit);
+	ibc_identify_port(port_read);
 	if (want & IBC_WANT_STATUS)
-		ibc_read_status(visit);
+		ibc_read_status(port_read);
 	if (want & IBC_WANT_DRIVER_VALUES)
-		error = ibc_read_port_values(visit);
+		error = ibc_read_port_values(port_read);
 	if (want & IBC_WANT_COUNTERS)
-		ibc_read_port_counters(visit, IBC_ALL_COUNTERS);
+		ibc_read_port_counters(port_read, IBC_ALL_COUNTERS);
 	else if (want & IBC_WANT_ERROR_COUNTERS)
-		ibc_read_port_counters(visit, IBC_ERROR_COUNTERS);
+		ibc_read_port_counters(port_read, IBC_ERROR_COUNTERS);
 	if (!error && (want & IBC_WANT_DEVICE_VALUES))
-		error = ibc_read_device_values(visit);
-	ibc_hw_set_clear(&visit->hw);
+		error = ibc_read_device_values(port_read);
+	ibc_hw_set_clear(&port_read->hw);
 	return error;
 }
 
-static int read_port(struct ibc_reader *reader, struct ibc_local_device *device)
+static int read_port(struct ibc_sysfs_read *read, struct ibc_local_device *device)
 {
 	struct ibc_folder folder;
-	int error = locate(reader, &folder);
+	int error = locate(read, &folder);
 
 	if (error)
 		return error;
 	if (folder.inode != device->folder.inode)
 		ibc_device_clear(device);
 	device->folder = folder;
-	reader->result.instance = ibc_tree_instance(reader->tree, &folder);
-	reader->result.sample.instance = reader->result.instance;
+	read->result.instance = ibc_tree_instance(read->tree, &folder);
+	read->result.sample.instance = read->result.instance;
 
-	struct ibc_host_visit visit = {
-		.reader = reader,
+	struct ibc_port_read port_read = {
+		.read = read,
 		.device = device,
-		.port = find_or_add_port(device, reader->result.port),
+		.port = find_or_add_port(device, read->result.port),
 	};
 
-	error = visit.port ? visit_port(&visit) : -ENOMEM;
+	error = port_read.port ? read_wanted(&port_read) : -ENOMEM;
 	if (!error)
-		error = locate(reader, &folder);
+		error = locate(read, &folder);
 	/* If another device took the name meanwhile, the values are a mixture. */
 	return !error && folder.inode != device->folder.inode ? -ENODEV : error;
 }
 
-void ibc_device_read(struct ibc_reader *reader, struct ibc_local_device *device)
+void ibc_device_read(struct ibc_sysfs_read *read, struct ibc_local_device *device)
 {
 	char folder[IBC_RELATIVE_PATH_SIZE];
 
-	ibc_text_format(folder, sizeof(folder), "infiniband/%s/", reader->result.device);
-	ibc_reader_start(reader, &device->faults, folder);
-	reader->result.error = read_port(reader, device);
+	ibc_text_format(folder, sizeof(folder), "infiniband/%s/", read->result.device);
+	ibc_sysfs_read_start(read, &device->faults, folder);
+	read->result.error = read_port(read, device);
 	/* Files fail while their device goes away, and that is no fault of theirs. */
-	if (reader->result.error == -ENODEV)
-		ibc_text_copy(reader->result.missing, IBC_MESSAGE_SIZE, "the device is gone");
+	if (read->result.error == -ENODEV)
+		ibc_text_copy(read->result.missing, IBC_MESSAGE_SIZE, "the device is gone");
 	else
-		ibc_reader_report(reader);
+		ibc_sysfs_read_report(read);
 }

@@ -4,7 +4,7 @@
 
 #include "core/host/drivers.h"
 #include "core/host/netlink.h"
-#include "core/host/reader.h"
+#include "core/host/sysfs_read.h"
 
 /* Where a counter is read. Sources need not agree, so the first one found is kept. */
 enum ibc_origin {
@@ -55,8 +55,8 @@ struct ibc_local_device {
 };
 
 /* One request's view of one port. */
-struct ibc_host_visit {
-	struct ibc_reader *reader;
+struct ibc_port_read {
+	struct ibc_sysfs_read *read;
 	const struct ibc_local_device *device;
 	struct ibc_device_port *port;
 	/* The port's hw counters: see ibc_hw_list(). */
@@ -67,19 +67,19 @@ struct ibc_host_visit {
 };
 
 /* Answers the reader's request. */
-void ibc_device_read(struct ibc_reader *reader, struct ibc_local_device *device);
+void ibc_device_read(struct ibc_sysfs_read *read, struct ibc_local_device *device);
 void ibc_device_clear(struct ibc_local_device *device);
 
 /* The steps of ibc_device_read(). Each of the others needs the first. */
-void ibc_identify_port(struct ibc_host_visit *visit);
-void ibc_read_status(struct ibc_host_visit *visit);
-void ibc_read_port_counters(struct ibc_host_visit *visit, ibc_counter_set wanted);
-int ibc_read_port_values(struct ibc_host_visit *visit);
-int ibc_read_device_values(struct ibc_host_visit *visit);
+void ibc_identify_port(struct ibc_port_read *port_read);
+void ibc_read_status(struct ibc_port_read *port_read);
+void ibc_read_port_counters(struct ibc_port_read *port_read, ibc_counter_set wanted);
+int ibc_read_port_values(struct ibc_port_read *port_read);
+int ibc_read_device_values(struct ibc_port_read *port_read);
 
-/* Puts the names of the port's hw counters in visit->hw, once. Returns as a read does. */
-int ibc_hw_list(struct ibc_host_visit *visit);
-/* Reads the counter @name, or all if it is NULL, unless visit->hw has the value already. */
-void ibc_hw_read(struct ibc_host_visit *visit, const char *name);
+/* Puts the names of the port's hw counters in port_read->hw, once. Returns as a read does. */
+int ibc_hw_list(struct ibc_port_read *port_read);
+/* Reads the counter @name, or all if it is NULL, unless port_read->hw has the value already. */
+void ibc_hw_read(struct ibc_port_read *port_read, const char *name);
 
 #endif

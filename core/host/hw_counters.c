@@ -8,15 +8,15 @@
 #define LIFESPAN "lifespan"
 #define FOLDER_SIZE 32
 
-static void name_port_folder(const struct ibc_host_visit *visit, char folder[FOLDER_SIZE])
+static void name_port_folder(const struct ibc_port_read *port_read, char folder[FOLDER_SIZE])
 {
-	ibc_text_format(folder, FOLDER_SIZE, "ports/%u/hw_counters", visit->port->number);
+	ibc_text_format(folder, FOLDER_SIZE, "ports/%u/hw_counters", port_read->port->number);
 }
 
-static int list_files(struct ibc_reader *reader, const char *folder, struct ibc_hw_set *set)
+static int list_files(struct ibc_sysfs_read *read, const char *folder, struct ibc_hw_set *set)
 {
 	struct ibc_listing files;
-	int error = ibc_read_listing(reader, &files, "%s", folder);
+	int error = ibc_read_listing(read, &files, "%s", folder);
 
 	for (size_t i = 0; !error && i < files.count; i++) {
 		const char *name = files.entries[i]->d_name;
@@ -30,26 +30,28 @@ static int list_files(struct ibc_reader *reader, const char *folder, struct ibc_
 	return error;
 }
 
-static void read_file(struct ibc_reader *reader, const char *folder, struct ibc_hw_counter *counter)
+static void read_file(struct ibc_sysfs_read *read, const char *folder,
+		      struct ibc_hw_counter *counter)
 {
 	if (counter && !counter->is_read)
-		counter->is_read = !ibc_read_number(reader, ibc_parse_decimal, &counter->value,
+		counter->is_read = !ibc_read_number(read, ibc_parse_decimal, &counter->value,
 						    "%s/%s", folder, counter->name);
 }
 
-static void read_all_files(struct ibc_host_visit *visit, const char *folder, struct ibc_hw_set *set)
+static void read_all_files(struct ibc_port_read *port_read, const char *folder,
+			   struct ibc_hw_set *set)
 {
-	const char *first_name = visit->port->driver->read_first;
+	const char *first_name = port_read->port->driver->read_first;
 	struct ibc_hw_counter *first = first_name ? ibc_hw_set_find(set, first_name) : NULL;
 
-	read_file(visit->reader, folder, first);
+	read_file(port_read->read, folder, first);
 	for (size_t i = 0; i < set->count; i++)
 		if (&set->counters[i] != first)
-			read_file(visit->reader, folder, &set->counters[i]);
+			read_file(port_read->read, folder, &set->counters[i]);
 }
 
 struct netlink_query {
-	struct ibc_host_visit *visit;
+	struct ibc_port_read *port_read;
 	struct ibc_hw_set set;
 	bool is_only_way;
 };
@@ -58,10 +60,10 @@ struct netlink_query {
 static int query_netlink(const char *path, void *context)
 {
 	struct netlink_query *query = context;
-	const struct ibc_reader *reader = query->visit->reader;
-	struct ibc_device_port *port = query->visit->port;
+	const struct ibc_sysfs_read *read = query->port_read->read;
+	struct ibc_device_port *port = query->port_read->port;
 
-	port->netlink.name = reader->result.device;
+	port->netlink.name = read->result.device;
 	port->netlink.node_guid = port->node_guid;
 
 	int error = ibc_netlink_read_port(&port->netlink, port->number, &query->set);
@@ -72,63 +74,65 @@ static int query_netlink(const char *path, void *context)
 	}
 	if (!error || (query->is_only_way && port->netlink_has_worked))
 		return error;
-	ibc_fault_begin(&port->netlink_fault, reader->now, reader->tree->interval);
+	ibc_fault_begin(&port->netlink_fault, read->now, read->tree->interval);
 	if (error == -EMSGSIZE)
 		port->netlink_fault.retry_at = IBC_FOREVER;
 	return -ENOENT;
 }
 
-/* On success, replaces visit->hw. A tree that is not the kernel's has no netlink to match it. */
-static int read_netlink(struct ibc_host_visit *visit, bool is_only_way)
+/* On success, replaces port_read->hw. A tree that is not the kernel's has no netlink to match it.
+ */
+static int read_netlink(struct ibc_port_read *port_read, bool is_only_way)
 {
-	struct netlink_query query = { .visit = visit, .is_only_way = is_only_way };
+	struct netlink_query query = { .port_read = port_read, .is_only_way = is_only_way };
 
-	if (!visit->device->folder.in_sysfs ||
-	    !ibc_fault_due(&visit->port->netlink_fault, visit->reader->now))
+	if (!port_read->device->folder.in_sysfs ||
+	    !ibc_fault_due(&port_read->port->netlink_fault, port_read->read->now))
 		return -ENOENT;
 
-	int error = ibc_read_with(visit->reader, query_netlink, &query,
-				  "port %u's hw counters over netlink", visit->port->number);
+	int error = ibc_read_with(port_read->read, query_netlink, &query,
+				  "port %u's hw counters over netlink", port_read->port->number);
 
 	if (!error) {
-		ibc_hw_set_clear(&visit->hw);
-		visit->hw = query.set;
-		visit->is_hw_from_netlink = true;
+		ibc_hw_set_clear(&port_read->hw);
+		port_read->hw = query.set;
+		port_read->is_hw_from_netlink = true;
 	}
 	return error;
 }
 
-int ibc_hw_list(struct ibc_host_visit *visit)
+int ibc_hw_list(struct ibc_port_read *port_read)
 {
 	char folder[FOLDER_SIZE];
 
-	if (visit->is_hw_listed)
-		return visit->hw_error;
-	name_port_folder(visit, folder);
-	visit->is_hw_listed = true;
-	visit->hw_error = list_files(visit->reader, folder, &visit->hw);
-	if (visit->hw_error == -ENOENT)
-		visit->hw_error = read_netlink(visit, true);
-	return visit->hw_error;
+	if (port_read->is_hw_listed)
+		return port_read->hw_error;
+	name_port_folder(port_read, folder);
+	port_read->is_hw_listed = true;
+	port_read->hw_error = list_files(port_read->read, folder, &port_read->hw);
+	if (port_read->hw_error == -ENOENT)
+		port_read->hw_error = read_netlink(port_read, true);
+	return port_read->hw_error;
 }
 
-void ibc_hw_read(struct ibc_host_visit *visit, const char *name)
+void ibc_hw_read(struct ibc_port_read *port_read, const char *name)
 {
 	char folder[FOLDER_SIZE];
 
-	if (ibc_hw_list(visit) || visit->is_hw_from_netlink || !read_netlink(visit, false))
+	if (ibc_hw_list(port_read) || port_read->is_hw_from_netlink ||
+	    !read_netlink(port_read, false))
 		return;
-	name_port_folder(visit, folder);
+	name_port_folder(port_read, folder);
 	if (name)
-		read_file(visit->reader, folder, ibc_hw_set_find(&visit->hw, name));
+		read_file(port_read->read, folder, ibc_hw_set_find(&port_read->hw, name));
 	else
-		read_all_files(visit, folder, &visit->hw);
+		read_all_files(port_read, folder, &port_read->hw);
 }
 
-static int add_values(struct ibc_host_visit *visit, const struct ibc_hw_set *set, bool of_device)
+static int add_values(struct ibc_port_read *port_read, const struct ibc_hw_set *set, bool of_device)
 {
-	const struct ibc_driver *driver = visit->port->driver;
-	struct ibc_host_request *result = &visit->reader->result;
+	const struct ibc_driver *driver = port_read->port->driver;
+	struct ibc_host_request *result = &port_read->read->result;
 
 	if (!set->count)
 		return 0;
@@ -158,35 +162,35 @@ static int add_values(struct ibc_host_visit *visit, const struct ibc_hw_set *set
 	return 0;
 }
 
-int ibc_read_port_values(struct ibc_host_visit *visit)
+int ibc_read_port_values(struct ibc_port_read *port_read)
 {
-	ibc_hw_read(visit, NULL);
-	return add_values(visit, &visit->hw, false);
+	ibc_hw_read(port_read, NULL);
+	return add_values(port_read, &port_read->hw, false);
 }
 
 /* True for the copy of a device that the kernel shows in other network namespaces. */
-static bool is_namespace_copy(struct ibc_host_visit *visit)
+static bool is_namespace_copy(struct ibc_port_read *port_read)
 {
-	const struct ibc_device_port *port = visit->port;
-	struct ibc_reader *reader = visit->reader;
+	const struct ibc_device_port *port = port_read->port;
+	struct ibc_sysfs_read *read = port_read->read;
 	struct ibc_folder folder;
 
-	if (!visit->device->folder.in_sysfs ||
-	    !ibc_read_folder(reader, &folder, "ports/%u/hw_counters", port->number) ||
-	    !ibc_read_folder(reader, &folder, "ports/%u/counters", port->number))
+	if (!port_read->device->folder.in_sysfs ||
+	    !ibc_read_folder(read, &folder, "ports/%u/hw_counters", port->number) ||
+	    !ibc_read_folder(read, &folder, "ports/%u/counters", port->number))
 		return false;
 	return port->driver->name || port->netlink_has_worked;
 }
 
-int ibc_read_device_values(struct ibc_host_visit *visit)
+int ibc_read_device_values(struct ibc_port_read *port_read)
 {
 	struct ibc_hw_set set = { 0 };
 	int error = 0;
 
 	/* Some kernels leave the device's hw_counters/ in such a copy, and crash on reading it. */
-	if (!list_files(visit->reader, "hw_counters", &set) && !is_namespace_copy(visit)) {
-		read_all_files(visit, "hw_counters", &set);
-		error = add_values(visit, &set, true);
+	if (!list_files(port_read->read, "hw_counters", &set) && !is_namespace_copy(port_read)) {
+		read_all_files(port_read, "hw_counters", &set);
+		error = add_values(port_read, &set, true);
 	}
 	ibc_hw_set_clear(&set);
 	return error;

@@ -24,40 +24,40 @@ static int read_parent_driver(const char *path, void *context)
 }
 
 /* Each of these returns false if a fault leaves its answer in doubt. */
-static bool read_node(struct ibc_reader *reader, struct ibc_device_port *port)
+static bool read_node(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
 	uint64_t type = 0;
-	int type_error = ibc_read_number(reader, ibc_parse_labelled, &type, "node_type");
-	int guid_error = ibc_read_number(reader, ibc_parse_guid, &port->node_guid, "node_guid");
+	int type_error = ibc_read_number(read, ibc_parse_labelled, &type, "node_type");
+	int guid_error = ibc_read_number(read, ibc_parse_guid, &port->node_guid, "node_guid");
 
 	if (!type_error)
 		port->is_switch = type == KERNEL_NODE_SWITCH;
 	return !ibc_read_failed(type_error) && !ibc_read_failed(guid_error);
 }
 
-static bool read_link_layer(struct ibc_reader *reader, struct ibc_device_port *port)
+static bool read_link_layer(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
 	/* The file is younger than InfiniBand and no younger than the other link layers. */
 	uint64_t layer = IBC_LINK_INFINIBAND;
 
-	if (ibc_read_failed(ibc_read_number(reader, ibc_parse_link_layer, &layer,
+	if (ibc_read_failed(ibc_read_number(read, ibc_parse_link_layer, &layer,
 					    "ports/%u/link_layer", port->number)))
 		return false;
 	port->link_layer = layer;
 	return true;
 }
 
-static bool read_traits(struct ibc_reader *reader, const struct ibc_device_port *port,
+static bool read_traits(struct ibc_sysfs_read *read, const struct ibc_device_port *port,
 			unsigned int *traits)
 {
 	struct ibc_folder folder;
 	uint64_t pci_device = 0;
-	int counters = ibc_read_folder(reader, &folder, "ports/%u/counters", port->number);
-	int physical = ibc_read_folder(reader, &folder, "device/physfn");
+	int counters = ibc_read_folder(read, &folder, "ports/%u/counters", port->number);
+	int physical = ibc_read_folder(read, &folder, "device/physfn");
 
 	/* Only on a PCI bus is this file sure to be there and to hold a number. */
 	if (port->parent_driver[0])
-		ibc_read_number(reader, ibc_parse_number, &pci_device, "device/device");
+		ibc_read_number(read, ibc_parse_number, &pci_device, "device/device");
 	*traits = 0;
 	if (port->link_layer == IBC_LINK_ETHERNET)
 		*traits |= IBC_TRAIT_ETHERNET;
@@ -68,16 +68,16 @@ static bool read_traits(struct ibc_reader *reader, const struct ibc_device_port 
 	return !ibc_read_failed(counters) && !ibc_read_failed(physical);
 }
 
-static bool find_driver(struct ibc_host_visit *visit)
+static bool find_driver(struct ibc_port_read *port_read)
 {
-	struct ibc_device_port *port = visit->port;
-	int error = ibc_read_with(visit->reader, read_parent_driver, port, "device/driver");
+	struct ibc_device_port *port = port_read->port;
+	int error = ibc_read_with(port_read->read, read_parent_driver, port, "device/driver");
 	unsigned int traits;
-	bool is_sure = read_traits(visit->reader, port, &traits) && !ibc_read_failed(error);
+	bool is_complete = read_traits(port_read->read, port, &traits) && !ibc_read_failed(error);
 
-	is_sure &= !ibc_read_failed(ibc_hw_list(visit));
-	port->driver = ibc_driver_find(port->parent_driver, &visit->hw, traits);
-	return is_sure;
+	is_complete &= !ibc_read_failed(ibc_hw_list(port_read));
+	port->driver = ibc_driver_find(port->parent_driver, &port_read->hw, traits);
+	return is_complete;
 }
 
 /*
@@ -85,19 +85,19 @@ static bool find_driver(struct ibc_host_visit *visit)
  * port for each plane of each of the other's. That tells them apart without opening a file of a
  * device that may not be selected.
  */
-static bool find_planes(struct ibc_reader *reader, struct ibc_device_port *port)
+static bool find_planes(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
-	size_t own_ports = ibc_tree_count_ports(reader->tree, reader->result.device);
+	size_t own_ports = ibc_tree_count_ports(read->tree, read->result.device);
 	struct ibc_listing devices;
 
 	if (!port->driver->has_planes || port->link_layer != IBC_LINK_INFINIBAND || !own_ports)
 		return true;
-	if (ibc_read_failed(ibc_read_listing(reader, &devices, "device/infiniband")))
+	if (ibc_read_failed(ibc_read_listing(read, &devices, "device/infiniband")))
 		return false;
 	port->smi = (struct ibc_port_name){ 0 };
 	for (size_t i = 0; i < devices.count; i++) {
 		const char *other = devices.entries[i]->d_name;
-		size_t other_ports = ibc_tree_count_ports(reader->tree, other);
+		size_t other_ports = ibc_tree_count_ports(read->tree, other);
 
 		if (other_ports && other_ports < own_ports)
 			port->is_plane = true;
@@ -110,25 +110,25 @@ static bool find_planes(struct ibc_reader *reader, struct ibc_device_port *port)
 	return true;
 }
 
-void ibc_identify_port(struct ibc_host_visit *visit)
+void ibc_identify_port(struct ibc_port_read *port_read)
 {
-	struct ibc_reader *reader = visit->reader;
-	struct ibc_device_port *port = visit->port;
+	struct ibc_sysfs_read *read = port_read->read;
+	struct ibc_device_port *port = port_read->port;
 
-	if (reader->now < port->identify_at && port->tree_signature == reader->tree->signature)
+	if (read->now < port->identify_at && port->tree_signature == read->tree->signature)
 		return;
-	port->tree_signature = reader->tree->signature;
+	port->tree_signature = read->tree->signature;
 
-	bool is_sure = read_node(reader, port);
-	bool has_link_layer = read_link_layer(reader, port);
+	bool is_complete = read_node(read, port);
+	bool has_link_layer = read_link_layer(read, port);
 
 	/* A driver is kept once it is known. An unknown one may still be making its folders. */
 	if (!port->is_identified) {
-		bool has_driver = find_driver(visit) && has_link_layer;
+		bool has_driver = find_driver(port_read) && has_link_layer;
 
 		port->is_identified = has_driver && port->driver != &ibc_generic_driver;
-		is_sure &= has_driver;
+		is_complete &= has_driver;
 	}
-	is_sure &= find_planes(reader, port) && has_link_layer;
-	port->identify_at = is_sure ? ibc_reader_refresh_time(reader) : IBC_NEVER;
+	is_complete &= find_planes(read, port) && has_link_layer;
+	port->identify_at = is_complete ? ibc_sysfs_read_refresh_time(read) : IBC_NEVER;
 }

@@ -62,27 +62,27 @@ int ibc_ipoib_names_update(struct ibc_ipoib_names *names, const struct ibc_tree 
 }
 
 /* 0 if the file can't be read. */
-static uint64_t attribute(struct ibc_reader *reader, const char *name, const char *file,
+static uint64_t attribute(struct ibc_sysfs_read *read, const char *name, const char *file,
 			  ibc_parser *parse)
 {
 	uint64_t value = 0;
 
-	ibc_read_number(reader, parse, &value, "net/%s/%s", name, file);
+	ibc_read_number(read, parse, &value, "net/%s/%s", name, file);
 	return value;
 }
 
 /* A parent in another namespace has an index that may be a stranger's here: the address tells. */
-static void find_parent(struct ibc_reader *reader, uint32_t ifindex, uint64_t guid,
+static void find_parent(struct ibc_sysfs_read *read, uint32_t ifindex, uint64_t guid,
 			char name[IF_NAMESIZE])
 {
 	struct ibc_ipoib_names names = { 0 };
 
-	(void)ibc_ipoib_names_update(&names, reader->tree);
+	(void)ibc_ipoib_names_update(&names, read->tree);
 	for (size_t i = 0; i < names.listing.count; i++) {
 		const char *other = names.listing.entries[i]->d_name;
 
-		if (attribute(reader, other, "ifindex", ibc_parse_decimal) == ifindex &&
-		    attribute(reader, other, "address", ibc_parse_ipoib_guid) == guid) {
+		if (attribute(read, other, "ifindex", ibc_parse_decimal) == ifindex &&
+		    attribute(read, other, "address", ibc_parse_ipoib_guid) == guid) {
 			ibc_text_copy(name, IF_NAMESIZE, other);
 			break;
 		}
@@ -91,53 +91,52 @@ static void find_parent(struct ibc_reader *reader, uint32_t ifindex, uint64_t gu
 }
 
 /* The port of the parent's own PCI function, if only one can be meant. */
-static const struct ibc_tree_port *find_by_function(struct ibc_reader *reader, const char *parent)
+static const struct ibc_tree_port *find_by_function(struct ibc_sysfs_read *read, const char *parent)
 {
 	const struct ibc_tree_port *found = NULL;
 	size_t fewest_ports = SIZE_MAX;
 	struct ibc_listing devices;
 
-	if (ibc_read_listing(reader, &devices, "net/%s/device/infiniband", parent))
+	if (ibc_read_listing(read, &devices, "net/%s/device/infiniband", parent))
 		return NULL;
 
 	uint64_t index = 0;
-	int error = ibc_read_number(reader, ibc_parse_number, &index, "net/%s/dev_port", parent);
+	int error = ibc_read_number(read, ibc_parse_number, &index, "net/%s/dev_port", parent);
 
 	/* Older kernels use dev_id. Newer ones complain in their log if it is read needlessly. */
 	if (!ibc_read_failed(error) && index == 0)
-		error = ibc_read_number(reader, ibc_parse_number, &index, "net/%s/dev_id", parent);
+		error = ibc_read_number(read, ibc_parse_number, &index, "net/%s/dev_id", parent);
 	for (size_t i = 0; !ibc_read_failed(error) && index < UINT8_MAX && i < devices.count; i++) {
 		const char *device = devices.entries[i]->d_name;
-		size_t ports = ibc_tree_count_ports(reader->tree, device);
+		size_t ports = ibc_tree_count_ports(read->tree, device);
 
 		/* A device with more ports than its sibling holds that one's planes. */
 		if (!ports || ports > fewest_ports)
 			continue;
-		found = ports < fewest_ports ? ibc_tree_find(reader->tree, device, index + 1)
-					     : NULL;
+		found = ports < fewest_ports ? ibc_tree_find(read->tree, device, index + 1) : NULL;
 		fewest_ports = ports;
 	}
 	ibc_listing_free(&devices);
 	return found;
 }
 
-static bool has_guid(struct ibc_reader *reader, const struct ibc_host_port *port,
+static bool has_guid(struct ibc_sysfs_read *read, const struct ibc_host_port *port,
 		     unsigned int first, unsigned int end, uint64_t guid)
 {
 	uint64_t entry = 0;
 
 	for (unsigned int i = first; i < end && entry != guid; i++)
-		if (ibc_read_number(reader, ibc_parse_gid_guid, &entry,
+		if (ibc_read_number(read, ibc_parse_gid_guid, &entry,
 				    "infiniband/%s/ports/%u/gids/%u", port->device, port->port, i))
 			break;
 	return entry == guid;
 }
 
 /* Among the selected ports, by the GIDs from @first to before @end. Planes lose, as above. */
-static const struct ibc_tree_port *find_by_guid(struct ibc_reader *reader, unsigned int first,
+static const struct ibc_tree_port *find_by_guid(struct ibc_sysfs_read *read, unsigned int first,
 						unsigned int end, uint64_t guid)
 {
-	const struct ibc_tree *tree = reader->tree;
+	const struct ibc_tree *tree = read->tree;
 	const struct ibc_tree_port *found = NULL;
 
 	for (size_t i = 0; guid && i < tree->port_count; i++) {
@@ -146,7 +145,7 @@ static const struct ibc_tree_port *find_by_guid(struct ibc_reader *reader, unsig
 		if (found && ibc_tree_count_ports(tree, port->device) >=
 				     ibc_tree_count_ports(tree, found->name.device))
 			continue;
-		if (port->selected && has_guid(reader, port, first, end, guid))
+		if (port->selected && has_guid(read, port, first, end, guid))
 			found = &tree->ports[i];
 	}
 	return found;
@@ -160,7 +159,7 @@ static bool selects_all(const struct ibc_tree *tree)
 	return true;
 }
 
-static void tie_to_port(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
+static void tie_to_port(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface,
 			uint64_t guid)
 {
 	struct ibc_ipoib_link *link = &interface->link;
@@ -168,29 +167,29 @@ static void tie_to_port(struct ibc_reader *reader, struct ibc_ipoib_interface *i
 
 	ibc_text_copy(parent, sizeof(parent), link->name);
 	if (link->parent_ifindex)
-		find_parent(reader, link->parent_ifindex, guid, parent);
+		find_parent(read, link->parent_ifindex, guid, parent);
 
-	const struct ibc_tree_port *port = find_by_function(reader, parent);
+	const struct ibc_tree_port *port = find_by_function(read, parent);
 
 	if (!port)
-		port = find_by_guid(reader, 0, 1, guid);
+		port = find_by_guid(read, 0, 1, guid);
 	/* An administrator can give an interface one of the port's alias GUIDs. */
 	if (!port)
-		port = find_by_guid(reader, 1, MOST_GIDS, guid);
+		port = find_by_guid(read, 1, MOST_GIDS, guid);
 	ibc_text_copy(link->device, sizeof(link->device), port ? port->name.device : "");
 	link->port = port ? port->name.port : 0;
-	interface->is_selected = port ? port->name.selected : selects_all(reader->tree);
+	interface->is_selected = port ? port->name.selected : selects_all(read->tree);
 }
 
-static int read_link(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
+static int read_link(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface,
 		     uint64_t instance)
 {
 	struct ibc_ipoib_link *link = &interface->link;
-	const char *name = reader->result.device;
-	uint64_t ifindex = attribute(reader, name, "ifindex", ibc_parse_decimal);
-	uint64_t iflink = attribute(reader, name, "iflink", ibc_parse_decimal);
-	uint64_t guid = attribute(reader, name, "address", ibc_parse_ipoib_guid);
-	const uint64_t inputs[] = { ifindex, iflink, guid, reader->tree->signature };
+	const char *name = read->result.device;
+	uint64_t ifindex = attribute(read, name, "ifindex", ibc_parse_decimal);
+	uint64_t iflink = attribute(read, name, "iflink", ibc_parse_decimal);
+	uint64_t guid = attribute(read, name, "address", ibc_parse_ipoib_guid);
+	const uint64_t inputs[] = { ifindex, iflink, guid, read->tree->signature };
 	uint64_t signature = instance;
 
 	if (!ifindex || ifindex > INT32_MAX)
@@ -201,11 +200,11 @@ static int read_link(struct ibc_reader *reader, struct ibc_ipoib_interface *inte
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(inputs); i++)
 		signature = ibc_hash_mix(signature, inputs[i]);
 	if (signature != interface->signature ||
-	    (!link->device[0] && reader->now >= interface->refresh_at)) {
-		tie_to_port(reader, interface, guid);
+	    (!link->device[0] && read->now >= interface->refresh_at)) {
+		tie_to_port(read, interface, guid);
 		interface->signature = signature;
 		interface->mode_at = IBC_NEVER;
-		interface->refresh_at = ibc_reader_refresh_time(reader);
+		interface->refresh_at = ibc_sysfs_read_refresh_time(read);
 	}
 	return 0;
 }
@@ -217,58 +216,58 @@ static int query_mode(const char *path, void *link)
 }
 
 /* A child made through netlink has no file. The query takes the RTNL lock, so it is rare. */
-static uint8_t read_mode(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
+static uint8_t read_mode(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface,
 			 const struct ibc_folder *folder)
 {
-	uint8_t mode = attribute(reader, interface->link.name, "mode", ibc_parse_ipoib_mode);
+	uint8_t mode = attribute(read, interface->link.name, "mode", ibc_parse_ipoib_mode);
 
 	if (mode || !folder->in_sysfs)
 		return mode;
-	if (reader->now >= interface->mode_at) {
-		interface->mode_at = ibc_reader_refresh_time(reader);
-		ibc_read_with(reader, query_mode, &interface->link, "its mode over netlink");
+	if (read->now >= interface->mode_at) {
+		interface->mode_at = ibc_sysfs_read_refresh_time(read);
+		ibc_read_with(read, query_mode, &interface->link, "its mode over netlink");
 	}
 	return interface->link.mode;
 }
 
-static int read_interface(struct ibc_reader *reader, struct ibc_ipoib_interface *interface,
+static int read_interface(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface,
 			  struct ibc_ipoib_sample *sample)
 {
-	const char *name = reader->result.device;
+	const char *name = read->result.device;
 	struct ibc_folder before;
 	struct ibc_folder after;
-	int error = ibc_read_folder(reader, &before, "net/%s", name);
+	int error = ibc_read_folder(read, &before, "net/%s", name);
 
 	if (error)
 		return error;
-	sample->instance = ibc_tree_instance(reader->tree, &before);
-	error = read_link(reader, interface, sample->instance);
+	sample->instance = ibc_tree_instance(read->tree, &before);
+	error = read_link(read, interface, sample->instance);
 	if (error || !interface->is_selected)
 		return error;
 	sample->link = interface->link;
-	sample->link.pkey = attribute(reader, name, "broadcast", ibc_parse_ipoib_pkey);
-	sample->link.mode = read_mode(reader, interface, &before);
+	sample->link.pkey = attribute(read, name, "broadcast", ibc_parse_ipoib_pkey);
+	sample->link.mode = read_mode(read, interface, &before);
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++)
-		if (!ibc_read_number(reader, ibc_parse_decimal, &sample->value[i],
+		if (!ibc_read_number(read, ibc_parse_decimal, &sample->value[i],
 				     "net/%s/statistics/%s", name, ibc_ipoib_counter_names[i]))
 			sample->present |= IBC_BIT(i);
-	error = ibc_read_folder(reader, &after, "net/%s", name);
+	error = ibc_read_folder(read, &after, "net/%s", name);
 	return !error && after.inode != before.inode ? -ENOENT : error;
 }
 
-void ibc_ipoib_read(struct ibc_reader *reader, struct ibc_ipoib_interface *interface)
+void ibc_ipoib_read(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface)
 {
-	struct ibc_host_request *result = &reader->result;
+	struct ibc_host_request *result = &read->result;
 
 	result->interfaces = calloc(1, sizeof(*result->interfaces));
 	if (!result->interfaces)
 		return;
-	ibc_reader_start(reader, &interface->faults, "");
+	ibc_sysfs_read_start(read, &interface->faults, "");
 
-	int error = read_interface(reader, interface, result->interfaces);
+	int error = read_interface(read, interface, result->interfaces);
 
 	result->error = error;
 	result->interface_count = !error && interface->is_selected;
 	if (error != -ENOENT)
-		ibc_reader_report(reader);
+		ibc_sysfs_read_report(read);
 }

@@ -2,7 +2,7 @@
 #ifndef IBC_HOST_IPOIB_H
 #define IBC_HOST_IPOIB_H
 
-#include "core/host/reader.h"
+#include "core/host/sysfs_read.h"
 
 /* The names of the interfaces. Starts zeroed. */
 struct ibc_ipoib_names {
@@ -27,6 +27,6 @@ struct ibc_ipoib_interface {
  * Reads the interface that the request's `device` names, unless its port is not selected. The
  * result's error is -ENOENT if it is gone.
  */
-void ibc_ipoib_read(struct ibc_reader *reader, struct ibc_ipoib_interface *interface);
+void ibc_ipoib_read(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface);
 
 #endif

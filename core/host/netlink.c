@@ -151,7 +151,7 @@ static int on_link(const struct nlmsghdr *message, void *context)
 	return MNL_CB_STOP;
 }
 
-static int converse(struct mnl_socket *socket, const struct nlmsghdr *request, mnl_cb_t on_reply,
+static int exchange(struct mnl_socket *socket, const struct nlmsghdr *request, mnl_cb_t on_reply,
 		    struct query *query)
 {
 	alignas(struct nlmsghdr) char reply[REPLY_SIZE];
@@ -180,7 +180,7 @@ static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t on_reply, struc
 		return -errno;
 	query.error = -ENODEV;
 
-	int error = converse(socket, request, on_reply, &query);
+	int error = exchange(socket, request, on_reply, &query);
 
 	mnl_socket_close(socket);
 	return error;

@@ -6,8 +6,8 @@
 #define MOST_GBPS 1000000
 #define MOST_LANES 12
 
-/* Each take_...() moves *@text past what it recognises. */
-static bool take(const char **text, const char *word)
+/* Each of skip() and scan_...() moves *@text past what it recognises. */
+static bool skip(const char **text, const char *word)
 {
 	size_t length = strlen(word);
 
@@ -19,7 +19,7 @@ static bool take(const char **text, const char *word)
 
 static bool at_end(const char *text)
 {
-	take(&text, "\n");
+	skip(&text, "\n");
 	return *text == '\0';
 }
 
@@ -35,7 +35,7 @@ static unsigned int digit_value(char digit)
 	return UINT8_MAX;
 }
 
-static bool take_digits(const char **text, unsigned int base, uint64_t *value)
+static bool scan_digits(const char **text, unsigned int base, uint64_t *value)
 {
 	const char *start = *text;
 
@@ -50,7 +50,7 @@ static bool parse_digits(const char *text, unsigned int base, uint64_t *value)
 {
 	uint64_t number;
 
-	if (!take_digits(&text, base, &number) || !at_end(text))
+	if (!scan_digits(&text, base, &number) || !at_end(text))
 		return false;
 	*value = number;
 	return true;
@@ -63,7 +63,7 @@ bool ibc_parse_decimal(const char *text, uint64_t *value)
 
 bool ibc_parse_number(const char *text, uint64_t *value)
 {
-	unsigned int base = take(&text, "0x") ? 16 : 10;
+	unsigned int base = skip(&text, "0x") ? 16 : 10;
 
 	return parse_digits(text, base, value);
 }
@@ -72,7 +72,7 @@ bool ibc_parse_labelled(const char *text, uint64_t *value)
 {
 	uint64_t number;
 
-	if (!take_digits(&text, 10, &number) || !take(&text, ":"))
+	if (!scan_digits(&text, 10, &number) || !skip(&text, ":"))
 		return false;
 	*value = number;
 	return true;
@@ -91,13 +91,13 @@ static bool parse_groups(const char *text, struct groups groups, uint64_t *value
 	uint64_t kept = 0;
 
 	for (unsigned int i = 0; i < groups.count; i++) {
-		if (i && !take(&text, ":"))
+		if (i && !skip(&text, ":"))
 			return false;
 
 		const char *start = text;
 		uint64_t group;
 
-		if (!take_digits(&text, 16, &group) || text - start != groups.digits)
+		if (!scan_digits(&text, 16, &group) || text - start != groups.digits)
 			return false;
 		if (i >= groups.first && i <= groups.last)
 			kept = kept << (4 * groups.digits) | group;
@@ -131,7 +131,7 @@ bool ibc_parse_ipoib_pkey(const char *text, uint64_t *value)
 /* If the whole of @text is @word, sets *@value to @meaning. */
 static bool parse_word(const char *text, const char *word, uint64_t meaning, uint64_t *value)
 {
-	if (!take(&text, word) || !at_end(text))
+	if (!skip(&text, word) || !at_end(text))
 		return false;
 	*value = meaning;
 	return true;
@@ -152,10 +152,10 @@ bool ibc_parse_link_layer(const char *text, uint64_t *value)
 }
 
 /* Older kernels name no speed for SDR, and newer ones may name one that we don't know. */
-static bool take_speed(const char **text, uint8_t *speed)
+static bool scan_speed(const char **text, uint8_t *speed)
 {
 	*speed = IBC_SPEED_SDR;
-	if (!take(text, " "))
+	if (!skip(text, " "))
 		return true;
 
 	size_t length = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
@@ -175,16 +175,16 @@ bool ibc_parse_rate(const char *text, struct ibc_port_status *status)
 	uint64_t lanes;
 	uint8_t speed;
 
-	if (!take_digits(&text, 10, &gbps) || gbps > MOST_GBPS)
+	if (!scan_digits(&text, 10, &gbps) || gbps > MOST_GBPS)
 		return false;
 
 	uint32_t mbps = gbps * 1000;
 
-	if (take(&text, "."))
+	if (skip(&text, "."))
 		for (unsigned int place = 100; place && digit_value(*text) < 10; place /= 10)
 			mbps += place * digit_value(*text++);
-	if (!take(&text, " Gb/sec (") || !take_digits(&text, 10, &lanes) || lanes > MOST_LANES ||
-	    !take(&text, "X") || !take_speed(&text, &speed) || !take(&text, ")") || !at_end(text))
+	if (!skip(&text, " Gb/sec (") || !scan_digits(&text, 10, &lanes) || lanes > MOST_LANES ||
+	    !skip(&text, "X") || !scan_speed(&text, &speed) || !skip(&text, ")") || !at_end(text))
 		return false;
 	status->rate_mbps = mbps;
 	status->lanes = lanes;

@@ -13,24 +13,24 @@
 /* A sweep waits for every task, so one may take half an interval, or this long if that is more. */
 #define LEAST_TIME_LIMIT (2 * IBC_SECOND)
 /* Sweeps without a task over that limit, after which a lane is well again. */
-#define SLOW_SPELL_INTERVALS 3
+#define SLOW_HOLD_INTERVALS 3
 #define WATCH_PERIOD (5 * IBC_MILLISECOND)
 /* A longer gap between two looks means that the whole process stood still, not a driver. */
 #define LONGEST_WATCH_GAP (250 * IBC_MILLISECOND)
 #define CLOSE_WAIT (200 * IBC_MILLISECOND)
 
-struct ibc_lane {
+struct ibc_device_queue {
 	char name[IBC_KEY_SIZE];
 	void *state;
 	struct ibc_task *running;
-	size_t queued;
-	char doing[IBC_MESSAGE_SIZE / 2];
-	bool known_bad;
-	bool stepped; /* since the last look */
+	size_t waiting_count;
+	char current_call[IBC_MESSAGE_SIZE / 2];
+	bool hung_before;
+	bool made_progress; /* since the last look */
 	ibc_usec stalled;
 	ibc_usec spent;	     /* by the running task */
 	ibc_usec slow_until; /* 0 unless it was logged as too slow */
-	struct ibc_lane *next;
+	struct ibc_device_queue *next;
 };
 
 TAILQ_HEAD(task_list, ibc_task);
@@ -43,34 +43,34 @@ struct ibc_pool {
 	pthread_mutex_t lock;
 	pthread_cond_t work;
 	pthread_cond_t thread_ended;
-	struct task_list queue;
+	struct task_list waiting;
 	struct task_list finished;
-	struct ibc_lane *lanes;
+	struct ibc_device_queue *queues;
 	size_t threads;
 	size_t thread_limit;
 	size_t hung;
 	ibc_usec watched_at;
 	bool closed;
-	bool orphaned; /* the last thread frees the pool */
+	bool destroyed; /* the last thread frees the pool */
 };
 
-static bool is_hung(const struct ibc_lane *lane)
+static bool is_hung(const struct ibc_device_queue *queue)
 {
-	return lane->running && lane->running->error;
+	return queue->running && queue->running->error;
 }
 
-static void free_lane(const struct ibc_pool *pool, struct ibc_lane *lane)
+static void free_queue(const struct ibc_pool *pool, struct ibc_device_queue *queue)
 {
-	pool->ops->clear_state(lane->state);
-	free(lane->state);
-	free(lane);
+	pool->ops->clear_state(queue->state);
+	free(queue->state);
+	free(queue);
 }
 
 static void free_pool(struct ibc_pool *pool)
 {
-	for (struct ibc_lane *next; pool->lanes; pool->lanes = next) {
-		next = pool->lanes->next;
-		free_lane(pool, pool->lanes);
+	for (struct ibc_device_queue *next; pool->queues; pool->queues = next) {
+		next = pool->queues->next;
+		free_queue(pool, pool->queues);
 	}
 	pthread_cond_destroy(&pool->thread_ended);
 	pthread_cond_destroy(&pool->work);
@@ -95,30 +95,30 @@ static void drop_reference(struct ibc_pool *pool, struct ibc_task *task)
 
 static void dequeue(struct ibc_pool *pool, struct ibc_task *task)
 {
-	TAILQ_REMOVE(&pool->queue, task, link);
-	task->lane->queued--;
+	TAILQ_REMOVE(&pool->waiting, task, link);
+	task->queue->waiting_count--;
 }
 
 static void give_up(struct ibc_pool *pool, struct ibc_task *task, int error)
 {
 	task->error = error;
-	if (error == -ETIMEDOUT && task->lane->running->was_too_slow)
+	if (error == -ETIMEDOUT && task->queue->running->was_too_slow)
 		ibc_text_copy(task->cause, sizeof(task->cause),
 			      "the driver's answers take too long for the interval");
 	else if (error == -ETIMEDOUT)
 		ibc_text_format(task->cause, sizeof(task->cause),
-				"the driver hangs in a read of %s", task->lane->doing);
+				"the driver hangs in a read of %s", task->queue->current_call);
 	else
 		ibc_text_copy(task->cause, sizeof(task->cause), ibc_strerror(error));
 	TAILQ_INSERT_TAIL(&pool->finished, task, link);
 }
 
 /* Of one lane, or of all if it is NULL. */
-static void give_up_queued(struct ibc_pool *pool, const struct ibc_lane *lane, int error)
+static void give_up_waiting(struct ibc_pool *pool, const struct ibc_device_queue *queue, int error)
 {
-	for (struct ibc_task *task = TAILQ_FIRST(&pool->queue), *next; task; task = next) {
+	for (struct ibc_task *task = TAILQ_FIRST(&pool->waiting), *next; task; task = next) {
 		next = TAILQ_NEXT(task, link);
-		if (lane && task->lane != lane)
+		if (queue && task->queue != queue)
 			continue;
 		dequeue(pool, task);
 		give_up(pool, task, error);
@@ -129,27 +129,27 @@ static struct ibc_task *next_runnable(const struct ibc_pool *pool)
 {
 	struct ibc_task *task;
 
-	TAILQ_FOREACH(task, &pool->queue, link)
-		if (!task->lane->running)
+	TAILQ_FOREACH(task, &pool->waiting, link)
+		if (!task->queue->running)
 			return task;
 	return NULL;
 }
 
 static void run_task(struct ibc_pool *pool, struct ibc_task *task)
 {
-	struct ibc_lane *lane = task->lane;
+	struct ibc_device_queue *queue = task->queue;
 
 	dequeue(pool, task);
 	task->references++;
-	lane->running = task;
-	lane->stepped = true;
-	lane->spent = 0;
+	queue->running = task;
+	queue->made_progress = true;
+	queue->spent = 0;
 	pthread_mutex_unlock(&pool->lock);
 
-	pool->ops->run(task, lane->state);
+	pool->ops->run(task, queue->state);
 
 	pthread_mutex_lock(&pool->lock);
-	lane->running = NULL;
+	queue->running = NULL;
 	if (task->error == -ETIMEDOUT)
 		pool->hung--;
 	if (!task->error)
@@ -177,7 +177,7 @@ static void *work(void *argument)
 			pthread_cond_wait(&pool->work, &pool->lock);
 	}
 
-	bool is_last = --pool->threads == 0 && pool->orphaned;
+	bool is_last = --pool->threads == 0 && pool->destroyed;
 
 	pthread_cond_signal(&pool->thread_ended);
 	pthread_mutex_unlock(&pool->lock);
@@ -206,67 +206,67 @@ static int start_thread(struct ibc_pool *pool)
  * Two threads stand in for each slow one. Hundreds of virtual functions can hang with their
  * adapter, and the doubling gets past them in a few rounds.
  */
-static void staff(struct ibc_pool *pool)
+static void adjust_threads(struct ibc_pool *pool)
 {
-	size_t busy_lanes = 0;
+	size_t busy_queues = 0;
 	int error = 0;
 
 	pool->thread_limit = USUAL_THREADS + pool->hung;
-	for (const struct ibc_lane *lane = pool->lanes; lane; lane = lane->next) {
-		busy_lanes += lane->running || lane->queued;
-		if (lane->running && !is_hung(lane) && lane->stalled >= SLOW_AFTER)
+	for (const struct ibc_device_queue *queue = pool->queues; queue; queue = queue->next) {
+		busy_queues += queue->running || queue->waiting_count;
+		if (queue->running && !is_hung(queue) && queue->stalled >= SLOW_AFTER)
 			pool->thread_limit += 2;
 	}
-	while (!error && pool->threads < IBC_MIN(busy_lanes, pool->thread_limit))
+	while (!error && pool->threads < IBC_MIN(busy_queues, pool->thread_limit))
 		error = start_thread(pool);
 	if (error && pool->threads == pool->hung)
-		give_up_queued(pool, NULL, error);
+		give_up_waiting(pool, NULL, error);
 }
 
-static void give_up_lane(struct ibc_pool *pool, struct ibc_lane *lane)
+static void give_up_queue(struct ibc_pool *pool, struct ibc_device_queue *queue)
 {
 	pool->hung++;
-	give_up(pool, lane->running, -ETIMEDOUT);
-	give_up_queued(pool, lane, -ETIMEDOUT);
+	give_up(pool, queue->running, -ETIMEDOUT);
+	give_up_waiting(pool, queue, -ETIMEDOUT);
 }
 
-/* Only the owner removes lanes, so @lane outlasts the moment without the lock. */
-static void log_lane(struct ibc_pool *pool, const struct ibc_lane *lane, enum ibc_log_level level,
-		     const char *news)
+/* Only the owner removes lanes, so @queue outlasts the moment without the lock. */
+static void log_about(struct ibc_pool *pool, const struct ibc_device_queue *queue,
+		      enum ibc_log_level level, const char *text)
 {
 	char line[2 * IBC_MESSAGE_SIZE];
 
-	ibc_text_format(line, sizeof(line), "%s: %s", lane->name, news);
+	ibc_text_format(line, sizeof(line), "%s: %s", queue->name, text);
 	pthread_mutex_unlock(&pool->lock);
 	ibc_log(&pool->setup.log, level, "%s", line);
 	pthread_mutex_lock(&pool->lock);
 }
 
-static void judge(struct ibc_pool *pool, struct ibc_lane *lane, ibc_usec now)
+static void check_progress(struct ibc_pool *pool, struct ibc_device_queue *queue, ibc_usec now)
 {
 	ibc_usec interval = pool->setup.options->interval;
 	ibc_usec limit = IBC_MAX(interval / 2, LEAST_TIME_LIMIT);
 
-	if (!lane->running) {
-		if (!lane->slow_until || now < lane->slow_until)
+	if (!queue->running) {
+		if (!queue->slow_until || now < queue->slow_until)
 			return;
-		lane->slow_until = 0;
-		log_lane(pool, lane, IBC_LOG_NOTICE, "the driver answers in time again");
-	} else if (is_hung(lane)) {
-		if (lane->running->was_too_slow)
-			lane->slow_until = now + SLOW_SPELL_INTERVALS * interval;
-	} else if (!lane->stepped && lane->stalled >= HUNG_AFTER) {
-		give_up_lane(pool, lane);
-		if (!lane->known_bad)
-			log_lane(pool, lane, IBC_LOG_WARNING, lane->running->cause);
-	} else if (lane->spent >= limit) {
-		bool is_news = !lane->slow_until;
+		queue->slow_until = 0;
+		log_about(pool, queue, IBC_LOG_NOTICE, "the driver answers in time again");
+	} else if (is_hung(queue)) {
+		if (queue->running->was_too_slow)
+			queue->slow_until = now + SLOW_HOLD_INTERVALS * interval;
+	} else if (!queue->made_progress && queue->stalled >= HUNG_AFTER) {
+		give_up_queue(pool, queue);
+		if (!queue->hung_before)
+			log_about(pool, queue, IBC_LOG_WARNING, queue->running->cause);
+	} else if (queue->spent >= limit) {
+		bool is_first = !queue->slow_until;
 
-		lane->slow_until = now + SLOW_SPELL_INTERVALS * interval;
-		lane->running->was_too_slow = true;
-		give_up_lane(pool, lane);
-		if (is_news)
-			log_lane(pool, lane, IBC_LOG_WARNING, lane->running->cause);
+		queue->slow_until = now + SLOW_HOLD_INTERVALS * interval;
+		queue->running->was_too_slow = true;
+		give_up_queue(pool, queue);
+		if (is_first)
+			log_about(pool, queue, IBC_LOG_WARNING, queue->running->cause);
 	}
 }
 
@@ -278,14 +278,14 @@ static void watch(struct ibc_pool *pool)
 	if (gap < WATCH_PERIOD)
 		return;
 	pool->watched_at = now;
-	for (struct ibc_lane *lane = pool->lanes; lane; lane = lane->next) {
-		lane->stalled = lane->running && !lane->stepped ? lane->stalled + gap : 0;
-		lane->spent += gap;
-		lane->stepped = false;
+	for (struct ibc_device_queue *queue = pool->queues; queue; queue = queue->next) {
+		queue->stalled = queue->running && !queue->made_progress ? queue->stalled + gap : 0;
+		queue->spent += gap;
+		queue->made_progress = false;
 	}
-	for (struct ibc_lane *lane = pool->lanes; lane; lane = lane->next)
-		judge(pool, lane, now);
-	staff(pool);
+	for (struct ibc_device_queue *queue = pool->queues; queue; queue = queue->next)
+		check_progress(pool, queue, now);
+	adjust_threads(pool);
 }
 
 struct ibc_pool *ibc_pool_create(const struct ibc_pool_ops *ops,
@@ -298,7 +298,7 @@ struct ibc_pool *ibc_pool_create(const struct ibc_pool_ops *ops,
 	pool->ops = ops;
 	pool->setup = *setup;
 	pool->watched_at = IBC_NEVER;
-	TAILQ_INIT(&pool->queue);
+	TAILQ_INIT(&pool->waiting);
 	TAILQ_INIT(&pool->finished);
 	pthread_mutex_init(&pool->wake_lock, NULL);
 	pthread_mutex_init(&pool->lock, NULL);
@@ -315,10 +315,10 @@ void ibc_pool_close(struct ibc_pool *pool)
 
 	pthread_mutex_lock(&pool->lock);
 	pool->closed = true;
-	give_up_queued(pool, NULL, -ECANCELED);
-	for (const struct ibc_lane *lane = pool->lanes; lane; lane = lane->next)
-		if (lane->running && !is_hung(lane))
-			give_up(pool, lane->running, -ECANCELED);
+	give_up_waiting(pool, NULL, -ECANCELED);
+	for (const struct ibc_device_queue *queue = pool->queues; queue; queue = queue->next)
+		if (queue->running && !is_hung(queue))
+			give_up(pool, queue->running, -ECANCELED);
 	pthread_cond_broadcast(&pool->work);
 	pthread_mutex_unlock(&pool->lock);
 }
@@ -336,56 +336,56 @@ void ibc_pool_destroy(struct ibc_pool *pool)
 
 	bool is_last = pool->threads == 0;
 
-	pool->orphaned = true;
+	pool->destroyed = true;
 	pthread_mutex_unlock(&pool->lock);
 	if (is_last)
 		free_pool(pool);
 }
 
-static struct ibc_lane *find_or_add_lane(struct ibc_pool *pool, const char *name)
+static struct ibc_device_queue *find_or_add_queue(struct ibc_pool *pool, const char *name)
 {
-	struct ibc_lane *lane;
+	struct ibc_device_queue *queue;
 
-	for (lane = pool->lanes; lane; lane = lane->next)
-		if (strcmp(lane->name, name) == 0)
-			return lane;
-	lane = calloc(1, sizeof(*lane));
-	if (lane)
-		lane->state = calloc(1, pool->ops->state_size);
-	if (!lane || !lane->state) {
-		free(lane);
+	for (queue = pool->queues; queue; queue = queue->next)
+		if (strcmp(queue->name, name) == 0)
+			return queue;
+	queue = calloc(1, sizeof(*queue));
+	if (queue)
+		queue->state = calloc(1, pool->ops->state_size);
+	if (!queue || !queue->state) {
+		free(queue);
 		return NULL;
 	}
-	ibc_text_copy(lane->name, sizeof(lane->name), name);
-	lane->next = pool->lanes;
-	pool->lanes = lane;
-	return lane;
+	ibc_text_copy(queue->name, sizeof(queue->name), name);
+	queue->next = pool->queues;
+	pool->queues = queue;
+	return queue;
 }
 
 static void enqueue(struct ibc_pool *pool, struct ibc_task *task)
 {
-	struct ibc_task *before = task->urgent ? TAILQ_FIRST(&pool->queue) : NULL;
+	struct ibc_task *before = task->urgent ? TAILQ_FIRST(&pool->waiting) : NULL;
 
 	while (before && before->urgent)
 		before = TAILQ_NEXT(before, link);
 	if (before)
 		TAILQ_INSERT_BEFORE(before, task, link);
 	else
-		TAILQ_INSERT_TAIL(&pool->queue, task, link);
-	task->lane->queued++;
-	staff(pool);
+		TAILQ_INSERT_TAIL(&pool->waiting, task, link);
+	task->queue->waiting_count++;
+	adjust_threads(pool);
 	pthread_cond_signal(&pool->work);
 }
 
-void ibc_pool_submit(struct ibc_pool *pool, const char *lane, struct ibc_task *task)
+void ibc_pool_submit(struct ibc_pool *pool, const char *queue, struct ibc_task *task)
 {
 	pthread_mutex_lock(&pool->lock);
 	task->pool = pool;
 	task->references = 1;
-	task->lane = find_or_add_lane(pool, lane);
-	if (!task->lane)
+	task->queue = find_or_add_queue(pool, queue);
+	if (!task->queue)
 		give_up(pool, task, -ENOMEM);
-	else if (is_hung(task->lane))
+	else if (is_hung(task->queue))
 		give_up(pool, task, -ETIMEDOUT);
 	else
 		enqueue(pool, task);
@@ -420,33 +420,33 @@ void ibc_task_release(struct ibc_task *task)
 	pthread_mutex_unlock(&pool->lock);
 }
 
-void ibc_pool_prune(struct ibc_pool *pool, bool (*keep)(const char *lane, const void *context),
+void ibc_pool_prune(struct ibc_pool *pool, bool (*keep)(const char *queue, const void *context),
 		    const void *context)
 {
 	pthread_mutex_lock(&pool->lock);
-	for (struct ibc_lane **link = &pool->lanes, *lane; (lane = *link);) {
-		if (lane->running || lane->queued || keep(lane->name, context)) {
-			link = &lane->next;
+	for (struct ibc_device_queue **link = &pool->queues, *queue; (queue = *link);) {
+		if (queue->running || queue->waiting_count || keep(queue->name, context)) {
+			link = &queue->next;
 		} else {
-			*link = lane->next;
-			free_lane(pool, lane);
+			*link = queue->next;
+			free_queue(pool, queue);
 		}
 	}
 	pthread_mutex_unlock(&pool->lock);
 }
 
-bool ibc_task_step(struct ibc_task *task, const char *what, bool known_bad)
+bool ibc_task_step(struct ibc_task *task, const char *what, bool hung_before)
 {
-	struct ibc_lane *lane = task->lane;
+	struct ibc_device_queue *queue = task->queue;
 
 	pthread_mutex_lock(&task->pool->lock);
 
 	bool is_wanted = !task->error;
 
-	lane->stepped = true;
+	queue->made_progress = true;
 	if (is_wanted && what) {
-		ibc_text_copy(lane->doing, sizeof(lane->doing), what);
-		lane->known_bad = known_bad;
+		ibc_text_copy(queue->current_call, sizeof(queue->current_call), what);
+		queue->hung_before = hung_before;
 	}
 	pthread_mutex_unlock(&task->pool->lock);
 	return is_wanted;

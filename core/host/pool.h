@@ -11,7 +11,7 @@
 #include "core/host/host.h"
 
 struct ibc_pool;
-struct ibc_lane;
+struct ibc_device_queue;
 
 /* The pool's own, but for what is marked. Starts zeroed. */
 struct ibc_task {
@@ -25,7 +25,7 @@ struct ibc_task {
 	bool was_too_slow; /* as a whole: no one call is to blame for its -ETIMEDOUT */
 
 	struct ibc_pool *pool;
-	struct ibc_lane *lane;
+	struct ibc_device_queue *queue;
 	unsigned int references;
 	TAILQ_ENTRY(ibc_task) link;
 };
@@ -45,19 +45,19 @@ void ibc_pool_close(struct ibc_pool *pool);
 /* For a closed pool whose tasks have been released. A thread that hangs frees the rest. */
 void ibc_pool_destroy(struct ibc_pool *pool);
 
-void ibc_pool_submit(struct ibc_pool *pool, const char *lane, struct ibc_task *task);
+void ibc_pool_submit(struct ibc_pool *pool, const char *queue, struct ibc_task *task);
 /* A task that has ended or been given up, or NULL. It also watches for hangs: call it often. */
 struct ibc_task *ibc_pool_collect(struct ibc_pool *pool);
 void ibc_task_release(struct ibc_task *task);
 
 /* Drops the idle lanes, with their state, for which @keep returns false. */
-void ibc_pool_prune(struct ibc_pool *pool, bool (*keep)(const char *lane, const void *context),
+void ibc_pool_prune(struct ibc_pool *pool, bool (*keep)(const char *queue, const void *context),
 		    const void *context);
 
 /*
  * A task calls this before and after each call that can hang; @what names the call, and is NULL
- * after it. A hang is logged unless @known_bad. False means that the task has been given up.
+ * after it. A hang is logged unless @hung_before. False means that the task has been given up.
  */
-bool ibc_task_step(struct ibc_task *task, const char *what, bool known_bad);
+bool ibc_task_step(struct ibc_task *task, const char *what, bool hung_before);
 
 #endif

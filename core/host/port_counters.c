@@ -25,16 +25,16 @@ struct folders {
  * By what exists, never by what can be read: a failure must not move a counter to a source whose
  * value differs, since the difference would be taken for counts.
  */
-static enum ibc_origin choose_origin(struct ibc_host_visit *visit, const struct folders *folders,
+static enum ibc_origin choose_origin(struct ibc_port_read *port_read, const struct folders *folders,
 				     enum ibc_counter counter)
 {
-	const struct ibc_driver *driver = visit->port->driver;
+	const struct ibc_driver *driver = port_read->port->driver;
 	const char *hw_name = driver->from_hw[counter][0];
 	const char *file = ibc_counters[counter].sysfs_file;
 
-	if (hw_name && ibc_read_failed(ibc_hw_list(visit)))
+	if (hw_name && ibc_read_failed(ibc_hw_list(port_read)))
 		return IBC_ORIGIN_UNDECIDED;
-	if (hw_name && ibc_hw_set_find(&visit->hw, hw_name))
+	if (hw_name && ibc_hw_set_find(&port_read->hw, hw_name))
 		return IBC_ORIGIN_HW_COUNTERS;
 	if (ext_files[counter] && folders->ext_failed)
 		return IBC_ORIGIN_UNDECIDED;
@@ -46,18 +46,18 @@ static enum ibc_origin choose_origin(struct ibc_host_visit *visit, const struct 
 }
 
 /* Returns false if the port has no counters/. */
-static bool choose_origins(struct ibc_host_visit *visit)
+static bool choose_origins(struct ibc_port_read *port_read)
 {
-	struct ibc_device_port *port = visit->port;
+	struct ibc_device_port *port = port_read->port;
 	struct folders folders = { 0 };
-	int error = ibc_read_listing(visit->reader, &folders.counters, "ports/%u/counters",
+	int error = ibc_read_listing(port_read->read, &folders.counters, "ports/%u/counters",
 				     port->number);
 
 	folders.ext_failed = ibc_read_failed(ibc_read_listing(
-		visit->reader, &folders.ext, "ports/%u/counters_ext", port->number));
+		port_read->read, &folders.ext, "ports/%u/counters_ext", port->number));
 	ibc_for_each_counter(counter, IBC_ALL_COUNTERS) {
 		if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
-			port->origin[counter] = choose_origin(visit, &folders, counter);
+			port->origin[counter] = choose_origin(port_read, &folders, counter);
 		if (port->origin[counter] == IBC_ORIGIN_HW_COUNTERS ||
 		    port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT ||
 		    !ibc_counters[counter].wire[IBC_PORT_COUNTERS].bits)
@@ -71,15 +71,15 @@ static bool choose_origins(struct ibc_host_visit *visit)
 	return error != -ENOENT;
 }
 
-static int sum_hw_counters(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *sum)
+static int sum_hw_counters(struct ibc_port_read *port_read, enum ibc_counter counter, uint64_t *sum)
 {
-	const char *const *names = visit->port->driver->from_hw[counter];
+	const char *const *names = port_read->port->driver->from_hw[counter];
 
 	*sum = 0;
 	for (size_t i = 0; i < IBC_MOST_SUMMANDS && names[i]; i++) {
-		ibc_hw_read(visit, names[i]);
+		ibc_hw_read(port_read, names[i]);
 
-		const struct ibc_hw_counter *summand = ibc_hw_set_find(&visit->hw, names[i]);
+		const struct ibc_hw_counter *summand = ibc_hw_set_find(&port_read->hw, names[i]);
 
 		if (!summand || !summand->is_read)
 			return -ENODATA;
@@ -88,12 +88,12 @@ static int sum_hw_counters(struct ibc_host_visit *visit, enum ibc_counter counte
 	return names[0] ? 0 : -ENODATA;
 }
 
-static int read_file(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *value)
+static int read_file(struct ibc_port_read *port_read, enum ibc_counter counter, uint64_t *value)
 {
-	bool is_ext = visit->port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT;
+	bool is_ext = port_read->port->origin[counter] == IBC_ORIGIN_COUNTERS_EXT;
 
-	return ibc_read_number(visit->reader, ibc_parse_decimal, value, "ports/%u/%s/%s",
-			       visit->port->number, is_ext ? "counters_ext" : "counters",
+	return ibc_read_number(port_read->read, ibc_parse_decimal, value, "ports/%u/%s/%s",
+			       port_read->port->number, is_ext ? "counters_ext" : "counters",
 			       is_ext ? ext_files[counter] : ibc_counters[counter].sysfs_file);
 }
 
@@ -103,23 +103,23 @@ static bool octets_come_from_hw(const struct ibc_device_port *port)
 	       port->origin[IBC_RCV_OCTETS] == IBC_ORIGIN_HW_COUNTERS;
 }
 
-static int read_counter(struct ibc_host_visit *visit, enum ibc_counter counter, uint64_t *value)
+static int read_counter(struct ibc_port_read *port_read, enum ibc_counter counter, uint64_t *value)
 {
-	const struct ibc_device_port *port = visit->port;
+	const struct ibc_device_port *port = port_read->port;
 
 	if (port->origin[counter] == IBC_ORIGIN_UNDECIDED)
 		return -ENODATA;
 	if (port->origin[counter] == IBC_ORIGIN_HW_COUNTERS)
-		return sum_hw_counters(visit, counter, value);
+		return sum_hw_counters(port_read, counter, value);
 	if (port->driver->always_zero & IBC_BIT(counter)) {
-		ibc_reader_explain(visit->reader, "%s does not fill all of counters/",
-				   port->driver->name);
+		ibc_sysfs_read_explain(port_read->read, "%s does not fill all of counters/",
+				       port->driver->name);
 		return -ENODATA;
 	}
 	/* A sample has one unit for both directions. */
 	if ((IBC_OCTET_COUNTERS & IBC_BIT(counter)) && octets_come_from_hw(port))
 		return -ENODATA;
-	return read_file(visit, counter, value);
+	return read_file(port_read, counter, value);
 }
 
 static uint8_t octets_per_unit(const struct ibc_device_port *port)
@@ -130,34 +130,35 @@ static uint8_t octets_per_unit(const struct ibc_device_port *port)
 					     : IBC_PMA_OCTETS_PER_UNIT;
 }
 
-static void explain_no_folder(struct ibc_host_visit *visit)
+static void explain_no_folder(struct ibc_port_read *port_read)
 {
-	const struct ibc_device_port *port = visit->port;
+	const struct ibc_device_port *port = port_read->port;
 	struct ibc_folder folder;
 
-	if (!ibc_read_folder(visit->reader, &folder, "ports/%u/hw_counters", port->number))
-		ibc_reader_explain(visit->reader, "the driver has no counters/");
+	if (!ibc_read_folder(port_read->read, &folder, "ports/%u/hw_counters", port->number))
+		ibc_sysfs_read_explain(port_read->read, "the driver has no counters/");
 	else
-		ibc_reader_explain(visit->reader,
-				   "no counters/: the driver has none, or the kernel hides it "
-				   "outside the device's network namespace");
+		ibc_sysfs_read_explain(port_read->read,
+				       "no counters/: the driver has none, or the kernel hides it "
+				       "outside the device's network namespace");
 }
 
 /* Fills in the sample's values, and returns the counters whose files show less than last time. */
-static ibc_counter_set read_pass(struct ibc_host_visit *visit, ibc_counter_set wanted)
+static ibc_counter_set read_pass(struct ibc_port_read *port_read, ibc_counter_set wanted)
 {
-	struct ibc_sample *sample = &visit->reader->result.sample;
-	const struct ibc_device_port *port = visit->port;
+	struct ibc_sample *sample = &port_read->read->result.sample;
+	const struct ibc_device_port *port = port_read->port;
 	ibc_counter_set fallen = 0;
 
 	sample->present = 0;
 	ibc_for_each_counter(counter, wanted) {
 		uint64_t value = 0;
-		int error = read_counter(visit, counter, &value);
+		int error = read_counter(port_read, counter, &value);
 
 		sample->value[counter] = error ? 0 : value;
 		if (error == -ENOENT)
-			ibc_reader_explain(visit->reader, "files in counters/ are gone or say N/A");
+			ibc_sysfs_read_explain(port_read->read,
+					       "files in counters/ are gone or say N/A");
 		if (error)
 			continue;
 		sample->present |= IBC_BIT(counter);
@@ -172,29 +173,30 @@ static ibc_counter_set read_pass(struct ibc_host_visit *visit, ibc_counter_set w
  * The kernel shows a PMA's "busy" as 0, and a clear can come between two files. So a fall is
  * believed only when two whole passes in a row agree on which counters fell.
  */
-static void read_until_steady(struct ibc_host_visit *visit, ibc_counter_set wanted)
+static void read_until_steady(struct ibc_port_read *port_read, ibc_counter_set wanted)
 {
 	ibc_counter_set fallen = 0;
 
 	for (int pass = 0; pass < MOST_PASSES; pass++) {
 		ibc_counter_set before = fallen;
 
-		fallen = read_pass(visit, wanted);
+		fallen = read_pass(port_read, wanted);
 		if (!fallen || fallen == before)
 			return;
 	}
-	visit->reader->result.sample.present &= ~fallen;
-	ibc_reader_explain(visit->reader, "files in counters/ fall and rise from read to read");
+	port_read->read->result.sample.present &= ~fallen;
+	ibc_sysfs_read_explain(port_read->read,
+			       "files in counters/ fall and rise from read to read");
 }
 
-void ibc_read_port_counters(struct ibc_host_visit *visit, ibc_counter_set wanted)
+void ibc_read_port_counters(struct ibc_port_read *port_read, ibc_counter_set wanted)
 {
-	struct ibc_sample *sample = &visit->reader->result.sample;
-	struct ibc_device_port *port = visit->port;
+	struct ibc_sample *sample = &port_read->read->result.sample;
+	struct ibc_device_port *port = port_read->port;
 
-	if (!choose_origins(visit))
-		explain_no_folder(visit);
-	read_until_steady(visit, wanted);
+	if (!choose_origins(port_read))
+		explain_no_folder(port_read);
+	read_until_steady(port_read, wanted);
 	ibc_for_each_counter(counter, sample->present) {
 		bool is_traffic = IBC_BIT(counter) & IBC_MAIN_TRAFFIC;
 

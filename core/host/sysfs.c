@@ -6,14 +6,14 @@
 #include "core/host/ipoib.h"
 
 /* A request that is out. An IPoIB request is one read for each interface. */
-struct order {
+struct open_request {
 	struct ibc_host_request *request;
 	size_t reads_out;
 };
 
-struct read {
-	struct ibc_reader reader;
-	struct order *order; /* not for the thread */
+struct pending_read {
+	struct ibc_sysfs_read read;
+	struct open_request *parent; /* not for the thread */
 };
 
 struct sysfs_host {
@@ -32,9 +32,9 @@ static struct sysfs_host *to_sysfs(struct ibc_host *host)
 	return IBC_CONTAINER_OF(host, struct sysfs_host, host);
 }
 
-static struct read *to_read(struct ibc_task *task)
+static struct pending_read *to_pending(struct ibc_task *task)
 {
-	return IBC_CONTAINER_OF(task, struct read, reader.task);
+	return IBC_CONTAINER_OF(task, struct pending_read, read.task);
 }
 
 void ibc_host_request_free(struct ibc_host_request *request)
@@ -46,19 +46,19 @@ void ibc_host_request_free(struct ibc_host_request *request)
 	free(request);
 }
 
-static void free_read(struct ibc_task *task)
+static void free_pending(struct ibc_task *task)
 {
-	struct read *read = to_read(task);
+	struct pending_read *pending = to_pending(task);
 
-	free(read->reader.result.values);
-	free(read->reader.result.interfaces);
-	ibc_tree_release(read->reader.tree);
-	free(read);
+	free(pending->read.result.values);
+	free(pending->read.result.interfaces);
+	ibc_tree_release(pending->read.tree);
+	free(pending);
 }
 
 static void read_device(struct ibc_task *task, void *state)
 {
-	ibc_device_read(&to_read(task)->reader, state);
+	ibc_device_read(&to_pending(task)->read, state);
 }
 
 static void clear_device(void *state)
@@ -68,7 +68,7 @@ static void clear_device(void *state)
 
 static void read_interface(struct ibc_task *task, void *state)
 {
-	ibc_ipoib_read(&to_read(task)->reader, state);
+	ibc_ipoib_read(&to_pending(task)->read, state);
 }
 
 static void clear_interface(void *state)
@@ -121,29 +121,29 @@ static int list(struct ibc_host *host, struct ibc_host_port **ports, size_t *cou
 	return 0;
 }
 
-static int start_read(struct sysfs_host *sysfs, struct order *order, struct ibc_pool *pool,
-		      const char *lane)
+static int start_read(struct sysfs_host *sysfs, struct open_request *parent, struct ibc_pool *pool,
+		      const char *name)
 {
-	struct read *read = calloc(1, sizeof(*read));
+	struct pending_read *pending = calloc(1, sizeof(*pending));
 
-	if (!read)
+	if (!pending)
 		return -ENOMEM;
-	read->order = order;
-	read->reader.task.urgent = order->request->urgent;
-	read->reader.tree = ibc_tree_hold(sysfs->tree);
-	read->reader.now = ibc_now(sysfs->setup.clock);
-	read->reader.result.port = order->request->port;
-	read->reader.result.want = order->request->want;
-	ibc_text_copy(read->reader.result.device, IBC_KEY_SIZE, lane);
-	order->reads_out++;
-	ibc_pool_submit(pool, lane, &read->reader.task);
+	pending->parent = parent;
+	pending->read.task.urgent = parent->request->urgent;
+	pending->read.tree = ibc_tree_hold(sysfs->tree);
+	pending->read.now = ibc_now(sysfs->setup.clock);
+	pending->read.result.port = parent->request->port;
+	pending->read.result.want = parent->request->want;
+	ibc_text_copy(pending->read.result.device, IBC_KEY_SIZE, name);
+	parent->reads_out++;
+	ibc_pool_submit(pool, name, &pending->read.task);
 	return 0;
 }
 
-static int start_ipoib_reads(struct sysfs_host *sysfs, struct order *order)
+static int start_ipoib_reads(struct sysfs_host *sysfs, struct open_request *parent)
 {
 	const struct ibc_listing *names = &sysfs->ipoib.listing;
-	struct ibc_host_request *request = order->request;
+	struct ibc_host_request *request = parent->request;
 	int error = sysfs->tree ? 0 : update_tree(sysfs);
 
 	if (!error)
@@ -155,13 +155,13 @@ static int start_ipoib_reads(struct sysfs_host *sysfs, struct order *order)
 	if (!request->interfaces)
 		return -ENOMEM;
 	for (size_t i = 0; !error && i < names->count; i++)
-		error = start_read(sysfs, order, sysfs->interfaces, names->entries[i]->d_name);
+		error = start_read(sysfs, parent, sysfs->interfaces, names->entries[i]->d_name);
 	return error;
 }
 
-static int start_device_read(struct sysfs_host *sysfs, struct order *order)
+static int start_device_read(struct sysfs_host *sysfs, struct open_request *parent)
 {
-	const struct ibc_host_request *request = order->request;
+	const struct ibc_host_request *request = parent->request;
 	int error = 0;
 
 	if (!sysfs->tree || !ibc_tree_find(sysfs->tree, request->device, request->port))
@@ -170,25 +170,25 @@ static int start_device_read(struct sysfs_host *sysfs, struct order *order)
 		return error;
 	if (!ibc_tree_find(sysfs->tree, request->device, request->port))
 		return -ENODEV;
-	return start_read(sysfs, order, sysfs->devices, request->device);
+	return start_read(sysfs, parent, sysfs->devices, request->device);
 }
 
 static void submit(struct ibc_host *host, struct ibc_host_request *request)
 {
 	struct sysfs_host *sysfs = to_sysfs(host);
-	struct order *order = calloc(1, sizeof(*order));
+	struct open_request *parent = calloc(1, sizeof(*parent));
 
 	request->error = -ENOMEM;
-	if (order) {
-		order->request = request;
-		request->error = request->want & IBC_WANT_IPOIB ? start_ipoib_reads(sysfs, order)
-								: start_device_read(sysfs, order);
+	if (parent) {
+		parent->request = request;
+		request->error = request->want & IBC_WANT_IPOIB ? start_ipoib_reads(sysfs, parent)
+								: start_device_read(sysfs, parent);
 	}
 	if (request->error)
 		ibc_text_copy(request->missing, IBC_MESSAGE_SIZE, ibc_strerror(request->error));
-	if (order && order->reads_out)
+	if (parent && parent->reads_out)
 		return;
-	free(order);
+	free(parent);
 	request->next = sysfs->answered;
 	sysfs->answered = request;
 	if (sysfs->setup.wake)
@@ -203,7 +203,7 @@ static void add_reason(struct ibc_host_request *request, const char *reason)
 	ibc_text_printable(request->missing, IBC_MESSAGE_SIZE, request->missing, IBC_MESSAGE_SIZE);
 }
 
-static void take_device_result(struct ibc_host_request *request, struct ibc_host_request *result)
+static void copy_device_result(struct ibc_host_request *request, struct ibc_host_request *result)
 {
 	request->error = result->error;
 	if (result->error)
@@ -217,7 +217,8 @@ static void take_device_result(struct ibc_host_request *request, struct ibc_host
 }
 
 /* In order of ifindex, whichever thread finished first. */
-static void take_interface(struct ibc_host_request *request, const struct ibc_ipoib_sample *sample)
+static void insert_interface(struct ibc_host_request *request,
+			     const struct ibc_ipoib_sample *sample)
 {
 	size_t at = request->interface_count++;
 
@@ -226,50 +227,50 @@ static void take_interface(struct ibc_host_request *request, const struct ibc_ip
 	request->interfaces[at] = *sample;
 }
 
-static void take_unread_interface(struct ibc_host_request *request, const char *name)
+static void insert_unread_interface(struct ibc_host_request *request, const char *name)
 {
 	struct ibc_ipoib_sample sample = { 0 };
 
 	ibc_text_copy(sample.link.name, sizeof(sample.link.name), name);
-	take_interface(request, &sample);
+	insert_interface(request, &sample);
 }
 
-static void take_read(struct sysfs_host *sysfs, struct read *read)
+static void on_read_done(struct sysfs_host *sysfs, struct pending_read *pending)
 {
-	struct ibc_host_request *request = read->order->request;
-	struct ibc_reader *reader = &read->reader;
+	struct ibc_host_request *request = pending->parent->request;
+	struct ibc_sysfs_read *read = &pending->read;
 	bool is_ipoib = request->want & IBC_WANT_IPOIB;
 
-	if (reader->task.error) {
-		add_reason(request, reader->task.cause);
+	if (read->task.error) {
+		add_reason(request, read->task.cause);
 		if (is_ipoib)
-			take_unread_interface(request, reader->result.device);
+			insert_unread_interface(request, read->result.device);
 		else
-			request->error = reader->task.error;
+			request->error = read->task.error;
 		return;
 	}
-	for (size_t i = 0; i < reader->line_count; i++)
-		ibc_log(&sysfs->setup.log, reader->lines[i].level, "%s: %s", reader->result.device,
-			reader->lines[i].text);
-	add_reason(request, reader->result.missing);
+	for (size_t i = 0; i < read->line_count; i++)
+		ibc_log(&sysfs->setup.log, read->lines[i].level, "%s: %s", read->result.device,
+			read->lines[i].text);
+	add_reason(request, read->result.missing);
 	if (!is_ipoib)
-		take_device_result(request, &reader->result);
-	else if (reader->result.interface_count)
-		take_interface(request, reader->result.interfaces);
-	else if (ibc_read_failed(reader->result.error))
-		take_unread_interface(request, reader->result.device);
+		copy_device_result(request, &read->result);
+	else if (read->result.interface_count)
+		insert_interface(request, read->result.interfaces);
+	else if (ibc_read_failed(read->result.error))
+		insert_unread_interface(request, read->result.device);
 }
 
 static struct ibc_host_request *collect_from(struct sysfs_host *sysfs, struct ibc_pool *pool)
 {
 	for (struct ibc_task *task; (task = ibc_pool_collect(pool));) {
-		struct order *order = to_read(task)->order;
-		struct ibc_host_request *request = order->request;
+		struct open_request *parent = to_pending(task)->parent;
+		struct ibc_host_request *request = parent->request;
 
-		take_read(sysfs, to_read(task));
+		on_read_done(sysfs, to_pending(task));
 		ibc_task_release(task);
-		if (--order->reads_out == 0) {
-			free(order);
+		if (--parent->reads_out == 0) {
+			free(parent);
 			return request;
 		}
 	}
@@ -293,9 +294,9 @@ static struct ibc_host_request *collect(struct ibc_host *host)
 struct ibc_host *ibc_sysfs_create(const struct ibc_sysfs_setup *setup)
 {
 	static const struct ibc_pool_ops device_ops = { sizeof(struct ibc_local_device),
-							read_device, free_read, clear_device };
+							read_device, free_pending, clear_device };
 	static const struct ibc_pool_ops interface_ops = { sizeof(struct ibc_ipoib_interface),
-							   read_interface, free_read,
+							   read_interface, free_pending,
 							   clear_interface };
 	struct sysfs_host *sysfs = calloc(1, sizeof(*sysfs));
 

@@ -190,7 +190,7 @@ static struct ibc_tree *new_tree(const char *root)
 
 static bool is_current(const struct ibc_tree *old, const struct ibc_tree *new)
 {
-	return old && old->is_settled && old->signature == new->signature &&
+	return old && old->all_umads_mapped && old->signature == new->signature &&
 	       old->interval == new->interval && old->unlisted_error == new->unlisted_error;
 }
 
@@ -212,10 +212,10 @@ int ibc_tree_update(struct ibc_tree **tree, const struct ibc_options *options)
 		struct ibc_tree *old = *tree;
 
 		copy_options(new, options);
-		new->is_settled = true;
+		new->all_umads_mapped = true;
 		for (size_t i = 0; i < umads.count; i++)
 			if (strncmp(umads.entries[i]->d_name, "umad", strlen("umad")) == 0)
-				new->is_settled &= map_umad(new, umads.entries[i]->d_name);
+				new->all_umads_mapped &= map_umad(new, umads.entries[i]->d_name);
 		*tree = new;
 		new = old;
 	}

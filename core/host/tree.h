@@ -25,7 +25,7 @@ struct ibc_tree {
 	int pkey;
 
 	uint64_t signature; /* changes when a device, port or umad node comes, goes or is renamed */
-	bool is_settled;    /* every umad node led to a port */
+	bool all_umads_mapped;	     /* every umad node led to a port */
 	char unlisted[IBC_KEY_SIZE]; /* a device whose ports could not be listed, and why */
 	int unlisted_error;
 	struct ibc_tree_port *ports; /* by device name, then number */

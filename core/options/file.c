@@ -47,7 +47,7 @@ static int unquote(const char *text, char *value, char *error)
 	return 0;
 }
 
-static int parse_line(void *options, char *line, char *error)
+static int on_line(void *options, char *line, char *error)
 {
 	char *key_end = line + strcspn(line, IBC_BLANKS "=#");
 	char *rest = key_end + strspn(key_end, IBC_BLANKS);
@@ -75,7 +75,7 @@ static int parse_line(void *options, char *line, char *error)
 int ibc_options_read_text(struct ibc_options *options, const char *name, const char *text,
 			  size_t size, char *error)
 {
-	int status = ibc_input_lines(text, size, parse_line, options, error);
+	int status = ibc_input_lines(text, size, on_line, options, error);
 
 	return status ? ibc_refuse_at(status, error, "%s", ibc_excerpt(name)) : 0;
 }

@@ -5,16 +5,16 @@
 
 #define MAX_FILE_SIZE 4096
 
-struct reading {
+struct result {
 	uint64_t mkey;
 	bool found;
 };
 
-static int parse_line(void *context, char *line, char *error)
+static int on_line(void *context, char *line, char *error)
 {
-	struct reading *reading = context;
+	struct result *result = context;
 
-	if (reading->found)
+	if (result->found)
 		return ibc_refuse(error, "expected only one key in the file");
 	line[strcspn(line, "#")] = '\0';
 	line = ibc_input_trim(line);
@@ -22,23 +22,23 @@ static int parse_line(void *context, char *line, char *error)
 	/* This could be hex, octal or decimal, and each use of a wrong key raises a trap. */
 	bool is_ambiguous = line[0] == '0' && line[1] >= '0' && line[1] <= '9';
 
-	if (is_ambiguous || !ibc_input_whole(line, &reading->mkey))
+	if (is_ambiguous || !ibc_input_whole(line, &result->mkey))
 		return ibc_refuse(error, "expected a 64-bit key, as 0x and hex digits or in "
 					 "decimal without leading zeros");
-	reading->found = true;
+	result->found = true;
 	return 0;
 }
 
 int ibc_mkey_parse(uint64_t *mkey, const char *text, size_t size, char *error)
 {
-	struct reading reading = { 0 };
-	int status = ibc_input_lines(text, size, parse_line, &reading, error);
+	struct result result = { 0 };
+	int status = ibc_input_lines(text, size, on_line, &result, error);
 
 	if (status)
 		return status;
-	if (!reading.found)
+	if (!result.found)
 		return ibc_refuse(error, "the file holds no key");
-	*mkey = reading.mkey;
+	*mkey = result.mkey;
 	return 0;
 }
 

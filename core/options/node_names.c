@@ -62,7 +62,7 @@ static int add(struct ibc_node_names *names, uint64_t guid, const char *name, ch
 	return ibc_refuse_no_memory(error);
 }
 
-static int parse_line(void *names, char *line, char *error)
+static int on_line(void *names, char *line, char *error)
 {
 	char *end;
 
@@ -88,7 +88,7 @@ int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t
 	if (!parsed)
 		return ibc_refuse_no_memory(error);
 
-	int status = ibc_input_lines(text, size, parse_line, parsed, error);
+	int status = ibc_input_lines(text, size, on_line, parsed, error);
 
 	if (status)
 		ibc_node_names_free(parsed);

@@ -176,7 +176,7 @@ void fuzz_one(struct input *input)
 	require(instance_count);
 	snmp_rig.options.allow_reset = take_number(input, 1) % (IBC_SCOPE_FABRIC + 1);
 	snmp_rig.reset_count = snmp_rig.batches = snmp_rig.jobs = 0;
-	snmp_rig.handler.tree.view.serial = 0;
+	snmp_rig.handler.walker.view.serial = 0;
 	handler_refresh(&snmp_rig.handler);
 
 	for (size_t i = 0; i < MOST_VARBINDS && (input->size || !list); i++)

@@ -1,8 +1,8 @@
 /* Holds the MIB file to the core's tables, to the handler's objects and to the notifications. */
 #include <ctype.h>
 
-#include "snmp-subagent/notification.h"
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/mib_notifications.h"
+#include "snmp-subagent/walker_value.h"
 #include "tests/unit/support/snmp_rig.h"
 #include "tests/unit/support/suite.h"
 
@@ -26,7 +26,7 @@ static struct mib_cell cell_of(const struct tree *object)
 {
 	netsnmp_variable_list *varbind = snmp_rig_varbind(object->label);
 	struct mib_cell cell =
-		tree_find(&snmp_rig.handler.tree, varbind->name, varbind->name_length);
+		walker_find(&snmp_rig.handler.walker, varbind->name, varbind->name_length);
 
 	snmp_free_varbind(varbind);
 	return cell;
@@ -176,7 +176,7 @@ START_TEST(a_notification_carries_the_objects_that_the_mib_lists)
 		.outcome = IBC_OUTCOME_IGNORED,
 		.text = "Something happened.",
 	};
-	netsnmp_variable_list *first = notification_build(&snmp_rig.handler.tree.view, &event);
+	netsnmp_variable_list *first = notification_build(&snmp_rig.handler.walker.view, &event);
 	const netsnmp_variable_list *varbind = first;
 	char line[SNMP_RIG_TEXT_SIZE];
 

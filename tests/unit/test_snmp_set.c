@@ -236,7 +236,7 @@ START_TEST(the_serial_stops_a_repeat_and_wraps)
 {
 	const char *serial = "ibcResetSerial.0 i 2147483647";
 
-	snmp_rig.handler.tree.view.serial = INT32_MAX;
+	snmp_rig.handler.walker.view.serial = INT32_MAX;
 	ck_assert_int_eq(SET(serial, serial, RESET_ALL), SNMP_ERR_NOERROR);
 	ck_assert_int_eq(SET(serial, RESET_ALL), SNMP_ERR_INCONSISTENTVALUE);
 	ck_assert_uint_eq(snmp_rig.batches, 1);

@@ -239,7 +239,7 @@ START_TEST(any_name_finds_what_a_linear_search_finds)
 
 		while (next < EXPECTED_COUNT && compare_names(names[next], varbind) <= 0)
 			next++;
-		ck_assert_int_eq(tree_get(&snmp_rig.handler.tree, varbind) == SNMP_ERR_NOERROR,
+		ck_assert_int_eq(walker_get(&snmp_rig.handler.walker, varbind) == SNMP_ERR_NOERROR,
 				 next > 0 && compare_names(names[next - 1], varbind) == 0);
 		snmp_set_var_typed_value(varbind, ASN_NULL, NULL, 0);
 		snmp_rig_serve(MODE_GETNEXT, varbind, NULL);
@@ -345,16 +345,16 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 	enum {
 		ROWS = 200
 	};
-	struct ibc_reset_log_row *history = ibc_pages_allocate(ROWS, sizeof(*history));
+	struct ibc_reset_log_row *reset_log = ibc_pages_allocate(ROWS, sizeof(*reset_log));
 	unsigned int seed = 2;
 
-	ck_assert_ptr_nonnull(history);
+	ck_assert_ptr_nonnull(reset_log);
 	for (int i = 0; i < ROWS; i++) {
-		history[i].id = i + 1;
-		history[i].counters = i == ROWS - 1 || rand_r(&seed) % 10 == 0;
+		reset_log[i].id = i + 1;
+		reset_log[i].counters = i == ROWS - 1 || rand_r(&seed) % 10 == 0;
 	}
 	ibc_pages_free(snmp_rig.snapshot->reset_log);
-	snmp_rig.snapshot->reset_log = history;
+	snmp_rig.snapshot->reset_log = reset_log;
 	snmp_rig.snapshot->reset_log_count = ROWS;
 	for (int round = 0; round < 1000; round++) {
 		int row = rand_r(&seed) % ROWS;
@@ -362,7 +362,7 @@ START_TEST(gaps_hide_no_row_in_any_order_of_asking)
 		char next[64];
 
 		ibc_text_format(after, sizeof(after), "ibcResetLogSymbolErrors.%d", row);
-		while (!history[row].counters)
+		while (!reset_log[row].counters)
 			row++;
 		ibc_text_format(next, sizeof(next), "ibcResetLogSymbolErrors.%d", row + 1);
 		assert_next(after, next, "Counter64: 0");

@@ -107,7 +107,7 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 		.total = { [IBC_IPOIB_TX_BYTES] = 5000 },
 		.current = { [IBC_IPOIB_TX_BYTES] = 1200 },
 	} };
-	const struct ibc_reset_log_row history[] = {
+	const struct ibc_reset_log_row reset_log[] = {
 		{ 41,
 		  AT(40.5),
 		  "mlx5_0",
@@ -120,7 +120,7 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 
 	FILL(snapshot, driver_values, driver_value_count, values);
 	FILL(snapshot, interfaces, interface_count, interfaces);
-	FILL(snapshot, reset_log, reset_log_count, history);
+	FILL(snapshot, reset_log, reset_log_count, reset_log);
 }
 
 static struct ibc_snapshot *make_snapshot(void)
@@ -153,12 +153,12 @@ static struct ibc_snapshot *make_snapshot(void)
 	return snapshot;
 }
 
-static const struct ibc_snapshot *give_snapshot(struct ibc_monitor *monitor)
+static const struct ibc_snapshot *on_snapshot(struct ibc_monitor *monitor)
 {
 	return ibc_snapshot_hold(snmp_rig.snapshot);
 }
 
-static void take_resets(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count)
+static void on_reset(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count)
 {
 	static const struct ibc_reset success = { .outcome = IBC_OUTCOME_CLEARED,
 						  .succeeded = true,
@@ -177,7 +177,7 @@ static void take_resets(struct ibc_monitor *monitor, struct ibc_reset *resets, s
 	snmp_rig.batches++;
 }
 
-static int take_job(struct ibc_monitor *monitor, const struct ibc_job_request *request)
+static int on_start_job(struct ibc_monitor *monitor, const struct ibc_job_request *request)
 {
 	snmp_rig.job = *request;
 	snmp_rig.jobs++;
@@ -214,7 +214,7 @@ static void load_mib(void)
 
 void snmp_rig_set_up(void)
 {
-	static const struct handler_core core = { give_snapshot, take_resets, take_job };
+	static const struct handler_core core = { on_snapshot, on_reset, on_start_job };
 	static const struct ibc_clock clock = { .steady = tell_time };
 
 	load_mib();
@@ -224,7 +224,7 @@ void snmp_rig_set_up(void)
 			.options = &snmp_rig.options,
 			.clock = &clock,
 			.log = { .write = keep_line },
-			.tree.view = { .uptime_began = UPTIME_BEGAN, .started_at = AT(2), .serial = 77 },
+			.walker.view = { .uptime_began = UPTIME_BEGAN, .started_at = AT(2), .serial = 77 },
 		},
 		.options = { .allow_reset = IBC_SCOPE_FABRIC, .reset_gap = 10 * IBC_MILLISECOND },
 		.snapshot = make_snapshot(),

@@ -5,7 +5,7 @@
 #ifndef TESTS_SUPPORT_SNMP_RIG_H
 #define TESTS_SUPPORT_SNMP_RIG_H
 
-#include "snmp-subagent/handler.h"
+#include "snmp-subagent/agentx_handler.h"
 #include "tests/unit/support/counter_sets.h"
 
 /* The indexes of the snapshot's two ports. */

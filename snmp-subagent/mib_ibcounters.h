@@ -1,6 +1,6 @@
 /* IBCOUNTERS-MIB as data: which objects there are, and where in a snapshot each finds its value. */
-#ifndef SUBAGENT_MIB_H
-#define SUBAGENT_MIB_H
+#ifndef SUBAGENT_MIB_IBCOUNTERS_H
+#define SUBAGENT_MIB_IBCOUNTERS_H
 
 #include "snmp-subagent/netsnmp.h"
 

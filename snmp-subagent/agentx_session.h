@@ -1,8 +1,8 @@
 /* The AgentX session with snmpd. Net-SNMP keeps its state in globals, so a process has one. */
-#ifndef SUBAGENT_SESSION_H
-#define SUBAGENT_SESSION_H
+#ifndef SUBAGENT_AGENTX_SESSION_H
+#define SUBAGENT_AGENTX_SESSION_H
 
-#include "snmp-subagent/handler.h"
+#include "snmp-subagent/agentx_handler.h"
 
 struct session {
 	/* Set by the owner. */
@@ -13,8 +13,8 @@ struct session {
 	bool connected;
 	bool rejected; /* snmpd has the module from another subagent: time to exit */
 
-	bool announced;	  /* the log says that we are connected */
-	int logged_error; /* why the log says that we are not */
+	bool logged_connection; /* the log says that we are connected */
+	int logged_error;	/* why the log says that we are not */
 	ibc_usec next_probe;
 	char last_line[IBC_MESSAGE_SIZE]; /* of Net-SNMP's */
 };

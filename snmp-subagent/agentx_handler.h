@@ -1,9 +1,9 @@
 /* Answers the requests for the whole module. Only Net-SNMP's thread may use it. */
-#ifndef SUBAGENT_HANDLER_H
-#define SUBAGENT_HANDLER_H
+#ifndef SUBAGENT_AGENTX_HANDLER_H
+#define SUBAGENT_AGENTX_HANDLER_H
 
 #include "core/runtime/monitor.h"
-#include "snmp-subagent/tree.h"
+#include "snmp-subagent/walker.h"
 
 /* What the handler needs of core/runtime/monitor.h, as a seam for tests. */
 struct handler_core {
@@ -20,9 +20,9 @@ struct handler {
 	const struct ibc_clock *clock;
 	struct ibc_log log;
 
-	struct mib_tree tree; /* holds its snapshot; until it has one, nothing is served */
+	struct mib_walker walker; /* holds its snapshot; until it has one, nothing is served */
 	/* From a SET's ACTION to its end. snmpd runs one SET at a time. */
-	bool beyond_undoing;
+	bool cannot_undo;
 	bool serial_advanced;
 };
 

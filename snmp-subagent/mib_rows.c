@@ -1,4 +1,4 @@
-#include "snmp-subagent/rows.h"
+#include "snmp-subagent/mib_rows.h"
 
 static size_t text_index(const char *text, oid *index)
 {
@@ -82,19 +82,19 @@ static size_t interface_index(const void *row, oid *index)
 const struct mib_rows rows_of_interfaces = { sizeof(struct ibc_ipoib_view), first_interface,
 					     interface_index };
 
-static const void *first_history_row(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *first_reset_log_row(const struct ibc_snapshot *snapshot, size_t *count)
 {
 	*count = snapshot->reset_log_count;
 	return snapshot->reset_log;
 }
 
-static size_t history_index(const void *row, oid *index)
+static size_t reset_log_index(const void *row, oid *index)
 {
 	return number_index(((const struct ibc_reset_log_row *)row)->id, index);
 }
 
-const struct mib_rows rows_of_history = { sizeof(struct ibc_reset_log_row), first_history_row,
-					  history_index };
+const struct mib_rows rows_of_reset_log = { sizeof(struct ibc_reset_log_row), first_reset_log_row,
+					    reset_log_index };
 
 size_t rows_seek(const struct mib_rows *rows, const struct ibc_snapshot *snapshot, const oid *index,
 		 size_t length, bool *exact)

@@ -1,7 +1,7 @@
-#include "snmp-subagent/tree.h"
+#include "snmp-subagent/walker.h"
 
-#include "snmp-subagent/rows.h"
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/mib_rows.h"
+#include "snmp-subagent/walker_value.h"
 
 /* The part of an OID that is still to be matched. */
 struct rest {
@@ -26,10 +26,10 @@ static int descend(struct rest *rest, const oid *prefix, size_t length)
 	return 0;
 }
 
-void tree_show(struct mib_tree *tree, const struct ibc_snapshot *snapshot)
+void walker_show(struct mib_walker *walker, const struct ibc_snapshot *snapshot)
 {
-	tree->view.snapshot = snapshot;
-	memset(tree->gaps, 0, sizeof(tree->gaps));
+	walker->view.snapshot = snapshot;
+	memset(walker->gaps, 0, sizeof(walker->gaps));
 }
 
 static const struct mib_column *find_column(const struct mib_table *table, oid number)
@@ -53,9 +53,9 @@ static const void *find_row(const struct mib_rows *rows, const struct ibc_snapsh
 	return exact ? rows_at(rows, rows->first(snapshot, &count), position) : NULL;
 }
 
-struct mib_cell tree_find(const struct mib_tree *tree, const oid *name, size_t length)
+struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, size_t length)
 {
-	struct mib_cell cell = { .view = &tree->view };
+	struct mib_cell cell = { .view = &walker->view };
 	struct rest below_root = { name, length };
 
 	if (descend(&below_root, mib_root, mib_root_length))
@@ -70,15 +70,15 @@ struct mib_cell tree_find(const struct mib_tree *tree, const oid *name, size_t l
 		if (!cell.column)
 			continue;
 		cell.element = rest.name[0] - cell.column->number;
-		cell.row =
-			find_row(table->rows, tree->view.snapshot, rest.name + 1, rest.length - 1);
+		cell.row = find_row(table->rows, walker->view.snapshot, rest.name + 1,
+				    rest.length - 1);
 	}
 	return cell;
 }
 
-int tree_get(const struct mib_tree *tree, netsnmp_variable_list *varbind)
+int walker_get(const struct mib_walker *walker, netsnmp_variable_list *varbind)
 {
-	struct mib_cell cell = tree_find(tree, varbind->name, varbind->name_length);
+	struct mib_cell cell = walker_find(walker, varbind->name, varbind->name_length);
 
 	if (!cell.column)
 		return SNMP_NOSUCHOBJECT;
@@ -89,7 +89,7 @@ int tree_get(const struct mib_tree *tree, netsnmp_variable_list *varbind)
 
 /* Reads the first instance from row @start on. Values only expire, so a gap never closes. */
 static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t start,
-		      struct tree_gap *gap)
+		      struct walker_gap *gap)
 {
 	size_t count;
 	const void *first = rows->first(cell->view->snapshot, &count);
@@ -107,13 +107,13 @@ static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t
 		position++;
 	}
 	if (position > start)
-		*gap = (struct tree_gap){ start, position };
+		*gap = (struct walker_gap){ start, position };
 	return position < count;
 }
 
 /* Reads the first instance in @table that comes after @rest: a column and an index, or less. */
 static bool read_next(struct mib_cell *cell, const struct mib_table *table, struct rest rest,
-		      struct tree_gap *gaps)
+		      struct walker_gap *gaps)
 {
 	oid asked = rest.length ? rest.name[0] : 0;
 
@@ -150,9 +150,9 @@ static bool set_name(netsnmp_variable_list *varbind, const struct mib_table *tab
 	return snmp_set_var_objid(varbind, name, length) == 0;
 }
 
-int tree_get_next(struct mib_tree *tree, netsnmp_variable_list *varbind)
+int walker_get_next(struct mib_walker *walker, netsnmp_variable_list *varbind)
 {
-	struct mib_cell cell = { .view = &tree->view };
+	struct mib_cell cell = { .view = &walker->view };
 	struct rest below_root = { varbind->name, varbind->name_length };
 
 	if (descend(&below_root, mib_root, mib_root_length) > 0)
@@ -162,7 +162,7 @@ int tree_get_next(struct mib_tree *tree, netsnmp_variable_list *varbind)
 		struct rest rest = below_root;
 
 		if (descend(&rest, table->path, table->path_length) > 0 ||
-		    !read_next(&cell, table, rest, tree->gaps[i]))
+		    !read_next(&cell, table, rest, walker->gaps[i]))
 			continue;
 		if (!set_name(varbind, table, &cell) || !value_encode(&cell, varbind))
 			return SNMP_ERR_GENERR;

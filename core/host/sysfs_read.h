@@ -2,8 +2,8 @@
  * The reads of one task. A file that fails is backed off from, since each try can cost a line in
  * the kernel's log, and is reported once. A file that is not there is no fault.
  */
-#ifndef IBC_HOST_READER_H
-#define IBC_HOST_READER_H
+#ifndef IBC_HOST_SYSFS_READ_H
+#define IBC_HOST_SYSFS_READ_H
 
 #include <errno.h>
 
@@ -29,7 +29,7 @@ struct ibc_log_line {
 };
 
 /* It holds all that a thread touches, so that the thread can outlive the host. */
-struct ibc_reader {
+struct ibc_sysfs_read {
 	struct ibc_task task;
 	struct ibc_tree *tree;
 	ibc_usec now;
@@ -42,34 +42,34 @@ struct ibc_reader {
 };
 
 /* Paths are then relative to @folder, which lies in the tree's classes and ends in a slash. */
-void ibc_reader_start(struct ibc_reader *reader, struct ibc_file_faults *faults,
-		      const char *folder);
+void ibc_sysfs_read_start(struct ibc_sysfs_read *read, struct ibc_file_faults *faults,
+			  const char *folder);
 /* Puts the failures in the result's `missing`, and those that began or ended in the log lines. */
-void ibc_reader_report(struct ibc_reader *reader);
+void ibc_sysfs_read_report(struct ibc_sysfs_read *read);
 /* Adds a reason to the result's `missing`. */
-void ibc_reader_explain(struct ibc_reader *reader, const char *format, ...) IBC_PRINTF(2, 3);
+void ibc_sysfs_read_explain(struct ibc_sysfs_read *read, const char *format, ...) IBC_PRINTF(2, 3);
 /* Ends every back-off, when something has changed that may have cured the files. */
-void ibc_reader_retry_all(struct ibc_reader *reader);
+void ibc_sysfs_read_retry_all(struct ibc_sysfs_read *read);
 void ibc_file_faults_clear(struct ibc_file_faults *faults);
 
 /*
  * These return 0, -ENOENT for what is not there, or another negative errno for a fault. Results
  * are untouched, or an empty listing, on failure.
  */
-int ibc_read_number(struct ibc_reader *reader, ibc_parser *parse, uint64_t *value,
+int ibc_read_number(struct ibc_sysfs_read *read, ibc_parser *parse, uint64_t *value,
 		    const char *format, ...) IBC_PRINTF(4, 5);
-int ibc_read_listing(struct ibc_reader *reader, struct ibc_listing *listing, const char *format,
+int ibc_read_listing(struct ibc_sysfs_read *read, struct ibc_listing *listing, const char *format,
 		     ...) IBC_PRINTF(3, 4);
-int ibc_read_folder(struct ibc_reader *reader, struct ibc_folder *folder, const char *format, ...)
+int ibc_read_folder(struct ibc_sysfs_read *read, struct ibc_folder *folder, const char *format, ...)
 	IBC_PRINTF(3, 4);
 /* For any other kind of read: @action gets the full path, and returns as these do. */
-int ibc_read_with(struct ibc_reader *reader, int (*action)(const char *path, void *context),
+int ibc_read_with(struct ibc_sysfs_read *read, int (*action)(const char *path, void *context),
 		  void *context, const char *format, ...) IBC_PRINTF(4, 5);
 
 /* When to read a file that seldom changes again, if no other sign of a change comes first. */
-static inline ibc_usec ibc_reader_refresh_time(const struct ibc_reader *reader)
+static inline ibc_usec ibc_sysfs_read_refresh_time(const struct ibc_sysfs_read *read)
 {
-	return reader->now + 10 * reader->tree->interval;
+	return read->now + 10 * read->tree->interval;
 }
 
 static inline bool ibc_read_failed(int error)

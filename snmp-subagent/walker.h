@@ -1,33 +1,33 @@
 /* Finds instances by OID, for GET, GETNEXT and SET. */
-#ifndef SUBAGENT_TREE_H
-#define SUBAGENT_TREE_H
+#ifndef SUBAGENT_WALKER_H
+#define SUBAGENT_WALKER_H
 
-#include "snmp-subagent/mib.h"
+#include "snmp-subagent/mib_ibcounters.h"
 
 /* The rows from @start up to @end are known to lack a column. */
-struct tree_gap {
+struct walker_gap {
 	uint32_t start;
 	uint32_t end;
 };
 
-struct mib_tree {
+struct mib_walker {
 	struct mib_view view;
 	/*
 	 * The last gap that was crossed in each column. Without it a manager that asks row by row
 	 * for a column that most ports lack would have us cross the gap once for each row.
 	 */
-	struct tree_gap gaps[MIB_TABLE_COUNT][UINT8_MAX + 1];
+	struct walker_gap gaps[MIB_TABLE_COUNT][UINT8_MAX + 1];
 };
 
 /* Serves @snapshot from now on. The caller keeps it alive. */
-void tree_show(struct mib_tree *tree, const struct ibc_snapshot *snapshot);
+void walker_show(struct mib_walker *walker, const struct ibc_snapshot *snapshot);
 
 /* The column and row that @name stands for. Either is NULL if there is no such thing. */
-struct mib_cell tree_find(const struct mib_tree *tree, const oid *name, size_t length);
+struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, size_t length);
 
 /* Fills in @varbind's value. Returns 0, SNMP_NOSUCHOBJECT, SNMP_NOSUCHINSTANCE or genErr. */
-int tree_get(const struct mib_tree *tree, netsnmp_variable_list *varbind);
+int walker_get(const struct mib_walker *walker, netsnmp_variable_list *varbind);
 /* Moves @varbind to the next instance, or leaves it alone if there is none. 0 or genErr. */
-int tree_get_next(struct mib_tree *tree, netsnmp_variable_list *varbind);
+int walker_get_next(struct mib_walker *walker, netsnmp_variable_list *varbind);
 
 #endif

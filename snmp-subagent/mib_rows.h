@@ -1,14 +1,14 @@
 /* The rows of the MIB's tables, and how an index finds one. */
-#ifndef SUBAGENT_ROWS_H
-#define SUBAGENT_ROWS_H
+#ifndef SUBAGENT_MIB_ROWS_H
+#define SUBAGENT_MIB_ROWS_H
 
-#include "snmp-subagent/mib.h"
+#include "snmp-subagent/mib_ibcounters.h"
 
 extern const struct mib_rows rows_of_scalars; /* the snapshot itself */
 extern const struct mib_rows rows_of_ports;
 extern const struct mib_rows rows_of_driver_values;
 extern const struct mib_rows rows_of_interfaces;
-extern const struct mib_rows rows_of_history;
+extern const struct mib_rows rows_of_reset_log;
 
 /*
  * The position of the first row whose index is not before @index, or the number of rows.

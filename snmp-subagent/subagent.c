@@ -1,4 +1,4 @@
-#include "snmp-subagent/agent.h"
+#include "snmp-subagent/subagent.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,20 +6,20 @@
 #include <sys/random.h>
 #include <sys/signalfd.h>
 
-#include "snmp-subagent/plan.h"
-#include "snmp-subagent/session.h"
+#include "snmp-subagent/agentx_session.h"
+#include "snmp-subagent/agentx_set.h"
 #include "snmp-subagent/system.h"
 
 /* snmpd answers each notification. If we only wrote, both sides would block on full sockets. */
 #define NOTIFICATIONS_PER_STEP 16
 
-struct agent {
+struct subagent {
 	struct handler handler;
 	struct session session;
 	const struct ibc_log *log;
 	int published_fd;
 	int signal_fd;
-	bool events_may_wait;
+	bool may_have_events;
 	bool ready;
 	bool stopping;
 };
@@ -31,95 +31,97 @@ static const struct handler_core monitor_core = {
 };
 
 /* The one function here that runs on the core's thread. */
-static void wake(void *context)
+static void on_core_published(void *context)
 {
-	eventfd_write(((const struct agent *)context)->published_fd, 1);
+	eventfd_write(((const struct subagent *)context)->published_fd, 1);
 }
 
-static void on_published(int fd, void *context)
+static void on_published_fd(int fd, void *context)
 {
-	struct agent *agent = context;
+	struct subagent *subagent = context;
 	eventfd_t count;
 
 	eventfd_read(fd, &count);
-	handler_refresh(&agent->handler);
-	agent->events_may_wait = true;
-	if (!agent->ready && agent->handler.tree.view.snapshot->sweeps) {
-		agent->ready = true;
-		system_announce(agent->log, "READY=1");
+	handler_refresh(&subagent->handler);
+	subagent->may_have_events = true;
+	if (!subagent->ready && subagent->handler.walker.view.snapshot->sweeps) {
+		subagent->ready = true;
+		system_notify(subagent->log, "READY=1");
 	}
 }
 
 static void on_signal(int fd, void *context)
 {
-	((struct agent *)context)->stopping = true;
+	((struct subagent *)context)->stopping = true;
 }
 
 /* While snmpd is away, events stay in the core's queue. */
-static bool should_notify(const struct agent *agent)
+static bool should_notify(const struct subagent *subagent)
 {
-	return agent->events_may_wait && agent->session.connected;
+	return subagent->may_have_events && subagent->session.connected;
 }
 
-static void send_some_events(struct agent *agent)
+static void send_some_events(struct subagent *subagent)
 {
 	struct ibc_event event;
 
-	for (int sent = 0; sent < NOTIFICATIONS_PER_STEP && should_notify(agent); sent++) {
-		agent->events_may_wait = ibc_monitor_take_event(agent->handler.monitor, &event);
-		if (agent->events_may_wait)
-			session_notify(&agent->session, &event);
+	for (int sent = 0; sent < NOTIFICATIONS_PER_STEP && should_notify(subagent); sent++) {
+		subagent->may_have_events =
+			ibc_monitor_take_event(subagent->handler.monitor, &event);
+		if (subagent->may_have_events)
+			session_notify(&subagent->session, &event);
 	}
 }
 
-static void serve(struct agent *agent)
+static void serve(struct subagent *subagent)
 {
-	register_readfd(agent->published_fd, on_published, agent);
-	register_readfd(agent->signal_fd, on_signal, agent);
-	while (!agent->stopping && !agent->session.rejected) {
-		session_step(&agent->session, !should_notify(agent));
-		send_some_events(agent);
+	register_readfd(subagent->published_fd, on_published_fd, subagent);
+	register_readfd(subagent->signal_fd, on_signal, subagent);
+	while (!subagent->stopping && !subagent->session.rejected) {
+		session_step(&subagent->session, !should_notify(subagent));
+		send_some_events(subagent);
 	}
-	unregister_readfd(agent->published_fd);
-	unregister_readfd(agent->signal_fd);
+	unregister_readfd(subagent->published_fd);
+	unregister_readfd(subagent->signal_fd);
 }
 
-static bool run_monitor(struct agent *agent)
+static bool run_monitor(struct subagent *subagent)
 {
-	struct handler *handler = &agent->handler;
+	struct handler *handler = &subagent->handler;
 	struct ibc_setup setup = {
 		.options = handler->options,
-		.log = *agent->log,
+		.log = *subagent->log,
 		.self_timed = true,
-		.published = wake,
-		.context = agent,
+		.published = on_core_published,
+		.context = subagent,
 	};
 	int error = ibc_monitor_start(&handler->monitor, &setup);
 
 	if (error) {
-		ibc_log(agent->log, IBC_LOG_ERROR, "can't start reading: %s", ibc_strerror(error));
+		ibc_log(subagent->log, IBC_LOG_ERROR, "can't start reading: %s",
+			ibc_strerror(error));
 		return false;
 	}
 	handler_refresh(handler);
-	serve(agent);
-	system_announce(agent->log, "STOPPING=1");
+	serve(subagent);
+	system_notify(subagent->log, "STOPPING=1");
 	handler_finish(handler);
 	ibc_monitor_stop(handler->monitor);
 	return true;
 }
 
 /* The session comes first, so that an agent that snmpd turns down never touches the ledger. */
-static bool run_session(struct agent *agent)
+static bool run_session(struct subagent *subagent)
 {
-	struct session *session = &agent->session;
+	struct session *session = &subagent->session;
 	bool succeeded = session_open(session);
 
 	if (!succeeded)
-		ibc_log(agent->log, IBC_LOG_ERROR, "can't set up Net-SNMP's agent library");
+		ibc_log(subagent->log, IBC_LOG_ERROR, "can't set up Net-SNMP's agent library");
 	else if (!session->rejected)
-		succeeded = run_monitor(agent);
+		succeeded = run_monitor(subagent);
 	if (session->rejected)
-		ibc_log(agent->log, IBC_LOG_ERROR,
+		ibc_log(subagent->log, IBC_LOG_ERROR,
 			"another ibcounters-agent, or a subagent with the same OID, already serves "
 			"snmpd at %s",
 			session->address);
@@ -151,7 +153,7 @@ static uint32_t first_serial(void)
 	return serial & PLAN_LARGEST_SERIAL;
 }
 
-bool agent_run(const struct ibc_options *options, const char *address, const struct ibc_log *log)
+bool subagent_run(const struct ibc_options *options, const char *address, const struct ibc_log *log)
 {
 	pid_t other = system_claim(address);
 
@@ -162,27 +164,27 @@ bool agent_run(const struct ibc_options *options, const char *address, const str
 		return false;
 	}
 
-	struct agent agent = {
+	struct subagent subagent = {
 		.handler = {
 			.core = &monitor_core,
 			.options = options,
 			.clock = &ibc_system_clock,
 			.log = *log,
-			.tree.view.started_at = ibc_now(&ibc_system_clock),
-			.tree.view.serial = first_serial(),
+			.walker.view.started_at = ibc_now(&ibc_system_clock),
+			.walker.view.serial = first_serial(),
 		},
-		.session = { .address = address, .handler = &agent.handler, .log = *log },
+		.session = { .address = address, .handler = &subagent.handler, .log = *log },
 		.log = log,
 		.published_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.signal_fd = open_signal_fd(),
 	};
 	bool succeeded = false;
 
-	if (agent.published_fd < 0 || agent.signal_fd < 0)
+	if (subagent.published_fd < 0 || subagent.signal_fd < 0)
 		ibc_log(log, IBC_LOG_ERROR, "can't open a descriptor: %s", ibc_strerror(errno));
 	else
-		succeeded = run_session(&agent);
-	close(agent.published_fd);
-	close(agent.signal_fd);
+		succeeded = run_session(&subagent);
+	close(subagent.published_fd);
+	close(subagent.signal_fd);
 	return succeeded;
 }

@@ -1,10 +1,10 @@
-#include "snmp-subagent/session.h"
+#include "snmp-subagent/agentx_session.h"
 
 #include <errno.h>
 #include <locale.h>
 
-#include "snmp-subagent/notification.h"
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/mib_notifications.h"
+#include "snmp-subagent/walker_value.h"
 
 #define APPLICATION "ibcounters-agent"
 #define RETRY_SECONDS 1
@@ -40,9 +40,9 @@ static int on_log(int major, int minor, void *logged, void *context)
  * Net-SNMP takes up snmpd's sysUpTime anew at every ping. TimeStamps that followed it would
  * wobble by a tick, which a manager takes for a discontinuity, so they keep the first estimate.
  */
-static void note_uptime(struct handler *handler)
+static void track_uptime(struct handler *handler)
 {
-	struct mib_view *view = &handler->tree.view;
+	struct mib_view *view = &handler->walker.view;
 	ibc_usec uptime = (ibc_usec)netsnmp_get_agent_uptime() * VALUE_TICK;
 	ibc_usec began = ibc_now(handler->clock) - uptime;
 
@@ -60,7 +60,7 @@ static int on_connect(int major, int minor, void *unused, void *context)
 	 */
 	register_mib_detach();
 	snmp_alarm_unregister_all();
-	note_uptime(session->handler);
+	track_uptime(session->handler);
 	session->connected = true;
 	return SNMPERR_SUCCESS;
 }
@@ -69,11 +69,11 @@ static int on_disconnect(int major, int minor, void *unused, void *context)
 {
 	struct session *session = context;
 
-	if (session->announced)
+	if (session->logged_connection)
 		ibc_log(&session->log, IBC_LOG_WARNING, "lost the connection to snmpd at %s",
 			session->address);
 	session->connected = false;
-	session->announced = false;
+	session->logged_connection = false;
 	return SNMPERR_SUCCESS;
 }
 
@@ -158,9 +158,9 @@ static void report_state(struct session *session)
 {
 	if (!session->connected) {
 		explain_failure(session);
-	} else if (!session->announced && !session->rejected) {
+	} else if (!session->logged_connection && !session->rejected) {
 		ibc_log(&session->log, IBC_LOG_INFO, "connected to snmpd at %s", session->address);
-		session->announced = true;
+		session->logged_connection = true;
 		session->logged_error = 0;
 		session->last_line[0] = '\0';
 	}
@@ -212,7 +212,7 @@ void session_step(struct session *session, bool wait)
 
 void session_notify(struct session *session, const struct ibc_event *event)
 {
-	netsnmp_variable_list *varbinds = notification_build(&session->handler->tree.view, event);
+	netsnmp_variable_list *varbinds = notification_build(&session->handler->walker.view, event);
 
 	if (!varbinds) {
 		ibc_log(&session->log, IBC_LOG_WARNING, "no memory to send this notification: %s",

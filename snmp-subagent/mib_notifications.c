@@ -1,6 +1,6 @@
-#include "snmp-subagent/notification.h"
+#include "snmp-subagent/mib_notifications.h"
 
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/walker_value.h"
 
 /* The numbers of the objects under ibcEvent. */
 enum object {

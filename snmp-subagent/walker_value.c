@@ -1,4 +1,4 @@
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/walker_value.h"
 
 #include <time.h>
 

@@ -1,19 +1,19 @@
-#include "snmp-subagent/plan.h"
+#include "snmp-subagent/agentx_set.h"
 
-#include "snmp-subagent/value.h"
+#include "snmp-subagent/walker_value.h"
 
-static int refuse(struct plan *plan, int status, const char *why)
+static int refuse(struct plan *plan, int status, const char *reason)
 {
-	plan->why = why;
+	plan->reason = reason;
 	return status;
 }
 
-static int judge(struct plan *plan, enum ibc_refusal refusal)
+static int refuse_if(struct plan *plan, enum ibc_refusal refusal)
 {
 	static const struct {
 		int status;
-		const char *why;
-	} verdicts[] = {
+		const char *reason;
+	} errors[] = {
 		[IBC_ACCEPTED] = { SNMP_ERR_NOERROR, NULL },
 		[IBC_BAD_SELECTION] = { SNMP_ERR_WRONGVALUE,
 					"it selects no counter, or has an undefined bit" },
@@ -28,7 +28,7 @@ static int judge(struct plan *plan, enum ibc_refusal refusal)
 		[IBC_JOB_RUNNING] = { SNMP_ERR_INCONSISTENTVALUE, "a job is still active" },
 	};
 
-	return refuse(plan, verdicts[refusal].status, verdicts[refusal].why);
+	return refuse(plan, errors[refusal].status, errors[refusal].reason);
 }
 
 static void merge_reset(struct plan *plan, const struct ibc_reset *reset,
@@ -54,7 +54,7 @@ static int add_reset(struct plan *plan, const struct mib_cell *cell,
 		.kind = cell->column->kind,
 		.mask = value_selection(cell->column->syntax, request->requestvb),
 	};
-	size_t culprit;
+	size_t refused_index;
 
 	/* Without a row the target stays empty, and the core finds none. */
 	if (cell->row && reset.kind == IBC_RESET_IPOIB_BASELINE) {
@@ -67,8 +67,8 @@ static int add_reset(struct plan *plan, const struct mib_cell *cell,
 	}
 
 	/* Checked alone first, since a merge would hide an empty selection. */
-	int status =
-		judge(plan, ibc_reset_check(cell->view->snapshot, options, &reset, 1, &culprit));
+	int status = refuse_if(
+		plan, ibc_reset_check(cell->view->snapshot, options, &reset, 1, &refused_index));
 
 	if (!status)
 		merge_reset(plan, &reset, request);
@@ -81,7 +81,7 @@ static int add_job(struct plan *plan, const struct mib_cell *cell, netsnmp_reque
 	bool baseline = cell->column->kind == IBC_RESET_BASELINE;
 
 	if (!counters)
-		return judge(plan, IBC_BAD_SELECTION);
+		return refuse_if(plan, IBC_BAD_SELECTION);
 	if (plan->job_request && plan->job.baseline != baseline)
 		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
 			      "a job either clears counters or sets a baseline");
@@ -124,11 +124,11 @@ static int add_serial(struct plan *plan, const struct mib_view *view, netsnmp_re
 	return SNMP_ERR_NOERROR;
 }
 
-static int add_request(struct plan *plan, const struct mib_tree *tree,
+static int add_request(struct plan *plan, const struct mib_walker *walker,
 		       const struct ibc_options *options, netsnmp_request_info *request)
 {
 	const netsnmp_variable_list *varbind = request->requestvb;
-	struct mib_cell cell = tree_find(tree, varbind->name, varbind->name_length);
+	struct mib_cell cell = walker_find(walker, varbind->name, varbind->name_length);
 
 	if (!cell.column || cell.column->action == MIB_READ_ONLY)
 		return refuse(plan, SNMP_ERR_NOTWRITABLE,
@@ -143,26 +143,26 @@ static int add_request(struct plan *plan, const struct mib_tree *tree,
 		return add_job(plan, &cell, request);
 	if (cell.column->action == MIB_NAME_JOB_TARGET)
 		return add_target(plan, request);
-	return add_serial(plan, &tree->view, request);
+	return add_serial(plan, &walker->view, request);
 }
 
 static int check_resets(struct plan *plan, const struct ibc_snapshot *snapshot,
 			const struct ibc_options *options)
 {
-	size_t culprit;
+	size_t refused_index;
 	enum ibc_refusal refusal =
-		ibc_reset_check(snapshot, options, plan->resets, plan->reset_count, &culprit);
+		ibc_reset_check(snapshot, options, plan->resets, plan->reset_count, &refused_index);
 
 	if (refusal)
-		plan->culprit = plan->reset_requests[culprit];
-	return judge(plan, refusal);
+		plan->refused_request = plan->reset_requests[refused_index];
+	return refuse_if(plan, refusal);
 }
 
 static int check_job(struct plan *plan, const struct ibc_snapshot *snapshot,
 		     const struct ibc_options *options)
 {
-	plan->culprit = plan->target_request ? plan->target_request : plan->job_request;
-	if (!plan->culprit)
+	plan->refused_request = plan->target_request ? plan->target_request : plan->job_request;
+	if (!plan->refused_request)
 		return SNMP_ERR_NOERROR;
 	if (!plan->target_request || !plan->job_request)
 		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
@@ -173,10 +173,10 @@ static int check_job(struct plan *plan, const struct ibc_snapshot *snapshot,
 	/* Here the target is a value, so noCreation would be wrong. */
 	if (refusal == IBC_NO_SUCH_TARGET)
 		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE, "ibcJobTarget names no known node");
-	return judge(plan, refusal);
+	return refuse_if(plan, refusal);
 }
 
-int plan_make(struct plan *plan, const struct mib_tree *tree, const struct ibc_options *options,
+int plan_make(struct plan *plan, const struct mib_walker *walker, const struct ibc_options *options,
 	      netsnmp_request_info *requests)
 {
 	size_t count = 1;
@@ -186,7 +186,7 @@ int plan_make(struct plan *plan, const struct mib_tree *tree, const struct ibc_o
 	*plan = (struct plan){
 		.resets = calloc(count, sizeof(struct ibc_reset)),
 		.reset_requests = calloc(count, sizeof(netsnmp_request_info *)),
-		.culprit = requests,
+		.refused_request = requests,
 	};
 	if (!plan->resets || !plan->reset_requests)
 		return refuse(plan, SNMP_ERR_RESOURCEUNAVAILABLE, "out of memory");
@@ -195,13 +195,13 @@ int plan_make(struct plan *plan, const struct mib_tree *tree, const struct ibc_o
 
 	for (netsnmp_request_info *request = requests; request && !status;
 	     request = request->next) {
-		plan->culprit = request;
-		status = add_request(plan, tree, options, request);
+		plan->refused_request = request;
+		status = add_request(plan, walker, options, request);
 	}
 	if (!status)
-		status = check_resets(plan, tree->view.snapshot, options);
+		status = check_resets(plan, walker->view.snapshot, options);
 	if (!status)
-		status = check_job(plan, tree->view.snapshot, options);
+		status = check_job(plan, walker->view.snapshot, options);
 	return status;
 }
 

@@ -1,19 +1,19 @@
-#include "snmp-subagent/handler.h"
+#include "snmp-subagent/agentx_handler.h"
 
-#include "snmp-subagent/plan.h"
+#include "snmp-subagent/agentx_set.h"
 
 void handler_refresh(struct handler *handler)
 {
-	const struct ibc_snapshot *old = handler->tree.view.snapshot;
+	const struct ibc_snapshot *old = handler->walker.view.snapshot;
 
-	tree_show(&handler->tree, handler->core->snapshot(handler->monitor));
+	walker_show(&handler->walker, handler->core->snapshot(handler->monitor));
 	ibc_snapshot_release(old);
 }
 
 void handler_finish(struct handler *handler)
 {
-	ibc_snapshot_release(handler->tree.view.snapshot);
-	tree_show(&handler->tree, NULL);
+	ibc_snapshot_release(handler->walker.view.snapshot);
+	walker_show(&handler->walker, NULL);
 }
 
 static void fail(netsnmp_request_info *request, int status)
@@ -28,20 +28,20 @@ static void read_all(struct handler *handler, int mode, netsnmp_request_info *re
 		if (request->processed)
 			continue;
 		if (mode == MODE_GET)
-			fail(request, tree_get(&handler->tree, request->requestvb));
+			fail(request, walker_get(&handler->walker, request->requestvb));
 		else
-			fail(request, tree_get_next(&handler->tree, request->requestvb));
+			fail(request, walker_get_next(&handler->walker, request->requestvb));
 	}
 }
 
 /* snmpd passes on no reason, so the log has to give it. */
 static bool accept_set(struct handler *handler, struct plan *plan, netsnmp_request_info *requests)
 {
-	int status = plan_make(plan, &handler->tree, handler->options, requests);
+	int status = plan_make(plan, &handler->walker, handler->options, requests);
 
 	if (status) {
-		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s", plan->why);
-		fail(plan->culprit, status);
+		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s", plan->reason);
+		fail(plan->refused_request, status);
 	}
 	return !status;
 }
@@ -55,7 +55,7 @@ static bool run_resets(struct handler *handler, struct plan *plan)
 	for (size_t i = 0; i < plan->reset_count; i++) {
 		const struct ibc_reset *reset = &plan->resets[i];
 
-		handler->beyond_undoing |= reset->changed;
+		handler->cannot_undo |= reset->changed;
 		if (reset->succeeded || !succeeded)
 			continue;
 		succeeded = false;
@@ -76,12 +76,12 @@ static void start_job(struct handler *handler, const struct plan *plan)
 		fail(plan->job_request, SNMP_ERR_COMMITFAILED);
 		return;
 	}
-	handler->beyond_undoing = true;
+	handler->cannot_undo = true;
 }
 
 static void step_serial(struct handler *handler, int step)
 {
-	uint32_t *serial = &handler->tree.view.serial;
+	uint32_t *serial = &handler->walker.view.serial;
 
 	*serial = (*serial + step) & PLAN_LARGEST_SERIAL;
 }
@@ -103,7 +103,7 @@ static void carry_out(struct handler *handler, struct plan *plan)
  */
 static void undo(struct handler *handler, netsnmp_request_info *requests)
 {
-	if (handler->beyond_undoing)
+	if (handler->cannot_undo)
 		fail(requests, SNMP_ERR_UNDOFAILED);
 	else if (handler->serial_advanced)
 		step_serial(handler, -1);
@@ -117,7 +117,7 @@ static void write_all(struct handler *handler, int mode, netsnmp_request_info *r
 {
 	if (mode == MODE_SET_UNDO)
 		undo(handler, requests);
-	handler->beyond_undoing = false;
+	handler->cannot_undo = false;
 	handler->serial_advanced = false;
 	if (mode != MODE_SET_RESERVE1 && mode != MODE_SET_ACTION)
 		return;
@@ -133,11 +133,11 @@ void handler_serve(struct handler *handler, int mode, netsnmp_request_info *requ
 {
 	bool is_read = mode == MODE_GET || mode == MODE_GETNEXT;
 
-	if (!handler->tree.view.snapshot) {
+	if (!handler->walker.view.snapshot) {
 		fail(requests, is_read ? SNMP_ERR_NOERROR : SNMP_ERR_RESOURCEUNAVAILABLE);
 		return;
 	}
-	handler->tree.view.now = ibc_now(handler->clock);
+	handler->walker.view.now = ibc_now(handler->clock);
 	if (is_read)
 		read_all(handler, mode, requests);
 	else

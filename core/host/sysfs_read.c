@@ -1,4 +1,4 @@
-#include "core/host/reader.h"
+#include "core/host/sysfs_read.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,30 +51,30 @@ void ibc_file_faults_clear(struct ibc_file_faults *faults)
 	*faults = (struct ibc_file_faults){ 0 };
 }
 
-void ibc_reader_start(struct ibc_reader *reader, struct ibc_file_faults *faults, const char *folder)
+void ibc_sysfs_read_start(struct ibc_sysfs_read *read, struct ibc_file_faults *faults,
+			  const char *folder)
 {
-	ibc_text_format(reader->folder, sizeof(reader->folder), "%s/%s", reader->tree->classes,
-			folder);
-	reader->faults = faults;
+	ibc_text_format(read->folder, sizeof(read->folder), "%s/%s", read->tree->classes, folder);
+	read->faults = faults;
 	for (size_t i = 0; i < faults->count; i++) {
 		struct ibc_file_fault *file = &faults->files[i];
 
 		if (file->hung)
-			ibc_fault_begin(&file->fault, reader->now, reader->tree->interval);
+			ibc_fault_begin(&file->fault, read->now, read->tree->interval);
 		file->hung = false;
 		file->pending &= ~PENDING_MISSED;
 	}
 }
 
-void ibc_reader_retry_all(struct ibc_reader *reader)
+void ibc_sysfs_read_retry_all(struct ibc_sysfs_read *read)
 {
-	for (size_t i = 0; i < reader->faults->count; i++)
-		reader->faults->files[i].fault.retry_at = IBC_NEVER;
+	for (size_t i = 0; i < read->faults->count; i++)
+		read->faults->files[i].fault.retry_at = IBC_NEVER;
 }
 
-void ibc_reader_explain(struct ibc_reader *reader, const char *format, ...)
+void ibc_sysfs_read_explain(struct ibc_sysfs_read *read, const char *format, ...)
 {
-	char *missing = reader->result.missing;
+	char *missing = read->result.missing;
 	char reason[IBC_MESSAGE_SIZE];
 	va_list arguments;
 
@@ -90,8 +90,8 @@ void ibc_reader_explain(struct ibc_reader *reader, const char *format, ...)
  * Describes, and takes out of @pending, one file and all others there with the same cause, so
  * that a whole folder makes one line. False if there is none.
  */
-static bool take_group(struct ibc_file_faults *faults, enum pending pending,
-		       char text[IBC_MESSAGE_SIZE])
+static bool describe_group(struct ibc_file_faults *faults, enum pending pending,
+			   char text[IBC_MESSAGE_SIZE])
 {
 	const struct ibc_file_fault *first = NULL;
 	size_t others = 0;
@@ -120,26 +120,27 @@ static bool take_group(struct ibc_file_faults *faults, enum pending pending,
 	return true;
 }
 
-static void take_lines(struct ibc_reader *reader, enum pending pending, enum ibc_log_level level)
+static void add_log_lines(struct ibc_sysfs_read *read, enum pending pending,
+			  enum ibc_log_level level)
 {
-	while (reader->line_count < IBC_MOST_LOG_LINES &&
-	       take_group(reader->faults, pending, reader->lines[reader->line_count].text))
-		reader->lines[reader->line_count++].level = level;
+	while (read->line_count < IBC_MOST_LOG_LINES &&
+	       describe_group(read->faults, pending, read->lines[read->line_count].text))
+		read->lines[read->line_count++].level = level;
 }
 
-void ibc_reader_report(struct ibc_reader *reader)
+void ibc_sysfs_read_report(struct ibc_sysfs_read *read)
 {
-	struct ibc_file_faults *faults = reader->faults;
+	struct ibc_file_faults *faults = read->faults;
 	char text[IBC_MESSAGE_SIZE];
 	size_t kept = 0;
 
 	/* Nobody will see this task's lines: leave them to the next. */
-	if (!ibc_task_step(&reader->task, NULL, false))
+	if (!ibc_task_step(&read->task, NULL, false))
 		return;
-	while (take_group(faults, PENDING_MISSED, text))
-		ibc_reader_explain(reader, "%s", text);
-	take_lines(reader, PENDING_BEGAN, IBC_LOG_WARNING);
-	take_lines(reader, PENDING_ENDED, IBC_LOG_NOTICE);
+	while (describe_group(faults, PENDING_MISSED, text))
+		ibc_sysfs_read_explain(read, "%s", text);
+	add_log_lines(read, PENDING_BEGAN, IBC_LOG_WARNING);
+	add_log_lines(read, PENDING_ENDED, IBC_LOG_NOTICE);
 	for (size_t i = 0; i < faults->count; i++) {
 		if (faults->files[i].error || faults->files[i].pending)
 			faults->files[kept++] = faults->files[i];
@@ -149,7 +150,7 @@ void ibc_reader_report(struct ibc_reader *reader)
 	faults->count = kept;
 }
 
-static void note_success(struct ibc_file_fault *file, int error)
+static void record_success(struct ibc_file_fault *file, int error)
 {
 	bool was_logged = ibc_fault_end(&file->fault) && !(file->pending & PENDING_BEGAN);
 
@@ -157,16 +158,16 @@ static void note_success(struct ibc_file_fault *file, int error)
 	file->pending = was_logged && !error ? PENDING_ENDED : 0;
 }
 
-static void note_failure(struct ibc_reader *reader, struct ibc_file_fault *file, int error)
+static void record_failure(struct ibc_sysfs_read *read, struct ibc_file_fault *file, int error)
 {
 	file->error = error;
 	file->pending = (file->pending & ~PENDING_ENDED) | PENDING_MISSED;
-	if (ibc_fault_begin(&file->fault, reader->now, reader->tree->interval))
+	if (ibc_fault_begin(&file->fault, read->now, read->tree->interval))
 		file->pending |= PENDING_BEGAN;
 }
 
 /* The pool has logged it. */
-static void note_hang(struct ibc_file_fault *file)
+static void record_hang(struct ibc_file_fault *file)
 {
 	file->error = -ETIMEDOUT;
 	file->pending &= ~PENDING_ENDED;
@@ -174,46 +175,46 @@ static void note_hang(struct ibc_file_fault *file)
 }
 
 IBC_PRINTF(4, 0)
-static int attempt(struct ibc_reader *reader, int (*action)(const char *path, void *context),
+static int attempt(struct ibc_sysfs_read *read, int (*action)(const char *path, void *context),
 		   void *context, const char *format, va_list arguments)
 {
 	char relative[IBC_RELATIVE_PATH_SIZE];
 	char path[PATH_MAX];
 
 	(void)vsnprintf(relative, sizeof(relative), format, arguments);
-	ibc_text_format(path, sizeof(path), "%s%s", reader->folder, relative);
+	ibc_text_format(path, sizeof(path), "%s%s", read->folder, relative);
 
-	struct ibc_file_fault *file = find_fault(reader->faults, relative);
+	struct ibc_file_fault *file = find_fault(read->faults, relative);
 
-	if (file && !reader->task.urgent && !ibc_fault_due(&file->fault, reader->now)) {
+	if (file && !read->task.urgent && !ibc_fault_due(&file->fault, read->now)) {
 		file->pending |= PENDING_MISSED;
 		return file->error;
 	}
-	if (!ibc_task_step(&reader->task, relative, file && file->error == -ETIMEDOUT))
+	if (!ibc_task_step(&read->task, relative, file && file->error == -ETIMEDOUT))
 		return -ECANCELED;
 
 	int error = action(path, context);
-	bool hung = !ibc_task_step(&reader->task, NULL, false) && !reader->task.was_too_slow;
+	bool hung = !ibc_task_step(&read->task, NULL, false) && !read->task.was_too_slow;
 
 	if (!file && (hung || ibc_read_failed(error)))
-		file = add_fault(reader->faults, relative);
+		file = add_fault(read->faults, relative);
 	if (file && hung)
-		note_hang(file);
+		record_hang(file);
 	else if (file && ibc_read_failed(error))
-		note_failure(reader, file, error);
+		record_failure(read, file, error);
 	else if (file)
-		note_success(file, error);
+		record_success(file, error);
 	return error;
 }
 
-int ibc_read_with(struct ibc_reader *reader, int (*action)(const char *path, void *context),
+int ibc_read_with(struct ibc_sysfs_read *read, int (*action)(const char *path, void *context),
 		  void *context, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 
-	int error = attempt(reader, action, context, format, arguments);
+	int error = attempt(read, action, context, format, arguments);
 
 	va_end(arguments);
 	return error;
@@ -235,7 +236,7 @@ static int read_number(const char *path, void *context)
 	return strncmp(text, NO_PMA_TEXT, strlen(NO_PMA_TEXT)) == 0 ? -ENOENT : -EBADMSG;
 }
 
-int ibc_read_number(struct ibc_reader *reader, ibc_parser *parse, uint64_t *value,
+int ibc_read_number(struct ibc_sysfs_read *read, ibc_parser *parse, uint64_t *value,
 		    const char *format, ...)
 {
 	struct number number = { .parse = parse };
@@ -243,7 +244,7 @@ int ibc_read_number(struct ibc_reader *reader, ibc_parser *parse, uint64_t *valu
 
 	va_start(arguments, format);
 
-	int error = attempt(reader, read_number, &number, format, arguments);
+	int error = attempt(read, read_number, &number, format, arguments);
 
 	va_end(arguments);
 	if (!error)
@@ -256,7 +257,7 @@ static int read_listing(const char *path, void *listing)
 	return ibc_listing_read(listing, path);
 }
 
-int ibc_read_listing(struct ibc_reader *reader, struct ibc_listing *listing, const char *format,
+int ibc_read_listing(struct ibc_sysfs_read *read, struct ibc_listing *listing, const char *format,
 		     ...)
 {
 	va_list arguments;
@@ -264,7 +265,7 @@ int ibc_read_listing(struct ibc_reader *reader, struct ibc_listing *listing, con
 	*listing = (struct ibc_listing){ 0 };
 	va_start(arguments, format);
 
-	int error = attempt(reader, read_listing, listing, format, arguments);
+	int error = attempt(read, read_listing, listing, format, arguments);
 
 	va_end(arguments);
 	return error;
@@ -275,14 +276,14 @@ static int read_folder(const char *path, void *folder)
 	return ibc_folder_probe(folder, path);
 }
 
-int ibc_read_folder(struct ibc_reader *reader, struct ibc_folder *folder, const char *format, ...)
+int ibc_read_folder(struct ibc_sysfs_read *read, struct ibc_folder *folder, const char *format, ...)
 {
 	va_list arguments;
 
 	*folder = (struct ibc_folder){ 0 };
 	va_start(arguments, format);
 
-	int error = attempt(reader, read_folder, folder, format, arguments);
+	int error = attempt(read, read_folder, folder, format, arguments);
 
 	va_end(arguments);
 	return error;

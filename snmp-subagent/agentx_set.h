@@ -1,9 +1,9 @@
 /* What a SET asks for, worked out and checked without side effects. */
-#ifndef SUBAGENT_PLAN_H
-#define SUBAGENT_PLAN_H
+#ifndef SUBAGENT_AGENTX_SET_H
+#define SUBAGENT_AGENTX_SET_H
 
 #include "core/reset/check.h"
-#include "snmp-subagent/tree.h"
+#include "snmp-subagent/walker.h"
 
 #define PLAN_LARGEST_SERIAL INT32_MAX
 
@@ -20,12 +20,12 @@ struct plan {
 	netsnmp_request_info *serial_request;
 
 	/* If the SET is turned down. */
-	netsnmp_request_info *culprit;
-	const char *why;
+	netsnmp_request_info *refused_request;
+	const char *reason;
 };
 
 /* Returns the SNMP error status. Call plan_free() whatever it is. */
-int plan_make(struct plan *plan, const struct mib_tree *tree, const struct ibc_options *options,
+int plan_make(struct plan *plan, const struct mib_walker *walker, const struct ibc_options *options,
 	      netsnmp_request_info *requests);
 void plan_free(struct plan *plan);
 

@@ -1,7 +1,7 @@
 /* The objects of mibs/IBCOUNTERS-MIB.txt. A unit test holds the two to each other. */
-#include "snmp-subagent/mib.h"
+#include "snmp-subagent/mib_ibcounters.h"
 
-#include "snmp-subagent/rows.h"
+#include "snmp-subagent/mib_rows.h"
 
 /* Names the type of a cell's row. */
 #define ROW(type, cell) ((const struct type *)(cell)->row)
@@ -233,16 +233,16 @@ static bool if_logged(struct mib_cell *cell)
 	return ROW(ibc_reset_log_row, cell)->counters & IBC_BIT(cell->element);
 }
 
-#define HISTORY(member) MIB_FIELD(struct ibc_reset_log_row, member)
+#define RESET_LOG(member) MIB_FIELD(struct ibc_reset_log_row, member)
 
 static const struct mib_column log_columns[] = {
-	{ 2, HISTORY(at), .syntax = MIB_TIMESTAMP },
-	{ 3, HISTORY(at), .syntax = MIB_DATE },
+	{ 2, RESET_LOG(at), .syntax = MIB_TIMESTAMP },
+	{ 3, RESET_LOG(at), .syntax = MIB_DATE },
 	{ 4, MIB_TEXT_FIELD(struct ibc_reset_log_row, key) },
-	{ 5, HISTORY(port), .syntax = MIB_GAUGE },
-	{ 6, HISTORY(counters), .syntax = MIB_COUNTER_SET },
-	{ 7, HISTORY(cause), .syntax = MIB_INTEGER },
-	{ 8, HISTORY(outcome), .syntax = MIB_INTEGER },
+	{ 5, RESET_LOG(port), .syntax = MIB_GAUGE },
+	{ 6, RESET_LOG(counters), .syntax = MIB_COUNTER_SET },
+	{ 7, RESET_LOG(cause), .syntax = MIB_INTEGER },
+	{ 8, RESET_LOG(outcome), .syntax = MIB_INTEGER },
 	{ 101, MIB_ARRAY_FIELD(struct ibc_reset_log_row, cleared), .refine = if_logged },
 };
 
@@ -309,7 +309,7 @@ const struct mib_table mib_tables[MIB_TABLE_COUNT] = {
 	{ { 1, 4, 1 }, 3, &rows_of_ports, COLUMNS(current_columns) },
 	{ { 1, 5, 1 }, 3, &rows_of_driver_values, COLUMNS(driver_columns) },
 	{ { 1, 6, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_columns) },
-	{ { 1, 7, 1 }, 3, &rows_of_history, COLUMNS(log_columns) },
+	{ { 1, 7, 1 }, 3, &rows_of_reset_log, COLUMNS(log_columns) },
 	{ { 2 }, 1, &rows_of_scalars, COLUMNS(serial_scalar) },
 	{ { 2, 2, 1 }, 3, &rows_of_ports, COLUMNS(reset_columns) },
 	{ { 2, 3, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_reset_columns) },

@@ -1,8 +1,8 @@
 /* Between the core's values and those of varbinds. */
-#ifndef SUBAGENT_VALUE_H
-#define SUBAGENT_VALUE_H
+#ifndef SUBAGENT_WALKER_VALUE_H
+#define SUBAGENT_WALKER_VALUE_H
 
-#include "snmp-subagent/mib.h"
+#include "snmp-subagent/mib_ibcounters.h"
 
 /* The unit of sysUpTime. */
 #define VALUE_TICK (10 * IBC_MILLISECOND)
