@@ -16,24 +16,6 @@ void handler_finish(struct handler *handler)
 	walker_show(&handler->walker, NULL);
 }
 
-static void fail(netsnmp_request_info *request, int status)
-{
-	if (status)
-		netsnmp_request_set_error(request, status);
-}
-
-static void read_all(struct handler *handler, int mode, netsnmp_request_info *requests)
-{
-	for (netsnmp_request_info *request = requests; request; request = request->next) {
-		if (request->processed)
-			continue;
-		if (mode == MODE_GET)
-			fail(request, walker_get(&handler->walker, request->requestvb));
-		else
-			fail(request, walker_get_next(&handler->walker, request->requestvb));
-	}
-}
-
 /* snmpd passes on no reason, so the log has to give it. */
 static bool accept_set(struct handler *handler, struct plan *plan, netsnmp_request_info *requests)
 {
@@ -41,7 +23,7 @@ static bool accept_set(struct handler *handler, struct plan *plan, netsnmp_reque
 
 	if (status) {
 		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s", plan->reason);
-		fail(plan->refused_request, status);
+		netsnmp_request_set_error(plan->refused_request, status);
 	}
 	return !status;
 }
@@ -59,9 +41,10 @@ static bool run_resets(struct handler *handler, struct plan *plan)
 		if (reset->succeeded || !succeeded)
 			continue;
 		succeeded = false;
-		fail(plan->reset_requests[i], reset->outcome == IBC_OUTCOME_UNAVAILABLE
-						      ? SNMP_ERR_RESOURCEUNAVAILABLE
-						      : SNMP_ERR_COMMITFAILED);
+		netsnmp_request_set_error(plan->reset_requests[i],
+					  reset->outcome == IBC_OUTCOME_UNAVAILABLE
+						  ? SNMP_ERR_RESOURCEUNAVAILABLE
+						  : SNMP_ERR_COMMITFAILED);
 	}
 	return succeeded;
 }
@@ -73,7 +56,7 @@ static void start_job(struct handler *handler, const struct plan *plan)
 	if (error) {
 		ibc_log(&handler->log, IBC_LOG_WARNING, "could not start the job: %s",
 			ibc_strerror(error));
-		fail(plan->job_request, SNMP_ERR_COMMITFAILED);
+		netsnmp_request_set_error(plan->job_request, SNMP_ERR_COMMITFAILED);
 		return;
 	}
 	handler->cannot_undo = true;
@@ -104,7 +87,7 @@ static void carry_out(struct handler *handler, struct plan *plan)
 static void undo(struct handler *handler, netsnmp_request_info *requests)
 {
 	if (handler->cannot_undo)
-		fail(requests, SNMP_ERR_UNDOFAILED);
+		netsnmp_request_set_error(requests, SNMP_ERR_UNDOFAILED);
 	else if (handler->serial_advanced)
 		step_serial(handler, -1);
 }
@@ -134,12 +117,13 @@ void handler_serve(struct handler *handler, int mode, netsnmp_request_info *requ
 	bool is_read = mode == MODE_GET || mode == MODE_GETNEXT;
 
 	if (!handler->walker.view.snapshot) {
-		fail(requests, is_read ? SNMP_ERR_NOERROR : SNMP_ERR_RESOURCEUNAVAILABLE);
+		if (!is_read)
+			netsnmp_request_set_error(requests, SNMP_ERR_RESOURCEUNAVAILABLE);
 		return;
 	}
 	handler->walker.view.now = ibc_now(handler->clock);
 	if (is_read)
-		read_all(handler, mode, requests);
+		walker_answer(&handler->walker, mode, requests);
 	else
 		write_all(handler, mode, requests);
 }

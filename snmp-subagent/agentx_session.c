@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <locale.h>
 
+#include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/mib_notifications.h"
 #include "snmp-subagent/walker_value.h"
 
@@ -108,14 +109,15 @@ static void keep_library_off_files(void)
 static bool register_module(struct session *session)
 {
 	/* One registration, so that all the varbinds of a SET reach the handler together. */
-	netsnmp_handler_registration *registration = netsnmp_create_handler_registration(
-		"ibcounters", on_request, mib_root, mib_root_length, HANDLER_CAN_RWRITE);
+	netsnmp_handler_registration *registration =
+		netsnmp_create_handler_registration("ibcounters", on_request, ibcounters_mib.root,
+						    ibcounters_mib.root_length, HANDLER_CAN_RWRITE);
 
 	if (!registration)
 		return false;
 	registration->handler->myvoid = session->handler;
 	return netsnmp_register_handler(registration) == MIB_REGISTERED_OK &&
-	       register_sysORTable((oid *)mib_root, mib_root_length,
+	       register_sysORTable((oid *)ibcounters_mib.root, ibcounters_mib.root_length,
 				   "IBCOUNTERS-MIB: InfiniBand and RDMA port counters") ==
 		       SYS_ORTABLE_REGISTERED_OK;
 }

@@ -1,6 +1,45 @@
 #include "snmp-subagent/agentx_set.h"
 
+#include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/walker_value.h"
+
+static uint32_t counters_of_bits(const u_char *octets, size_t length)
+{
+	uint32_t counters = 0;
+
+	for (size_t bit = 0; bit < 8 * length; bit++) {
+		if (!(octets[bit / 8] & BIT_IN_OCTET(bit)))
+			continue;
+		if (bit >= IBC_COUNTER_COUNT)
+			return 0;
+		counters |= IBC_BIT(bit);
+	}
+	return counters;
+}
+
+static uint32_t counters_of_group(long group)
+{
+	static const ibc_counter_set groups[] = {
+		[MIB_GROUP_ALL] = IBC_ALL_COUNTERS,
+		[MIB_GROUP_ERRORS] = IBC_ERROR_COUNTERS,
+		[MIB_GROUP_TRAFFIC] = IBC_TRAFFIC_COUNTERS,
+	};
+
+	return (unsigned long)group < IBC_ARRAY_SIZE(groups) ? groups[group] : 0;
+}
+
+/*
+ * The counters or select bits that a write to a control names; @varbind has the control's type.
+ * 0 for a value that names none, or that sets a bit which no mask can hold.
+ */
+static uint32_t selection_of(enum mib_syntax syntax, const netsnmp_variable_list *varbind)
+{
+	if (syntax == MIB_COUNTER_SET)
+		return counters_of_bits(varbind->val.string, varbind->val_len);
+	if (syntax == MIB_INTEGER)
+		return counters_of_group(*varbind->val.integer);
+	return (uint32_t)*varbind->val.integer;
+}
 
 static int refuse(struct plan *plan, int status, const char *reason)
 {
@@ -52,7 +91,7 @@ static int add_reset(struct plan *plan, const struct mib_cell *cell,
 {
 	struct ibc_reset reset = {
 		.kind = cell->column->kind,
-		.mask = value_selection(cell->column->syntax, request->requestvb),
+		.mask = selection_of(cell->column->syntax, request->requestvb),
 	};
 	size_t refused_index;
 
@@ -77,7 +116,7 @@ static int add_reset(struct plan *plan, const struct mib_cell *cell,
 
 static int add_job(struct plan *plan, const struct mib_cell *cell, netsnmp_request_info *request)
 {
-	ibc_counter_set counters = value_selection(cell->column->syntax, request->requestvb);
+	ibc_counter_set counters = selection_of(cell->column->syntax, request->requestvb);
 	bool baseline = cell->column->kind == IBC_RESET_BASELINE;
 
 	if (!counters)

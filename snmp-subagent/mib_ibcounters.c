@@ -1,4 +1,4 @@
-/* The objects of mibs/IBCOUNTERS-MIB.txt. A unit test holds the two to each other. */
+/* The objects of mibs/IBCOUNTERS-MIB.txt. A unit test checks that the two agree. */
 #include "snmp-subagent/mib_ibcounters.h"
 
 #include "snmp-subagent/mib_rows.h"
@@ -73,28 +73,14 @@ static bool node_name(struct mib_cell *cell)
 	return true;
 }
 
-static bool node_description(struct mib_cell *cell)
+static const void *node_of(const void *port)
 {
-	cell->text = ROW(ibc_port_view, cell)->node->description;
-	return true;
+	return ((const struct ibc_port_view *)port)->node;
 }
 
-static bool node_type(struct mib_cell *cell)
+static const void *local_of(const void *port)
 {
-	cell->number = ROW(ibc_port_view, cell)->node->type;
-	return if_set(cell);
-}
-
-static bool node_guid(struct mib_cell *cell)
-{
-	cell->number = ROW(ibc_port_view, cell)->node->guid;
-	return if_set(cell);
-}
-
-static bool node_is_local(struct mib_cell *cell)
-{
-	cell->number = ROW(ibc_port_view, cell)->node->is_local;
-	return true;
+	return ((const struct ibc_port_view *)port)->local;
 }
 
 static bool if_known(struct mib_cell *cell)
@@ -112,33 +98,18 @@ static bool if_peer(struct mib_cell *cell)
 	return ROW(ibc_port_view, cell)->peer_guid;
 }
 
-static bool port_driver(struct mib_cell *cell)
-{
-	const struct ibc_local_view *local = ROW(ibc_port_view, cell)->local;
-
-	cell->text = local ? local->driver : NULL;
-	return local;
-}
-
-static bool port_problem(struct mib_cell *cell)
-{
-	const struct ibc_local_view *local = ROW(ibc_port_view, cell)->local;
-
-	cell->text = local ? local->missing : NULL;
-	return local;
-}
-
 #define PORT(member) MIB_FIELD(struct ibc_port_view, member)
+#define NODE(member) MIB_FIELD(struct ibc_node_view, member), .follow = node_of
 #define STATUS(member, field, test) PORT(status.member), .refine = (test), .argument = (field)
 
 static const struct mib_column port_columns[] = {
 	{ 3, .syntax = MIB_TEXT, .refine = port_name },
 	{ 4, .syntax = MIB_TEXT, .refine = node_name },
-	{ 5, .syntax = MIB_TEXT, .refine = node_description },
-	{ 6, .syntax = MIB_INTEGER, .refine = node_type },
-	{ 7, .syntax = MIB_GUID, .refine = node_guid },
+	{ 5, MIB_TEXT_FIELD(struct ibc_node_view, description), .follow = node_of },
+	{ 6, NODE(type), .syntax = MIB_INTEGER, .refine = if_set },
+	{ 7, NODE(guid), .syntax = MIB_GUID, .refine = if_set },
 	{ 8, PORT(status.guid), .syntax = MIB_GUID, .refine = if_set },
-	{ 9, .syntax = MIB_TRUTH, .refine = node_is_local },
+	{ 9, NODE(is_local), .syntax = MIB_TRUTH },
 	{ 10, PORT(status.link_layer), .syntax = MIB_ENUM_FROM_ZERO },
 	{ 11, STATUS(lid, IBC_HAS_LID, if_known), .syntax = MIB_GAUGE },
 	{ 12, STATUS(state, IBC_HAS_STATE, if_known_and_set), .syntax = MIB_INTEGER },
@@ -155,8 +126,8 @@ static const struct mib_column port_columns[] = {
 	{ 23, PORT(discontinuity_at), .syntax = MIB_TIMESTAMP },
 	{ 24, PORT(outside_resets), .syntax = MIB_COUNTER32 },
 	{ 25, PORT(outside_reset_at), .syntax = MIB_TIMESTAMP },
-	{ 26, .syntax = MIB_TEXT, .refine = port_driver },
-	{ 27, .syntax = MIB_TEXT, .refine = port_problem },
+	{ 26, MIB_TEXT_FIELD(struct ibc_local_view, driver), .follow = local_of },
+	{ 27, MIB_TEXT_FIELD(struct ibc_local_view, missing), .follow = local_of },
 };
 
 static bool if_served(struct mib_cell *cell)
@@ -302,7 +273,7 @@ static const struct mib_column job_scalars[] = {
 
 #define COLUMNS(array) (array), IBC_ARRAY_SIZE(array)
 
-const struct mib_table mib_tables[MIB_TABLE_COUNT] = {
+const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT] = {
 	{ { 1, 1 }, 2, &rows_of_scalars, COLUMNS(scalars) },
 	{ { 1, 2, 1 }, 3, &rows_of_ports, COLUMNS(port_columns) },
 	{ { 1, 3, 1 }, 3, &rows_of_ports, COLUMNS(total_columns) },

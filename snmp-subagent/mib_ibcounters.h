@@ -1,51 +1,11 @@
-/* IBCOUNTERS-MIB as data: which objects there are, and where in a snapshot each finds its value. */
+/* IBCOUNTERS-MIB as a module for the walker. */
 #ifndef SUBAGENT_MIB_IBCOUNTERS_H
 #define SUBAGENT_MIB_IBCOUNTERS_H
 
-#include "snmp-subagent/netsnmp.h"
-
-#include "core/snapshot/snapshot.h"
-
-/* An instance's name is the root, a table's path, a column and an index. */
-#define MIB_LONGEST_ROOT 10
-#define MIB_LONGEST_PATH 3
-/* A key, a port and a driver counter's name. Each text has its length in place of the NUL. */
-#define MIB_INDEX_SIZE (IBC_KEY_SIZE + 1 + IBC_DRIVER_NAME_SIZE)
-
-_Static_assert(MIB_LONGEST_ROOT + MIB_LONGEST_PATH + 1 + MIB_INDEX_SIZE <= MAX_OID_LEN,
-	       "SNMP allows 128 numbers in an OID");
+#include "snmp-subagent/walker_module.h"
 
 /* The ibcJobTarget that stands for every port. */
 #define MIB_EVERYTHING "*"
-
-extern const oid mib_root[];
-extern const size_t mib_root_length;
-
-/* All that values are read from. */
-struct mib_view {
-	const struct ibc_snapshot *snapshot;
-	ibc_usec now;
-	ibc_usec uptime_began; /* when snmpd's sysUpTime was 0 */
-	ibc_usec started_at;
-	uint32_t serial; /* ibcResetSerial */
-};
-
-/* What a value is in C, and what it becomes in SNMP. */
-enum mib_syntax {
-	MIB_INTEGER,
-	MIB_ENUM_FROM_ZERO, /* SNMP's enumerations start at 1 */
-	MIB_TRUTH,
-	MIB_GAUGE, /* Unsigned32 too; it stops at its maximum */
-	MIB_COUNTER32,
-	MIB_COUNTER64,
-	MIB_TIMESTAMP, /* of an ibc_usec, as are the next two */
-	MIB_AGE,
-	MIB_DATE,
-	MIB_TEXT,
-	MIB_GUID,
-	MIB_COUNTER_SET,
-	MIB_SYNTAX_COUNT
-};
 
 /* The values of IbcCounterGroup. */
 enum mib_group {
@@ -55,67 +15,9 @@ enum mib_group {
 	MIB_GROUP_TRAFFIC
 };
 
-/* What a write to an object asks for. */
-enum mib_action {
-	MIB_READ_ONLY,
-	MIB_RESET,
-	MIB_START_JOB,
-	MIB_NAME_JOB_TARGET,
-	MIB_ADVANCE_SERIAL
-};
-
-/* One column of one row, while it is read. */
-struct mib_cell {
-	const struct mib_view *view;
-	const void *row;
-	const struct mib_column *column;
-	unsigned int element; /* of a column that is an array */
-	uint64_t number;
-	const char *text;
-	char buffer[IBC_KEY_SIZE + sizeof(":254")];
-};
-
-struct mib_column {
-	uint8_t number;
-	/* An array in the row gives this many further columns, with the numbers that follow. */
-	uint8_t more;
-	uint8_t size; /* of the field, or of an element; 0 if there is no field */
-	uint16_t offset;
-	enum mib_syntax syntax;
-	enum mib_action action;
-	enum ibc_reset_kind kind; /* of MIB_RESET and MIB_START_JOB */
-	unsigned int argument;	  /* for @refine */
-	/* May be NULL. Works out what a field alone can't give; false if there is no instance. */
-	bool (*refine)(struct mib_cell *cell);
-};
-
-/* Initializers of a column whose value is a member of @type. */
-#define MIB_FIELD(type, member)                                                                    \
-	.offset = offsetof(type, member), .size = sizeof(((type *)0)->member)
-#define MIB_TEXT_FIELD(type, member) .syntax = MIB_TEXT, .offset = offsetof(type, member), .size = 1
-#define MIB_ARRAY_FIELD(type, member)                                                              \
-	.syntax = MIB_COUNTER64, .offset = offsetof(type, member), .size = sizeof(uint64_t),       \
-	.more = IBC_ARRAY_SIZE(((type *)0)->member) - 1
-
-/* An array in the snapshot, sorted by its rows' indexes. */
-struct mib_rows {
-	size_t size;
-	const void *(*first)(const struct ibc_snapshot *snapshot, size_t *count);
-	/* Returns the length of what it wrote: at most MIB_INDEX_SIZE. */
-	size_t (*index)(const void *row, oid *index);
-};
-
-/* A group of scalars is a table with one row, whose index is 0. */
-struct mib_table {
-	oid path[MIB_LONGEST_PATH]; /* from the root to the columns' parent */
-	size_t path_length;
-	const struct mib_rows *rows;
-	const struct mib_column *columns; /* by number */
-	size_t column_count;
-};
-
-#define MIB_TABLE_COUNT 11
-/* In the order of their OIDs. */
-extern const struct mib_table mib_tables[MIB_TABLE_COUNT];
+#define IBCOUNTERS_TABLE_COUNT 11
+extern const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT];
+/* Those tables under the root that the build has chosen: see root.c. */
+extern const struct mib_module ibcounters_mib;
 
 #endif

@@ -74,9 +74,9 @@ static const uint32_t carried[IBC_EVENT_KIND_COUNT] = {
 /* Writes the root and @suffix to @name, which holds MAX_OID_LEN, and returns the length. */
 static size_t under_root(oid *name, const oid *suffix, size_t length)
 {
-	memcpy(name, mib_root, mib_root_length * sizeof(oid));
-	memcpy(name + mib_root_length, suffix, length * sizeof(oid));
-	return mib_root_length + length;
+	memcpy(name, ibcounters_mib.root, ibcounters_mib.root_length * sizeof(oid));
+	memcpy(name + ibcounters_mib.root_length, suffix, length * sizeof(oid));
+	return ibcounters_mib.root_length + length;
 }
 
 static bool add_trap_oid(netsnmp_variable_list **list, enum ibc_event_kind kind)

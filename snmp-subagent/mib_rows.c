@@ -1,5 +1,34 @@
 #include "snmp-subagent/mib_rows.h"
 
+#include "core/base/array.h"
+
+_Static_assert(offsetof(struct ibc_port_view, node) == 0 &&
+		       offsetof(struct ibc_driver_view, node) == 0,
+	       "compare_key() finds a row's node at its start");
+
+static int compare_key(const void *key, const void *row)
+{
+	return ibc_key_compare(key, (*(const struct ibc_node_view *const *)row)->key);
+}
+
+static int compare_past_key(const void *key, const void *row)
+{
+	return compare_key(key, row) >= 0 ? 1 : -1;
+}
+
+/* Narrows @rows, which are sorted by their nodes' keys, and *@count to the view's scope. */
+static const void *in_scope(const struct mib_view *view, const void *rows, size_t *count,
+			    size_t size)
+{
+	if (!view->scope || !*count)
+		return rows;
+
+	size_t start = ibc_array_seek(rows, *count, size, view->scope, compare_key);
+
+	*count = ibc_array_seek(rows, *count, size, view->scope, compare_past_key) - start;
+	return (const char *)rows + start * size;
+}
+
 static size_t text_index(const char *text, oid *index)
 {
 	size_t length = 0;
@@ -23,10 +52,10 @@ static size_t key_and_port_index(const struct ibc_node_view *node, unsigned int 
 	return length + number_index(port, index + length);
 }
 
-static const void *only_row(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *only_row(const struct mib_view *view, size_t *count)
 {
 	*count = 1;
-	return snapshot;
+	return view->snapshot;
 }
 
 static size_t scalar_index(const void *row, oid *index)
@@ -36,10 +65,10 @@ static size_t scalar_index(const void *row, oid *index)
 
 const struct mib_rows rows_of_scalars = { sizeof(struct ibc_snapshot), only_row, scalar_index };
 
-static const void *first_port(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *first_port(const struct mib_view *view, size_t *count)
 {
-	*count = snapshot->port_count;
-	return snapshot->ports;
+	*count = view->snapshot->port_count;
+	return in_scope(view, view->snapshot->ports, count, sizeof(struct ibc_port_view));
 }
 
 static size_t port_index(const void *row, oid *index)
@@ -51,10 +80,10 @@ static size_t port_index(const void *row, oid *index)
 
 const struct mib_rows rows_of_ports = { sizeof(struct ibc_port_view), first_port, port_index };
 
-static const void *first_driver_value(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *first_driver_value(const struct mib_view *view, size_t *count)
 {
-	*count = snapshot->driver_value_count;
-	return snapshot->driver_values;
+	*count = view->snapshot->driver_value_count;
+	return in_scope(view, view->snapshot->driver_values, count, sizeof(struct ibc_driver_view));
 }
 
 static size_t driver_value_index(const void *row, oid *index)
@@ -68,10 +97,10 @@ static size_t driver_value_index(const void *row, oid *index)
 const struct mib_rows rows_of_driver_values = { sizeof(struct ibc_driver_view), first_driver_value,
 						driver_value_index };
 
-static const void *first_interface(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *first_interface(const struct mib_view *view, size_t *count)
 {
-	*count = snapshot->interface_count;
-	return snapshot->interfaces;
+	*count = view->scope ? 0 : view->snapshot->interface_count;
+	return view->snapshot->interfaces;
 }
 
 static size_t interface_index(const void *row, oid *index)
@@ -82,10 +111,10 @@ static size_t interface_index(const void *row, oid *index)
 const struct mib_rows rows_of_interfaces = { sizeof(struct ibc_ipoib_view), first_interface,
 					     interface_index };
 
-static const void *first_reset_log_row(const struct ibc_snapshot *snapshot, size_t *count)
+static const void *first_reset_log_row(const struct mib_view *view, size_t *count)
 {
-	*count = snapshot->reset_log_count;
-	return snapshot->reset_log;
+	*count = view->scope ? 0 : view->snapshot->reset_log_count;
+	return view->snapshot->reset_log;
 }
 
 static size_t reset_log_index(const void *row, oid *index)
@@ -95,29 +124,3 @@ static size_t reset_log_index(const void *row, oid *index)
 
 const struct mib_rows rows_of_reset_log = { sizeof(struct ibc_reset_log_row), first_reset_log_row,
 					    reset_log_index };
-
-size_t rows_seek(const struct mib_rows *rows, const struct ibc_snapshot *snapshot, const oid *index,
-		 size_t length, bool *exact)
-{
-	size_t low = 0;
-	size_t high;
-	const void *first = rows->first(snapshot, &high);
-
-	*exact = false;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		oid own[MIB_INDEX_SIZE];
-		size_t own_length = rows->index(rows_at(rows, first, middle), own);
-		int order = snmp_oid_compare(own, own_length, index, length);
-
-		if (order == 0) {
-			*exact = true;
-			return middle;
-		}
-		if (order < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}

@@ -8,6 +8,7 @@
 
 #include "snmp-subagent/agentx_session.h"
 #include "snmp-subagent/agentx_set.h"
+#include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/system.h"
 
 /* snmpd answers each notification. If we only wrote, both sides would block on full sockets. */
@@ -170,6 +171,7 @@ bool subagent_run(const struct ibc_options *options, const char *address, const 
 			.options = options,
 			.clock = &ibc_system_clock,
 			.log = *log,
+			.walker.module = &ibcounters_mib,
 			.walker.view.started_at = ibc_now(&ibc_system_clock),
 			.walker.view.serial = first_serial(),
 		},

@@ -1,6 +1,5 @@
 #include "snmp-subagent/walker.h"
 
-#include "snmp-subagent/mib_rows.h"
 #include "snmp-subagent/walker_value.h"
 
 /* The part of an OID that is still to be matched. */
@@ -43,25 +42,47 @@ static const struct mib_column *find_column(const struct mib_table *table, oid n
 	return NULL;
 }
 
-static const void *find_row(const struct mib_rows *rows, const struct ibc_snapshot *snapshot,
-			    const oid *index, size_t length)
+/*
+ * The position of the first row whose index is not before @index, or the number of rows. *@exact
+ * is that row if @index is its own, and else NULL. @index is only ever compared, never decoded, so
+ * it may be any sequence of numbers at all.
+ */
+static size_t seek(const struct mib_rows *rows, const struct mib_view *view, const oid *index,
+		   size_t length, const void **exact)
 {
-	size_t count;
-	bool exact;
-	size_t position = rows_seek(rows, snapshot, index, length, &exact);
+	size_t low = 0;
+	size_t high;
+	const char *first = rows->first(view, &high);
 
-	return exact ? rows_at(rows, rows->first(snapshot, &count), position) : NULL;
+	*exact = NULL;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const void *row = first + middle * rows->size;
+		oid own[MIB_INDEX_SIZE];
+		int order = snmp_oid_compare(own, rows->index(row, own), index, length);
+
+		if (order == 0) {
+			*exact = row;
+			return middle;
+		}
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, size_t length)
 {
+	const struct mib_module *module = walker->module;
 	struct mib_cell cell = { .view = &walker->view };
 	struct rest below_root = { name, length };
 
-	if (descend(&below_root, mib_root, mib_root_length))
+	if (descend(&below_root, module->root, module->root_length))
 		return cell;
-	for (size_t i = 0; i < MIB_TABLE_COUNT && !cell.column; i++) {
-		const struct mib_table *table = &mib_tables[i];
+	for (size_t i = 0; i < module->table_count && !cell.column; i++) {
+		const struct mib_table *table = &module->tables[i];
 		struct rest rest = below_root;
 
 		if (descend(&rest, table->path, table->path_length) || !rest.length)
@@ -70,8 +91,7 @@ struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, si
 		if (!cell.column)
 			continue;
 		cell.element = rest.name[0] - cell.column->number;
-		cell.row = find_row(table->rows, walker->view.snapshot, rest.name + 1,
-				    rest.length - 1);
+		seek(table->rows, cell.view, rest.name + 1, rest.length - 1, &cell.row);
 	}
 	return cell;
 }
@@ -87,12 +107,15 @@ int walker_get(const struct mib_walker *walker, netsnmp_variable_list *varbind)
 	return value_encode(&cell, varbind) ? SNMP_ERR_NOERROR : SNMP_ERR_GENERR;
 }
 
-/* Reads the first instance from row @start on. Values only expire, so a gap never closes. */
+/*
+ * Reads the first instance from row @start on, and leaves in @gap the rows that had none. Within
+ * one snapshot values can expire but never appear, so a gap stays empty.
+ */
 static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t start,
 		      struct walker_gap *gap)
 {
 	size_t count;
-	const void *first = rows->first(cell->view->snapshot, &count);
+	const char *first = rows->first(cell->view, &count);
 	size_t position = start;
 
 	while (position < count) {
@@ -101,7 +124,7 @@ static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t
 			position = gap->end;
 			continue;
 		}
-		cell->row = rows_at(rows, first, position);
+		cell->row = first + position * rows->size;
 		if (value_read(cell))
 			break;
 		position++;
@@ -111,7 +134,7 @@ static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t
 	return position < count;
 }
 
-/* Reads the first instance in @table that comes after @rest: a column and an index, or less. */
+/* Reads the first instance in @table that comes after @rest, which may be incomplete or empty. */
 static bool read_next(struct mib_cell *cell, const struct mib_table *table, struct rest rest,
 		      struct walker_gap *gaps)
 {
@@ -122,29 +145,33 @@ static bool read_next(struct mib_cell *cell, const struct mib_table *table, stru
 		oid last = column->number + column->more;
 
 		for (oid number = IBC_MAX(asked, column->number); number <= last; number++) {
+			/* Positions differ between scopes, and one node has too few rows to need a
+			 * gap. */
+			struct walker_gap *gap =
+				cell->view->scope ? &(struct walker_gap){ 0 } : &gaps[number];
+			const void *exact = NULL;
 			size_t start = 0;
-			bool exact = false;
 
 			if (number == asked)
-				start = rows_seek(table->rows, cell->view->snapshot, rest.name + 1,
-						  rest.length - 1, &exact);
+				start = seek(table->rows, cell->view, rest.name + 1,
+					     rest.length - 1, &exact);
 			cell->column = column;
 			cell->element = number - column->number;
-			if (read_from(cell, table->rows, start + exact, &gaps[number]))
+			if (read_from(cell, table->rows, start + (exact != NULL), gap))
 				return true;
 		}
 	}
 	return false;
 }
 
-static bool set_name(netsnmp_variable_list *varbind, const struct mib_table *table,
-		     const struct mib_cell *cell)
+static bool set_name(netsnmp_variable_list *varbind, const struct mib_module *module,
+		     const struct mib_table *table, const struct mib_cell *cell)
 {
 	oid name[MAX_OID_LEN];
-	size_t length = mib_root_length + table->path_length;
+	size_t length = module->root_length + table->path_length;
 
-	memcpy(name, mib_root, mib_root_length * sizeof(oid));
-	memcpy(name + mib_root_length, table->path, table->path_length * sizeof(oid));
+	memcpy(name, module->root, module->root_length * sizeof(oid));
+	memcpy(name + module->root_length, table->path, table->path_length * sizeof(oid));
 	name[length++] = cell->column->number + cell->element;
 	length += table->rows->index(cell->row, name + length);
 	return snmp_set_var_objid(varbind, name, length) == 0;
@@ -152,21 +179,36 @@ static bool set_name(netsnmp_variable_list *varbind, const struct mib_table *tab
 
 int walker_get_next(struct mib_walker *walker, netsnmp_variable_list *varbind)
 {
+	const struct mib_module *module = walker->module;
 	struct mib_cell cell = { .view = &walker->view };
 	struct rest below_root = { varbind->name, varbind->name_length };
 
-	if (descend(&below_root, mib_root, mib_root_length) > 0)
+	if (descend(&below_root, module->root, module->root_length) > 0)
 		return SNMP_ERR_NOERROR;
-	for (size_t i = 0; i < MIB_TABLE_COUNT; i++) {
-		const struct mib_table *table = &mib_tables[i];
+	for (size_t i = 0; i < module->table_count; i++) {
+		const struct mib_table *table = &module->tables[i];
 		struct rest rest = below_root;
 
 		if (descend(&rest, table->path, table->path_length) > 0 ||
 		    !read_next(&cell, table, rest, walker->gaps[i]))
 			continue;
-		if (!set_name(varbind, table, &cell) || !value_encode(&cell, varbind))
+		if (!set_name(varbind, module, table, &cell) || !value_encode(&cell, varbind))
 			return SNMP_ERR_GENERR;
 		break;
 	}
 	return SNMP_ERR_NOERROR;
+}
+
+void walker_answer(struct mib_walker *walker, int mode, netsnmp_request_info *requests)
+{
+	for (netsnmp_request_info *request = requests; request; request = request->next) {
+		if (request->processed)
+			continue;
+
+		int status = mode == MODE_GET ? walker_get(walker, request->requestvb)
+					      : walker_get_next(walker, request->requestvb);
+
+		if (status)
+			netsnmp_request_set_error(request, status);
+	}
 }

@@ -4,8 +4,6 @@
 
 #define LONGEST_TEXT 255 /* of an SnmpAdminString */
 #define COUNTER_SET_OCTETS ((IBC_COUNTER_COUNT + 7) / 8)
-/* In BITS, bit 0 is the highest of the first octet. */
-#define BIT_IN_OCTET(bit) (0x80U >> ((bit) % 8))
 
 u_char value_type(enum mib_syntax syntax)
 {
@@ -40,10 +38,12 @@ static uint64_t load(const void *field, size_t size)
 bool value_read(struct mib_cell *cell)
 {
 	const struct mib_column *column = cell->column;
-	const char *field = (const char *)cell->row + column->offset + cell->element * column->size;
+	const char *base = column->follow ? column->follow(cell->row) : cell->row;
 
-	cell->text = field;
-	cell->number = load(field, column->size);
+	if (!base)
+		return false;
+	cell->text = base + column->offset + cell->element * column->size;
+	cell->number = load(cell->text, column->size);
 	return !column->refine || column->refine(cell);
 }
 
@@ -149,38 +149,4 @@ bool value_encode(const struct mib_cell *cell, netsnmp_variable_list *varbind)
 		number = small_number(cell);
 		return put(varbind, value_type(syntax), &number, sizeof(number));
 	}
-}
-
-static uint32_t counters_of_bits(const u_char *octets, size_t length)
-{
-	uint32_t counters = 0;
-
-	for (size_t bit = 0; bit < 8 * length; bit++) {
-		if (!(octets[bit / 8] & BIT_IN_OCTET(bit)))
-			continue;
-		if (bit >= IBC_COUNTER_COUNT)
-			return 0;
-		counters |= IBC_BIT(bit);
-	}
-	return counters;
-}
-
-static uint32_t counters_of_group(long group)
-{
-	static const ibc_counter_set groups[] = {
-		[MIB_GROUP_ALL] = IBC_ALL_COUNTERS,
-		[MIB_GROUP_ERRORS] = IBC_ERROR_COUNTERS,
-		[MIB_GROUP_TRAFFIC] = IBC_TRAFFIC_COUNTERS,
-	};
-
-	return (unsigned long)group < IBC_ARRAY_SIZE(groups) ? groups[group] : 0;
-}
-
-uint32_t value_selection(enum mib_syntax syntax, const netsnmp_variable_list *varbind)
-{
-	if (syntax == MIB_COUNTER_SET)
-		return counters_of_bits(varbind->val.string, varbind->val_len);
-	if (syntax == MIB_INTEGER)
-		return counters_of_group(*varbind->val.integer);
-	return (uint32_t)*varbind->val.integer;
 }

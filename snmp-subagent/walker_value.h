@@ -1,11 +1,13 @@
-/* Between the core's values and those of varbinds. */
+/* Reads a column's value from its row, and encodes it for SNMP. */
 #ifndef SUBAGENT_WALKER_VALUE_H
 #define SUBAGENT_WALKER_VALUE_H
 
-#include "snmp-subagent/mib_ibcounters.h"
+#include "snmp-subagent/walker_module.h"
 
 /* The unit of sysUpTime. */
 #define VALUE_TICK (10 * IBC_MILLISECOND)
+/* In BITS, bit 0 is the highest of the first octet. */
+#define BIT_IN_OCTET(bit) (0x80U >> ((bit) % 8))
 
 u_char value_type(enum mib_syntax syntax);
 
@@ -13,11 +15,5 @@ u_char value_type(enum mib_syntax syntax);
 bool value_read(struct mib_cell *cell);
 /* Gives @varbind the value that was read. False if out of memory. */
 bool value_encode(const struct mib_cell *cell, netsnmp_variable_list *varbind);
-
-/*
- * The counters or select bits that a write to a control names; @varbind has the control's type.
- * 0 for a value that names none, or that sets a bit which no mask can hold.
- */
-uint32_t value_selection(enum mib_syntax syntax, const netsnmp_variable_list *varbind);
 
 #endif

@@ -40,7 +40,8 @@ static void set_up(void)
 {
 	snmp_rig_set_up();
 
-	netsnmp_variable_list *next = ask(MODE_GETNEXT, mib_root, mib_root_length);
+	netsnmp_variable_list *next =
+		ask(MODE_GETNEXT, ibcounters_mib.root, ibcounters_mib.root_length);
 
 	for (; has_value(next); next = ask(MODE_GETNEXT, next->name, next->name_length)) {
 		require(instance_count < MOST_INSTANCES);
@@ -156,7 +157,7 @@ static void check_set(netsnmp_variable_list *list)
 		return;
 	}
 	for (const netsnmp_variable_list *each = list; each; each = each->next_variable) {
-		require(exists(each) && each->name[mib_root_length] == CONTROL_SUBTREE);
+		require(exists(each) && each->name[ibcounters_mib.root_length] == CONTROL_SUBTREE);
 		names_everything |= each->val_len == 1 && each->val.string[0] == '*';
 	}
 	for (size_t i = 0; i < snmp_rig.reset_count; i++)

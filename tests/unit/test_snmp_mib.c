@@ -64,8 +64,8 @@ START_TEST(the_handler_has_the_objects_of_the_mib_and_no_others)
 {
 	size_t served = 0;
 
-	for (const struct mib_table *table = mib_tables; table < mib_tables + MIB_TABLE_COUNT;
-	     table++)
+	for (const struct mib_table *table = ibcounters_tables;
+	     table < ibcounters_tables + IBCOUNTERS_TABLE_COUNT; table++)
 		for (size_t i = 0; i < table->column_count; i++)
 			served += 1 + table->columns[i].more;
 	ck_assert_uint_eq(check_served(snmp_rig_object("ibcountersMIB"), false), served);

@@ -224,6 +224,7 @@ void snmp_rig_set_up(void)
 			.options = &snmp_rig.options,
 			.clock = &clock,
 			.log = { .write = keep_line },
+			.walker.module = &ibcounters_mib,
 			.walker.view = { .uptime_began = UPTIME_BEGAN, .started_at = AT(2), .serial = 77 },
 		},
 		.options = { .allow_reset = IBC_SCOPE_FABRIC, .reset_gap = 10 * IBC_MILLISECOND },

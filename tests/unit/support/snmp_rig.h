@@ -6,6 +6,7 @@
 #define TESTS_SUPPORT_SNMP_RIG_H
 
 #include "snmp-subagent/agentx_handler.h"
+#include "snmp-subagent/mib_ibcounters.h"
 #include "tests/unit/support/counter_sets.h"
 
 /* The indexes of the snapshot's two ports. */
