@@ -25,9 +25,9 @@ struct dispatcher {
 	plugin_ctx_t context;
 	pthread_t thread;
 
-	pthread_mutex_t lock; /* of what follows */
+	pthread_mutex_t lock; /* guards the fields below */
 	pthread_cond_t changed;
-	uint64_t due_sweep; /* the first that may answer a read callback, or NONE_DUE */
+	uint64_t due_sweep; /* the first sweep whose values collectd wants, or NONE_DUE */
 	ibc_usec published_at;
 	bool published;
 	bool stopping;
@@ -61,7 +61,7 @@ static void on_published(void *context)
 	pthread_mutex_unlock(&dispatcher->lock);
 }
 
-/* These two give false when it is time to stop. */
+/* This and wait_until() return false once the plugin is stopping. */
 static bool wait_for_snapshot(struct dispatcher *dispatcher, ibc_usec *published_at)
 {
 	pthread_mutex_lock(&dispatcher->lock);
@@ -89,8 +89,9 @@ static bool wait_until(struct dispatcher *dispatcher, ibc_usec time)
 }
 
 /*
- * The core also publishes after resets, and sweeps unasked after its first discovery. Those values
- * stay here: two sets close together give noisy rates, and RRD files take one a second.
+ * True once for each read callback. The core also publishes after resets and after its first
+ * discovery, but those values are not sent: two sets close together give noisy rates, and RRD files
+ * accept only one a second.
  */
 static bool claim_if_due(struct dispatcher *dispatcher, uint64_t sweep)
 {

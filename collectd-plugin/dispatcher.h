@@ -1,6 +1,6 @@
 /*
- * Runs the core, and a thread that carries each sweep's values and events to collectd as soon as
- * they are published. So no read callback waits for hardware, and no value is an interval late.
+ * Runs the core, and a thread that hands each sweep's values and events to collectd as soon as they
+ * are published. So no read callback waits for hardware, and no value is an interval late.
  */
 #ifndef IBC_PLUGIN_DISPATCHER_H
 #define IBC_PLUGIN_DISPATCHER_H
@@ -15,7 +15,7 @@ void dispatcher_stop(struct dispatcher *dispatcher);
 /* Asks for a sweep and returns at once. */
 void dispatcher_sweep(struct dispatcher *dispatcher);
 
-/* In place of all the above, for "collectd -T": reads once and waits until collectd has it all. */
+/* For "collectd -T", instead of the above: reads once, and waits until collectd has the values. */
 int dispatcher_run_once(const struct ibc_options *options);
 
 #endif

@@ -6,7 +6,7 @@
 #include "core/snapshot/snapshot.h"
 
 #define META_DESCRIPTION "node_description"
-/* In place of a port. Not IBC_SEVERAL_PORTS: a device in switchdev mode can have a port 255. */
+/* Stands for no port. IBC_SEVERAL_PORTS won't do: a device in switchdev mode can have port 255. */
 #define IDENTITY_WHOLE_NODE (UINT8_MAX + 1)
 
 /* Both write DATA_MAX_NAME_LEN bytes at most. */

@@ -86,7 +86,7 @@ static int read_ports(user_data_t *data)
 	return 0;
 }
 
-/* Runs while collectd's writers still do, which a shutdown callback would not. */
+/* Frees the read callback's data. Unlike a shutdown callback, it runs before the writers stop. */
 static void stop(void *data)
 {
 	struct plugin *self = data;

@@ -28,7 +28,7 @@ static void dispatch(value_list_t *list, const char *type, const char *instance,
 	list->values = NULL;
 }
 
-/* DERIVE is signed. Masked, a total that passes 2^63 costs one rate and never goes negative. */
+/* DERIVE is signed, so the top bit is dropped. A total that passes 2^63 spoils one rate. */
 static value_t to_derive(uint64_t total)
 {
 	return (value_t){ .derive = (derive_t)(total & INT64_MAX) };

@@ -8,7 +8,7 @@
 struct sweep {
 	const struct ibc_options *options;
 	const struct ibc_snapshot *snapshot;
-	ibc_usec ended_at; /* dates what has no time of its own */
+	ibc_usec ended_at; /* the time of values that have no sample time */
 };
 
 void values_send_port(const struct sweep *sweep, const struct ibc_port_view *port);

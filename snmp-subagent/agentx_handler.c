@@ -81,8 +81,8 @@ static void carry_out(struct handler *handler, struct plan *plan)
 }
 
 /*
- * undoFailed takes the place of ACTION's own status, so it is kept for SETs that changed
- * something. Their serial stays advanced, to stop a repeat.
+ * A cleared counter can't be restored. undoFailed hides the error that ACTION gave, so only a SET
+ * that changed something reports it. Its serial stays advanced, so that a repeat is refused.
  */
 static void undo(struct handler *handler, netsnmp_request_info *requests)
 {

@@ -1,4 +1,4 @@
-/* Answers the requests for the whole module. Only Net-SNMP's thread may use it. */
+/* Answers snmpd's GETs and SETs for IBCOUNTERS-MIB. Only Net-SNMP's thread may use it. */
 #ifndef SUBAGENT_AGENTX_HANDLER_H
 #define SUBAGENT_AGENTX_HANDLER_H
 
@@ -21,12 +21,12 @@ struct handler {
 	struct ibc_log log;
 
 	struct mib_walker walker; /* holds its snapshot; until it has one, nothing is served */
-	/* From a SET's ACTION to its end. snmpd runs one SET at a time. */
+	/* These last from a SET's ACTION phase to its end. snmpd runs one SET at a time. */
 	bool cannot_undo;
 	bool serial_advanced;
 };
 
-/* Takes up the core's newest snapshot. */
+/* Switches to the core's newest snapshot. */
 void handler_refresh(struct handler *handler);
 /* Lets go of the snapshot. */
 void handler_finish(struct handler *handler);

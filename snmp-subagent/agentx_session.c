@@ -56,8 +56,9 @@ static int on_connect(int major, int minor, void *unused, void *context)
 	struct session *session = context;
 
 	/*
-	 * If the last snmpd died in mid-handshake, Net-SNMP takes the module for registered and
-	 * has a second timer for reconnecting. It registers, and starts to ping, after this call.
+	 * If the last snmpd died during the handshake, Net-SNMP still believes the module to be
+	 * registered, and has a second timer for reconnecting. Both are cleared here. After this
+	 * callback it registers the module again and starts its pings.
 	 */
 	register_mib_detach();
 	snmp_alarm_unregister_all();
@@ -184,13 +185,13 @@ bool session_open(struct session *session)
 
 	/* Its result is only whether /dev/kmem could be opened, which a subagent does not need. */
 	init_agent(APPLICATION);
-	/* Not before init_agent(), which sets its default. It is also the time between tries. */
+	/* init_agent() would overwrite this. It is also the time between tries to connect. */
 	netsnmp_ds_set_int(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_AGENTX_PING_INTERVAL,
 			   RETRY_SECONDS);
 	if (!register_module(session))
 		return false;
 	init_snmp(APPLICATION);
-	/* It takes up the user's locale, but the patterns of Port were compiled in this one. */
+	/* init_snmp() switches to the user's locale, but Port's patterns were compiled in "C". */
 	setlocale(LC_CTYPE, "C");
 	report_state(session);
 	return true;

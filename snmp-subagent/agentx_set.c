@@ -105,7 +105,7 @@ static int add_reset(struct plan *plan, const struct mib_cell *cell,
 		reset.port = port->number;
 	}
 
-	/* Checked alone first, since a merge would hide an empty selection. */
+	/* Each reset is checked before the merge, which would hide an empty selection. */
 	int status = refuse_if(
 		plan, ibc_reset_check(cell->view->snapshot, options, &reset, 1, &refused_index));
 
@@ -137,7 +137,7 @@ static int add_target(struct plan *plan, netsnmp_request_info *request)
 
 	if (varbind->val_len >= sizeof(key))
 		return refuse(plan, SNMP_ERR_WRONGLENGTH, "ibcJobTarget is longer than any key");
-	/* To the core an empty key means everything, so none may come about by accident. */
+	/* The core takes an empty key to mean every port, which only "*" may ask for. */
 	if (!varbind->val_len || memchr(varbind->val.string, '\0', varbind->val_len))
 		return refuse(plan, SNMP_ERR_WRONGVALUE, "ibcJobTarget is empty or holds a NUL");
 	memcpy(key, varbind->val.string, varbind->val_len);

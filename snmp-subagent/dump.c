@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-/* Far more than the largest fabric takes. Every wait in the core is bounded, so this is a net. */
+/* A last resort: every wait in the core has a limit, and the largest fabric takes far less. */
 #define LONGEST_WAIT (300 * IBC_SECOND)
 #define NAME_OF(names, value)                                                                      \
 	((size_t)(value) < IBC_ARRAY_SIZE(names) && (names)[value] ? (names)[value] : "unknown")

@@ -11,7 +11,7 @@
 #include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/system.h"
 
-/* snmpd answers each notification. If we only wrote, both sides would block on full sockets. */
+/* snmpd answers each notification, so pause to read, or both sides would block on full sockets. */
 #define NOTIFICATIONS_PER_STEP 16
 
 struct subagent {
@@ -111,7 +111,7 @@ static bool run_monitor(struct subagent *subagent)
 	return true;
 }
 
-/* The session comes first, so that an agent that snmpd turns down never touches the ledger. */
+/* The session comes first, so that a subagent that snmpd refuses never touches the ledger. */
 static bool run_session(struct subagent *subagent)
 {
 	struct session *session = &subagent->session;

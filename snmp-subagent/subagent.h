@@ -1,4 +1,4 @@
-/* The agent's life: ties the core to the session with snmpd until a signal ends it. */
+/* The subagent's main loop: runs the core and the session with snmpd until a signal ends it. */
 #ifndef SUBAGENT_SUBAGENT_H
 #define SUBAGENT_SUBAGENT_H
 

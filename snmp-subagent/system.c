@@ -69,7 +69,7 @@ static socklen_t unix_address(struct sockaddr_un *address, const char *path)
 	return offsetof(struct sockaddr_un, sun_path) + length;
 }
 
-/* Anyone can bind an abstract name, so a stranger's claim must not keep the agent from starting. */
+/* Any user can bind an abstract name, so only a claim by root or by this user counts. */
 static pid_t trusted_holder(int fd, const struct sockaddr_un *address, socklen_t length)
 {
 	struct ucred holder;

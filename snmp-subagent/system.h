@@ -1,4 +1,4 @@
-/* What the agent asks of the operating system as a service. */
+/* What the subagent asks of the operating system as a service. */
 #ifndef SUBAGENT_SYSTEM_H
 #define SUBAGENT_SYSTEM_H
 
@@ -11,7 +11,7 @@ struct ibc_log system_log(void);
 
 /*
  * Claims the snmpd at @address until this process ends. Returns 0, or the process ID of the
- * agent that has it. In doubt it returns 0, since snmpd turns a second agent down as well.
+ * subagent that has claimed it. If it can't tell it returns 0, since snmpd also refuses a second.
  */
 pid_t system_claim(const char *address);
 

@@ -9,8 +9,8 @@ struct rest {
 };
 
 /*
- * Takes @prefix off @rest and returns 0. Otherwise leaves @rest empty, and returns less than 0
- * if it came before all OIDs with that prefix, and more if after.
+ * If @rest starts with @prefix, removes that and returns 0. Otherwise empties @rest, and returns
+ * less than 0 if it sorted before every OID with that prefix, or more than 0 if after.
  */
 static int descend(struct rest *rest, const oid *prefix, size_t length)
 {

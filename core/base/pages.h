@@ -1,6 +1,6 @@
 /*
- * Memory for the large arrays that each sweep makes and drops. It goes back to the kernel when it
- * is freed, where malloc() would keep it and so hold the sum of them, not the largest.
+ * Memory for the large arrays that each sweep allocates and frees. It goes back to the kernel at
+ * once, whereas malloc() would keep freed arrays and so make the process larger.
  */
 #ifndef IBC_BASE_PAGES_H
 #define IBC_BASE_PAGES_H

@@ -1,4 +1,4 @@
-/* Threads that leave signals to the process that we live in, and waits on the steady clock. */
+/* Threads that leave all signals to the main program, and timed waits on the steady clock. */
 #ifndef IBC_BASE_THREAD_H
 #define IBC_BASE_THREAD_H
 

@@ -84,7 +84,7 @@ static int read_port(struct ibc_sysfs_read *read, struct ibc_local_device *devic
 	error = port_read.port ? read_wanted(&port_read) : -ENOMEM;
 	if (!error)
 		error = locate(read, &folder);
-	/* If another device took the name meanwhile, the values are a mixture. */
+	/* If another device got this name during the read, the values may come from both. */
 	return !error && folder.inode != device->folder.inode ? -ENODEV : error;
 }
 
@@ -95,7 +95,7 @@ void ibc_device_read(struct ibc_sysfs_read *read, struct ibc_local_device *devic
 	ibc_text_format(folder, sizeof(folder), "infiniband/%s/", read->result.device);
 	ibc_sysfs_read_start(read, &device->faults, folder);
 	read->result.error = read_port(read, device);
-	/* Files fail while their device goes away, and that is no fault of theirs. */
+	/* Reads fail while a device is being removed, so they are not logged as faults. */
 	if (read->result.error == -ENODEV)
 		ibc_text_copy(read->result.missing, IBC_MESSAGE_SIZE, "the device is gone");
 	else

@@ -1,4 +1,4 @@
-/* Reading an RDMA device, on its lane of the pool. */
+/* Reads one port of an RDMA device, on a thread of the pool. */
 #ifndef IBC_HOST_DEVICE_H
 #define IBC_HOST_DEVICE_H
 
@@ -6,7 +6,7 @@
 #include "core/host/netlink.h"
 #include "core/host/sysfs_read.h"
 
-/* Where a counter is read. Sources need not agree, so the first one found is kept. */
+/* Where a counter is read from. The places can differ in value, so the first one found is kept. */
 enum ibc_origin {
 	IBC_ORIGIN_UNDECIDED,
 	IBC_ORIGIN_HW_COUNTERS,
@@ -14,7 +14,7 @@ enum ibc_origin {
 	IBC_ORIGIN_COUNTERS,
 };
 
-/* What is remembered of a port until its device is made anew. */
+/* What is remembered of a port until the kernel re-creates its device. */
 struct ibc_device_port {
 	struct ibc_device_port *next;
 	uint8_t number;
@@ -54,7 +54,7 @@ struct ibc_local_device {
 	struct ibc_device_port *ports;
 };
 
-/* One request's view of one port. */
+/* The state of one read of one port. */
 struct ibc_port_read {
 	struct ibc_sysfs_read *read;
 	const struct ibc_local_device *device;
@@ -66,18 +66,18 @@ struct ibc_port_read {
 	int hw_error;
 };
 
-/* Answers the reader's request. */
+/* Carries out the request in read->result, and leaves the answer there. */
 void ibc_device_read(struct ibc_sysfs_read *read, struct ibc_local_device *device);
 void ibc_device_clear(struct ibc_local_device *device);
 
-/* The steps of ibc_device_read(). Each of the others needs the first. */
+/* The steps of ibc_device_read(). ibc_identify_port() must come first. */
 void ibc_identify_port(struct ibc_port_read *port_read);
 void ibc_read_status(struct ibc_port_read *port_read);
 void ibc_read_port_counters(struct ibc_port_read *port_read, ibc_counter_set wanted);
 int ibc_read_port_values(struct ibc_port_read *port_read);
 int ibc_read_device_values(struct ibc_port_read *port_read);
 
-/* Puts the names of the port's hw counters in port_read->hw, once. Returns as a read does. */
+/* Lists the port's hw counters into port_read->hw, once. Returns as ibc_read_number() does. */
 int ibc_hw_list(struct ibc_port_read *port_read);
 /* Reads the counter @name, or all if it is NULL, unless port_read->hw has the value already. */
 void ibc_hw_read(struct ibc_port_read *port_read, const char *name);

@@ -18,12 +18,12 @@ enum ibc_port_trait {
 struct ibc_driver {
 	const char *name; /* NULL for the generic treatment */
 
-	/* A row fits a port that has all of its traits, and one of its parents or its marker. */
+	/* A row fits a port that has all of @traits, and either one of @parents or the @marker. */
 	const char *parents; /* drivers of the parent device, which may be Ethernet drivers */
 	const char *marker;  /* a hw counter that no other driver has */
 	unsigned int traits;
 
-	bool no_pma;	 /* none that a MAD from this host can reach and reset */
+	bool no_pma;	 /* this host cannot read or reset the port by MADs */
 	bool omni_path;	 /* whatever link_layer says */
 	bool has_planes; /* a second device on the same function holds the planes and the SMI */
 

@@ -27,7 +27,7 @@ struct ibc_listing {
 int ibc_listing_read(struct ibc_listing *listing, const char *path);
 void ibc_listing_free(struct ibc_listing *listing);
 bool ibc_listing_has(const struct ibc_listing *listing, const char *name);
-/* Folds in every name and inode, so that the result changes when an entry is made anew. */
+/* Mixes every name and inode into @hash, so that it changes when an entry is re-created. */
 uint64_t ibc_listing_hash(const struct ibc_listing *listing, uint64_t hash);
 
 struct ibc_folder {

@@ -93,7 +93,7 @@ struct ibc_host {
 	 * error. The caller frees *@ports.
 	 */
 	int (*list)(struct ibc_host *host, struct ibc_host_port **ports, size_t *count);
-	/* Takes @request, from calloc(), until collect() hands it back: always, and soon. */
+	/* Owns @request, from calloc(), until collect() returns it, even if a driver hangs. */
 	void (*submit)(struct ibc_host *host, struct ibc_host_request *request);
 	/* A finished request or NULL. Never waits. Call it every 20 ms while any are out. */
 	struct ibc_host_request *(*collect)(struct ibc_host *host);

@@ -4,7 +4,7 @@
 
 #include "core/host/device.h"
 
-/* The kernel's cache time, which sits among the counters. */
+/* This file in hw_counters/ is no counter: it sets how long the kernel caches them. */
 #define LIFESPAN "lifespan"
 #define FOLDER_SIZE 32
 
@@ -56,7 +56,10 @@ struct netlink_query {
 	bool is_only_way;
 };
 
-/* A failure is a fault only where it costs values. Elsewhere the files stand in, quietly. */
+/*
+ * A failed query is logged only if netlink has worked before and there are no files to read
+ * instead. Any other failure returns -ENOENT, which is no fault, and backs off from netlink.
+ */
 static int query_netlink(const char *path, void *context)
 {
 	struct netlink_query *query = context;
@@ -80,8 +83,7 @@ static int query_netlink(const char *path, void *context)
 	return -ENOENT;
 }
 
-/* On success, replaces port_read->hw. A tree that is not the kernel's has no netlink to match it.
- */
+/* On success, replaces port_read->hw. Netlink is asked only if SysfsRoot is the real sysfs. */
 static int read_netlink(struct ibc_port_read *port_read, bool is_only_way)
 {
 	struct netlink_query query = { .port_read = port_read, .is_only_way = is_only_way };

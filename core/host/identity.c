@@ -23,7 +23,7 @@ static int read_parent_driver(const char *path, void *context)
 	return 0;
 }
 
-/* Each of these returns false if a fault leaves its answer in doubt. */
+/* This and the next four functions return false if a read failed, so that they are run again. */
 static bool read_node(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
 	uint64_t type = 0;
@@ -37,7 +37,7 @@ static bool read_node(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 
 static bool read_link_layer(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
-	/* The file is younger than InfiniBand and no younger than the other link layers. */
+	/* Kernels that lack this file support only InfiniBand. */
 	uint64_t layer = IBC_LINK_INFINIBAND;
 
 	if (ibc_read_failed(ibc_read_number(read, ibc_parse_link_layer, &layer,
@@ -81,9 +81,9 @@ static bool find_driver(struct ibc_port_read *port_read)
 }
 
 /*
- * The two devices of a multi-plane adapter share a PCI function, and the one with the SMI has a
- * port for each plane of each of the other's. That tells them apart without opening a file of a
- * device that may not be selected.
+ * A multi-plane adapter shows two devices on one PCI function: the usual one, and one for SMPs that
+ * has a port for each plane. So the device with more ports holds the planes. Counting ports opens
+ * no file of the other device, which the option Port may have left out.
  */
 static bool find_planes(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
@@ -122,7 +122,7 @@ void ibc_identify_port(struct ibc_port_read *port_read)
 	bool is_complete = read_node(read, port);
 	bool has_link_layer = read_link_layer(read, port);
 
-	/* A driver is kept once it is known. An unknown one may still be making its folders. */
+	/* A known driver is kept. An unknown one is tried again: its folders may come later. */
 	if (!port->is_identified) {
 		bool has_driver = find_driver(port_read) && has_link_layer;
 

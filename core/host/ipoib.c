@@ -9,7 +9,7 @@
 
 #define MOST_GIDS 256
 
-/* A bond of IPoIB interfaces has their type too, but it is no port's and would count twice. */
+/* A bond of IPoIB interfaces has their type too. It is left out, or traffic would count twice. */
 static int is_ipoib(const struct ibc_tree *tree, const char *name, bool *answer)
 {
 	char text[IBC_FILE_SIZE];
@@ -71,7 +71,10 @@ static uint64_t attribute(struct ibc_sysfs_read *read, const char *name, const c
 	return value;
 }
 
-/* A parent in another namespace has an index that may be a stranger's here: the address tells. */
+/*
+ * Finds the name of a child's parent interface. The address must match as well as @ifindex, since
+ * the parent may be in another network namespace, and its index mean another interface here.
+ */
 static void find_parent(struct ibc_sysfs_read *read, uint32_t ifindex, uint64_t guid,
 			char name[IF_NAMESIZE])
 {
@@ -90,7 +93,7 @@ static void find_parent(struct ibc_sysfs_read *read, uint32_t ifindex, uint64_t 
 	ibc_listing_free(&names.listing);
 }
 
-/* The port of the parent's own PCI function, if only one can be meant. */
+/* The RDMA port on the same PCI function as the interface @parent. NULL if that is ambiguous. */
 static const struct ibc_tree_port *find_by_function(struct ibc_sysfs_read *read, const char *parent)
 {
 	const struct ibc_tree_port *found = NULL;
@@ -110,7 +113,7 @@ static const struct ibc_tree_port *find_by_function(struct ibc_sysfs_read *read,
 		const char *device = devices.entries[i]->d_name;
 		size_t ports = ibc_tree_count_ports(read->tree, device);
 
-		/* A device with more ports than its sibling holds that one's planes. */
+		/* Of two devices on one function, the one with more ports holds planes. */
 		if (!ports || ports > fewest_ports)
 			continue;
 		found = ports < fewest_ports ? ibc_tree_find(read->tree, device, index + 1) : NULL;
@@ -132,7 +135,10 @@ static bool has_guid(struct ibc_sysfs_read *read, const struct ibc_host_port *po
 	return entry == guid;
 }
 
-/* Among the selected ports, by the GIDs from @first to before @end. Planes lose, as above. */
+/*
+ * Finds the selected port that has @guid among its GIDs from @first to before @end. Planes repeat
+ * their port's GUID, so the device with the fewest ports is chosen.
+ */
 static const struct ibc_tree_port *find_by_guid(struct ibc_sysfs_read *read, unsigned int first,
 						unsigned int end, uint64_t guid)
 {
@@ -209,13 +215,16 @@ static int read_link(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *in
 	return 0;
 }
 
-/* Failure is no fault: this namespace may not be the tree's. */
+/* A failure is no fault, since SysfsRoot may belong to another network namespace. */
 static int query_mode(const char *path, void *link)
 {
 	return ibc_netlink_read_ipoib_mode(link) ? -ENOENT : 0;
 }
 
-/* A child made through netlink has no file. The query takes the RTNL lock, so it is rare. */
+/*
+ * A child interface made through netlink has no mode file, so netlink is asked instead. That takes
+ * the kernel's RTNL lock, so it is done seldom.
+ */
 static uint8_t read_mode(struct ibc_sysfs_read *read, struct ibc_ipoib_interface *interface,
 			 const struct ibc_folder *folder)
 {

@@ -25,7 +25,7 @@ int ibc_netlink_read_port(struct ibc_netlink_device *device, unsigned int port,
 /* Sets the mode of the interface that has @link's index and name. Returns as above. */
 int ibc_netlink_read_ipoib_mode(struct ibc_ipoib_link *link);
 
-/* The pure halves. All return -ENODEV for a message about another device. */
+/* The parsers of the replies. Each returns -ENODEV for a message about another device. */
 int ibc_netlink_parse_device(const struct nlmsghdr *message, struct ibc_netlink_device *device);
 int ibc_netlink_parse_counters(const struct nlmsghdr *message, const char *device,
 			       struct ibc_hw_set *set);

@@ -6,7 +6,7 @@
 #define MOST_GBPS 1000000
 #define MOST_LANES 12
 
-/* Each of skip() and scan_...() moves *@text past what it recognises. */
+/* skip() and the scan_ functions move *@text past what they recognise. */
 static bool skip(const char **text, const char *word)
 {
 	size_t length = strlen(word);

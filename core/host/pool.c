@@ -10,12 +10,14 @@
 #define STACK_SIZE ((size_t)512 * 1024)
 #define SLOW_AFTER (50 * IBC_MILLISECOND)
 #define HUNG_AFTER IBC_SECOND
-/* A sweep waits for every task, so one may take half an interval, or this long if that is more. */
+/* Sweeps wait for every task, so a task gets half an interval, but at least this long. */
 #define LEAST_TIME_LIMIT (2 * IBC_SECOND)
-/* Sweeps without a task over that limit, after which a lane is well again. */
+/* A slow driver is logged as recovered after this many intervals within the time limit. */
 #define SLOW_HOLD_INTERVALS 3
 #define WATCH_PERIOD (5 * IBC_MILLISECOND)
-/* A longer gap between two looks means that the whole process stood still, not a driver. */
+/*
+ * A longer gap between two checks means that this process was paused: the driver is not at fault.
+ */
 #define LONGEST_WATCH_GAP (250 * IBC_MILLISECOND)
 #define CLOSE_WAIT (200 * IBC_MILLISECOND)
 
@@ -26,9 +28,9 @@ struct ibc_device_queue {
 	size_t waiting_count;
 	char current_call[IBC_MESSAGE_SIZE / 2];
 	bool hung_before;
-	bool made_progress; /* since the last look */
-	ibc_usec stalled;
-	ibc_usec spent;	     /* by the running task */
+	bool made_progress;  /* since the last check */
+	ibc_usec stalled;    /* time that its current call has taken */
+	ibc_usec spent;	     /* time that the running task has taken */
 	ibc_usec slow_until; /* 0 unless it was logged as too slow */
 	struct ibc_device_queue *next;
 };
@@ -113,7 +115,7 @@ static void give_up(struct ibc_pool *pool, struct ibc_task *task, int error)
 	TAILQ_INSERT_TAIL(&pool->finished, task, link);
 }
 
-/* Of one lane, or of all if it is NULL. */
+/* Fails the waiting tasks of @queue, or of every queue if it is NULL. */
 static void give_up_waiting(struct ibc_pool *pool, const struct ibc_device_queue *queue, int error)
 {
 	for (struct ibc_task *task = TAILQ_FIRST(&pool->waiting), *next; task; task = next) {
@@ -203,8 +205,9 @@ static int start_thread(struct ibc_pool *pool)
 }
 
 /*
- * Two threads stand in for each slow one. Hundreds of virtual functions can hang with their
- * adapter, and the doubling gets past them in a few rounds.
+ * Allows one more thread for each hung call, and two more for each call that is slow and may hang.
+ * Hundreds of virtual functions can hang together with their adapter. The number of threads then
+ * multiplies every SLOW_AFTER, so that healthy devices behind them wait only briefly.
  */
 static void adjust_threads(struct ibc_pool *pool)
 {
@@ -230,7 +233,7 @@ static void give_up_queue(struct ibc_pool *pool, struct ibc_device_queue *queue)
 	give_up_waiting(pool, queue, -ETIMEDOUT);
 }
 
-/* Only the owner removes lanes, so @queue outlasts the moment without the lock. */
+/* Logs with the lock released. @queue stays valid, since only this thread removes queues. */
 static void log_about(struct ibc_pool *pool, const struct ibc_device_queue *queue,
 		      enum ibc_log_level level, const char *text)
 {

@@ -22,8 +22,8 @@ struct folders {
 };
 
 /*
- * By what exists, never by what can be read: a failure must not move a counter to a source whose
- * value differs, since the difference would be taken for counts.
+ * Chooses by which files exist, not by which can be read. A failed read must not move a counter to
+ * a place with another value, since the difference would be taken for counts.
  */
 static enum ibc_origin choose_origin(struct ibc_port_read *port_read, const struct folders *folders,
 				     enum ibc_counter counter)
@@ -63,7 +63,10 @@ static bool choose_origins(struct ibc_port_read *port_read)
 		    !ibc_counters[counter].wire[IBC_PORT_COUNTERS].bits)
 			port->wide |= IBC_BIT(counter);
 	}
-	/* Only the 64-bit set has these files. Without them, either width is possible. */
+	/*
+	 * The kernel has unicast files only beside 64-bit traffic counters. Without them, traffic
+	 * counts as 32 bits wide until a value is too large for that.
+	 */
 	if (ibc_listing_has(&folders.counters, ibc_counters[IBC_UNICAST_RCV_PACKETS].sysfs_file))
 		port->wide |= IBC_MAIN_TRAFFIC;
 	ibc_listing_free(&folders.counters);
@@ -116,7 +119,7 @@ static int read_counter(struct ibc_port_read *port_read, enum ibc_counter counte
 				       port->driver->name);
 		return -ENODATA;
 	}
-	/* A sample has one unit for both directions. */
+	/* A sample has one unit for octets, so both directions must come from the same place. */
 	if ((IBC_OCTET_COUNTERS & IBC_BIT(counter)) && octets_come_from_hw(port))
 		return -ENODATA;
 	return read_file(port_read, counter, value);

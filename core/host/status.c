@@ -68,7 +68,7 @@ static int read_pkey(struct ibc_port_read *port_read, int index, uint64_t *pkey)
 			       port_read->port->number, index);
 }
 
-/* Each entry can cost a firmware command, so the table is searched only if ours has changed. */
+/* Each entry can cost a firmware command, so the table is searched only if our entry changed. */
 static bool find_pkey_index(struct ibc_port_read *port_read)
 {
 	struct ibc_device_port *port = port_read->port;
@@ -133,7 +133,7 @@ static void refresh_addresses(struct ibc_port_read *port_read, bool needs_pkey)
 	port->addresses_at = is_complete ? ibc_sysfs_read_refresh_time(read) : IBC_NEVER;
 }
 
-/* A subnet manager has been at work, or a cable plugged in. */
+/* True if the state or a LID changed, after which the GUID and P_Keys may have changed too. */
 static bool has_changed(const struct ibc_port_status *before, const struct ibc_port_status *now)
 {
 	unsigned int known = before->known & now->known;
@@ -170,7 +170,7 @@ void ibc_read_status(struct ibc_port_read *port_read)
 	status->smi = port->smi;
 	ibc_text_copy(status->driver, sizeof(status->driver),
 		      port->driver->name ? port->driver->name : port->parent_driver);
-	/* Planes show their parent's GUIDs, under which their counts would be stored as its. */
+	/* A plane shows its parent port's GUIDs, and its totals must not be stored under those. */
 	if (port->is_plane)
 		status->node_guid = status->port.guid = 0;
 }

@@ -5,7 +5,7 @@
 #include "core/host/device.h"
 #include "core/host/ipoib.h"
 
-/* A request that is out. An IPoIB request is one read for each interface. */
+/* A request that waits for its reads. One for IPoIB has a read for each interface. */
 struct open_request {
 	struct ibc_host_request *request;
 	size_t reads_out;
@@ -13,7 +13,7 @@ struct open_request {
 
 struct pending_read {
 	struct ibc_sysfs_read read;
-	struct open_request *parent; /* not for the thread */
+	struct open_request *parent; /* the reading thread must not use this */
 };
 
 struct sysfs_host {
@@ -24,7 +24,7 @@ struct sysfs_host {
 	struct ibc_ipoib_names ipoib;
 	struct ibc_pool *devices;
 	struct ibc_pool *interfaces;
-	struct ibc_host_request *answered; /* without a read */
+	struct ibc_host_request *answered; /* requests that ended before any read began */
 };
 
 static struct sysfs_host *to_sysfs(struct ibc_host *host)
@@ -216,7 +216,7 @@ static void copy_device_result(struct ibc_host_request *request, struct ibc_host
 	result->values = NULL;
 }
 
-/* In order of ifindex, whichever thread finished first. */
+/* Keeps the interfaces in order of ifindex, whichever thread finishes first. */
 static void insert_interface(struct ibc_host_request *request,
 			     const struct ibc_ipoib_sample *sample)
 {

@@ -8,7 +8,7 @@
 /* What older kernels put in counters/ for a driver without a PMA. */
 #define NO_PMA_TEXT "N/A"
 
-/* Each file waits in one or more of these for the next report. */
+/* What ibc_sysfs_read_report() has yet to say about a file. */
 enum pending {
 	PENDING_BEGAN = 1 << 0,
 	PENDING_ENDED = 1 << 1,
@@ -20,7 +20,7 @@ struct ibc_file_fault {
 	struct ibc_fault fault;
 	int error;
 	unsigned int pending;
-	bool hung; /* its back-off starts with the next task, which knows the time */
+	bool hung; /* the next task starts its back-off, as this one's time is out of date */
 };
 
 static struct ibc_file_fault *find_fault(const struct ibc_file_faults *faults, const char *path)
@@ -87,8 +87,8 @@ void ibc_sysfs_read_explain(struct ibc_sysfs_read *read, const char *format, ...
 }
 
 /*
- * Describes, and takes out of @pending, one file and all others there with the same cause, so
- * that a whole folder makes one line. False if there is none.
+ * Describes the first file that has the flag @pending together with all others that have the same
+ * error, so that a whole folder makes one line, and clears their flag. False if none has it.
  */
 static bool describe_group(struct ibc_file_faults *faults, enum pending pending,
 			   char text[IBC_MESSAGE_SIZE])
@@ -134,7 +134,9 @@ void ibc_sysfs_read_report(struct ibc_sysfs_read *read)
 	char text[IBC_MESSAGE_SIZE];
 	size_t kept = 0;
 
-	/* Nobody will see this task's lines: leave them to the next. */
+	/*
+	 * If the pool has given this task up, its result is dropped. The next task reports instead.
+	 */
 	if (!ibc_task_step(&read->task, NULL, false))
 		return;
 	while (describe_group(faults, PENDING_MISSED, text))
@@ -166,7 +168,7 @@ static void record_failure(struct ibc_sysfs_read *read, struct ibc_file_fault *f
 		file->pending |= PENDING_BEGAN;
 }
 
-/* The pool has logged it. */
+/* Asks for no log line, since the pool has logged the hang already. */
 static void record_hang(struct ibc_file_fault *file)
 {
 	file->error = -ETIMEDOUT;

@@ -1,6 +1,6 @@
 /*
- * The reads of one task. A file that fails is backed off from, since each try can cost a line in
- * the kernel's log, and is reported once. A file that is not there is no fault.
+ * One task's reads of sysfs. A file that fails is logged once and then tried less often, since each
+ * try can add a line to the kernel's log. A file that does not exist is no fault.
  */
 #ifndef IBC_HOST_SYSFS_READ_H
 #define IBC_HOST_SYSFS_READ_H
@@ -11,7 +11,7 @@
 #include "core/host/pool.h"
 #include "core/host/tree.h"
 
-/* Room for a path below a reader's folder. */
+/* Room for a path below a read's folder. */
 #define IBC_RELATIVE_PATH_SIZE 384
 #define IBC_MOST_LOG_LINES 6
 
@@ -28,7 +28,7 @@ struct ibc_log_line {
 	char text[IBC_MESSAGE_SIZE];
 };
 
-/* It holds all that a thread touches, so that the thread can outlive the host. */
+/* Holds everything that the reading thread uses, so that a hung thread can outlive the host. */
 struct ibc_sysfs_read {
 	struct ibc_task task;
 	struct ibc_tree *tree;
@@ -41,10 +41,10 @@ struct ibc_sysfs_read {
 	struct ibc_file_faults *faults;
 };
 
-/* Paths are then relative to @folder, which lies in the tree's classes and ends in a slash. */
+/* Later paths are relative to <SysfsRoot>/class/@folder. @folder is empty or ends in a slash. */
 void ibc_sysfs_read_start(struct ibc_sysfs_read *read, struct ibc_file_faults *faults,
 			  const char *folder);
-/* Puts the failures in the result's `missing`, and those that began or ended in the log lines. */
+/* Names the failing files in the result, and adds a log line where a failure began or ended. */
 void ibc_sysfs_read_report(struct ibc_sysfs_read *read);
 /* Adds a reason to the result's `missing`. */
 void ibc_sysfs_read_explain(struct ibc_sysfs_read *read, const char *format, ...) IBC_PRINTF(2, 3);

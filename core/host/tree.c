@@ -45,7 +45,9 @@ size_t ibc_tree_count_ports(const struct ibc_tree *tree, const char *device)
 
 uint64_t ibc_tree_instance(const struct ibc_tree *tree, const struct ibc_folder *folder)
 {
-	/* The inode of a folder that was put in from elsewhere says nothing about the device. */
+	/*
+	 * A folder that is linked or mounted in from elsewhere can change inode without a reload.
+	 */
 	bool is_native = folder->in_sysfs || folder->filesystem == tree->filesystem;
 
 	return ibc_hash_mix(tree->boot, is_native ? folder->inode : 0) | 1;
@@ -75,7 +77,7 @@ static int add_port(struct ibc_tree *tree, const char *device, const char *entry
 	return 0;
 }
 
-/* Fails only for a shortage, which would otherwise look as if the device had gone. */
+/* Fails only if memory or descriptors run out, which must not look like a removed device. */
 static int add_device(struct ibc_tree *tree, const char *device)
 {
 	struct ibc_listing ports;
@@ -161,7 +163,7 @@ static void copy_options(struct ibc_tree *tree, const struct ibc_options *option
 	char boot_id[IBC_FILE_SIZE];
 	struct ibc_folder root;
 
-	/* Both leave a harmless empty result if they fail. */
+	/* If either call fails it leaves an empty result, which is harmless here. */
 	(void)ibc_file_read(BOOT_ID_PATH, boot_id);
 	(void)ibc_folder_probe(&root, options->sysfs_root);
 	tree->boot = ibc_text_hash(boot_id);

@@ -1,7 +1,7 @@
 /*
- * What the sysfs tree held at one moment, as far as that can be told without calling a driver,
- * with the options that reads need. It never changes, so threads share it, and it outlives the
- * setup for as long as a hung thread holds it.
+ * The devices, ports and umad nodes in sysfs at one moment, found without calling a driver, and a
+ * copy of the options that reads need. A tree never changes, so threads can share it, and a hung
+ * thread can hold it after the options are freed.
  */
 #ifndef IBC_HOST_TREE_H
 #define IBC_HOST_TREE_H

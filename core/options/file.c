@@ -6,7 +6,7 @@
 
 #define MAX_FILE_SIZE ((size_t)1 << 20)
 
-/* Left by word processors and web pages. In a value they would go unseen and match nothing. */
+/* Word processors and web pages leave these characters, which would silently spoil a value. */
 static int check_typography(const char *text, char *error)
 {
 	static const struct {

@@ -94,7 +94,7 @@ static int check_encoding(const char *text, size_t size, char *error)
 	return 0;
 }
 
-/* Any line may have one: files get joined with cat. */
+/* Any line may start with a byte order mark, since people join files with cat. */
 static char *skip_byte_order_mark(char *line)
 {
 	size_t length = strlen(BYTE_ORDER_MARK);

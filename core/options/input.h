@@ -36,7 +36,7 @@ int ibc_input_lines(const char *text, size_t size,
 /* Cuts the blanks off both ends of @text, in place. */
 char *ibc_input_trim(char *text);
 
-/* These take the whole of @text or fail, and are the same in every locale. */
+/* These fail unless all of @text is valid, and work the same in every locale. */
 bool ibc_input_is_word(const char *text, const char *word); /* in any letter case */
 bool ibc_input_whole(const char *text, uint64_t *value);    /* decimal, or hex after 0x */
 bool ibc_input_real(const char *text, double *value);

@@ -19,7 +19,7 @@ static int on_line(void *context, char *line, char *error)
 	line[strcspn(line, "#")] = '\0';
 	line = ibc_input_trim(line);
 
-	/* This could be hex, octal or decimal, and each use of a wrong key raises a trap. */
+	/* A leading 0 could mean hex, octal or decimal, and a wrong key raises traps. */
 	bool is_ambiguous = line[0] == '0' && line[1] >= '0' && line[1] <= '9';
 
 	if (is_ambiguous || !ibc_input_whole(line, &result->mkey))

@@ -107,7 +107,7 @@ int ibc_options_read_file(struct ibc_options *options, const char *path, char *e
 /* The same for a file's content, which needs no NUL at its end. Errors call it @name. */
 int ibc_options_read_text(struct ibc_options *options, const char *name, const char *text,
 			  size_t size, char *error);
-/* Checks what only the options together can show. */
+/* Checks the options against each other, and fills in defaults that depend on others. */
 int ibc_options_finish(struct ibc_options *options, char *error);
 void ibc_options_free(struct ibc_options *options);
 

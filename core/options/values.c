@@ -110,7 +110,7 @@ int ibc_set_seconds(struct ibc_options *options, const struct ibc_option *option
 
 	if (!ibc_input_real(value, &seconds) || !in_range(option, seconds))
 		return refuse_range(option, "a number of seconds, such as 2 or 1.5,", error);
-	/* In tenths, to round to the nearest. */
+	/* Rounds to the nearest microsecond. */
 	*(ibc_usec *)field_of(options, option) = ((ibc_usec)(seconds * IBC_SECOND * 10) + 5) / 10;
 	return 0;
 }
@@ -147,7 +147,9 @@ int ibc_set_port(struct ibc_options *options, const struct ibc_option *option, c
 {
 	struct ibc_port_name name;
 
-	/* collectd's own plugins take such a value, so it must not stop the daemon. */
+	/*
+	 * Only a warning: collectd's own plugins accept such a value, and an error stops collectd.
+	 */
 	if (!ibc_selection_is_pattern(value) && !parse_port_name(value, &name))
 		ibc_refuse(options->warning,
 			   "%s \"%s\" can match no port: expected a name such as mlx5_0:1, or a "

@@ -19,7 +19,7 @@ struct ibc_option {
 	const char *key;
 	ibc_setter *set;
 	size_t field;	     /* offset in struct ibc_options, for setters that serve several */
-	const char *initial; /* the default, where a value can spell it */
+	const char *initial; /* the default as a user would write it, or NULL */
 	double least, most;
 	const struct ibc_word *words;
 	bool repeats;
