@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/accounting/account.h"
 #include "core/ledger/internal.h"
 #include "tests/fuzz/fuzz.h"
 
