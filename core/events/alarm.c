@@ -19,19 +19,28 @@ static struct ibc_event event_about(const struct ibc_subject *subject, enum ibc_
 	return event;
 }
 
-enum ibc_delivery ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
-			       ibc_counter_set counters, uint64_t amount)
+void ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
+		  ibc_counter_set counters, uint64_t amount)
 {
 	struct ibc_event event = event_about(subject, kind, counters);
 
 	event.amount = amount;
-	return ibc_outbox_offer(subject->outbox, &event, subject->now);
+	ibc_outbox_offer(subject->outbox, &event, subject->now, true);
 }
 
 void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters, uint64_t amount)
 {
-	enum ibc_delivery delivery = ibc_announce(subject, kind, counters, amount);
+	struct ibc_event event = event_about(subject, kind, counters);
+	/* A receiver that still waits for the all-clear is told again only of what can grow worse.
+	 */
+	bool is_news = !alarm->owes_notification || kind == IBC_EVENT_LINK_DEGRADED ||
+		       kind == IBC_EVENT_COUNTER_SATURATED;
+
+	event.amount = amount;
+
+	enum ibc_delivery delivery =
+		ibc_outbox_offer(subject->outbox, &event, subject->now, is_news);
 
 	alarm->owes_notification |= delivery == IBC_NOTIFIED;
 	if (delivery != IBC_SUPPRESSED)
@@ -61,7 +70,7 @@ void ibc_alarm_clear(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 	if (alarm->owes_notification)
 		alarm->owes_notification = !ibc_outbox_notify_all_clear(subject->outbox, &event);
 	else if (alarm->state == IBC_ALARM_INHERITED)
-		ibc_outbox_offer(subject->outbox, &event, subject->now);
+		ibc_outbox_offer(subject->outbox, &event, subject->now, true);
 	else
 		ibc_outbox_suppress(subject->outbox, &event);
 	alarm->state = IBC_ALARM_OFF;

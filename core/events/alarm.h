@@ -6,7 +6,7 @@
 
 enum __attribute__((packed)) ibc_alarm_state {
 	IBC_ALARM_OFF,
-	IBC_ALARM_RECORDED,
+	IBC_ALARM_RECORDED,   /* it is among the recent events, so its all-clear must be too */
 	IBC_ALARM_SUPPRESSED, /* so its all-clear will be too */
 	IBC_ALARM_INHERITED,  /* there at first sight; an earlier process may have sent it */
 };
@@ -14,8 +14,7 @@ enum __attribute__((packed)) ibc_alarm_state {
 /* Starts zeroed. */
 struct ibc_alarm {
 	enum ibc_alarm_state state;
-	bool owes_notification; /* of the all-clear, which may wait for room after the alarm is off
-				 */
+	bool owes_notification; /* of the all-clear, which can wait after the alarm is off */
 };
 
 /* The port or node that is being looked at. */
@@ -29,8 +28,8 @@ struct ibc_subject {
 };
 
 /* For what has no all-clear. */
-enum ibc_delivery ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
-			       ibc_counter_set counters, uint64_t amount);
+void ibc_announce(const struct ibc_subject *subject, enum ibc_event_kind kind,
+		  ibc_counter_set counters, uint64_t amount);
 /* Raises @alarm; again, if the condition has grown worse. */
 void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters, uint64_t amount);

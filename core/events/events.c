@@ -202,7 +202,7 @@ void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_vi
 	if (!node)
 		ibc_text_copy(event.node.key, sizeof(event.node.key), row->key);
 	/* Another process's row may be old by the time that this one sees it. */
-	ibc_outbox_offer(&events->outbox, &event, IBC_MAX(row->at, events->observed_at));
+	ibc_outbox_offer(&events->outbox, &event, IBC_MAX(row->at, events->observed_at), true);
 }
 
 bool ibc_events_take(struct ibc_events *events, struct ibc_event *event)

@@ -85,7 +85,8 @@ static size_t allowance_of(const struct ibc_event *event)
 	return about_node && event->node.type == IBC_NODE_SWITCH ? SWITCH_ALLOWANCE : event->kind;
 }
 
-enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now)
+enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now,
+				   bool may_notify)
 {
 	ibc_usec *replenished_at = &outbox->replenished_at[allowance_of(event)];
 	ibc_usec after_this = IBC_MAX(*replenished_at, now) + IBC_SECOND;
@@ -94,7 +95,7 @@ enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *
 	if (is_allowed) {
 		*replenished_at = after_this;
 		ibc_outbox_record(outbox, event);
-		if (notify(outbox, event, IBC_OUTBOX_SIZE))
+		if (may_notify && notify(outbox, event, IBC_OUTBOX_SIZE))
 			return IBC_NOTIFIED;
 	}
 	ibc_outbox_suppress(outbox, event);

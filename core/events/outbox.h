@@ -32,20 +32,22 @@ struct ibc_outbox {
 
 enum ibc_delivery {
 	IBC_SUPPRESSED,
-	IBC_RECORDED, /* among the recent events only: too many notifications wait */
+	IBC_RECORDED, /* among the recent events, but no notification */
 	IBC_NOTIFIED
 };
 
 void ibc_outbox_init(struct ibc_outbox *outbox);
 void ibc_outbox_destroy(struct ibc_outbox *outbox);
 
-/* Sends @event if its kind has allowance left. One that is not notified is counted as suppressed.
+/*
+ * If its kind has allowance left, records @event, and queues it as a notification if it @may_notify
+ * and there is room. An event that is not queued is counted for the next summary.
  */
-enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event,
-				   ibc_usec now);
-/* For an all-clear that is owed, whatever the allowance. The second is false if there is no room.
- */
+enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now,
+				   bool may_notify);
+/* Adds @event to the recent events, whatever the allowance. */
 void ibc_outbox_record(struct ibc_outbox *outbox, struct ibc_event *event);
+/* Queues an all-clear that is owed, whatever the allowance. False if it has to wait for room. */
 bool ibc_outbox_notify_all_clear(struct ibc_outbox *outbox, struct ibc_event *event);
 /* Counts @event for the next summary. */
 void ibc_outbox_suppress(struct ibc_outbox *outbox, const struct ibc_event *event);

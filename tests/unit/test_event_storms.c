@@ -92,18 +92,84 @@ START_TEST(all_clears_outnumber_the_queue_and_none_is_lost)
 }
 END_TEST
 
-START_TEST(a_full_queue_counts_what_it_turns_away)
+static void queue_resets(unsigned int count)
 {
 	struct ibc_reset_log_row row = { .cause = IBC_CAUSE_JOB, .outcome = IBC_OUTCOME_CLEARED };
 
-	for (int i = 0; i < 1000; i++) {
+	while (count--) {
 		scene_observe(scene);
 		ibc_events_report_reset(scene->events, NULL, &row);
 	}
+}
+
+START_TEST(a_full_queue_counts_what_it_turns_away)
+{
+	queue_resets(1000);
 	scene_take(scene);
 	ck_assert_uint_eq(scene->taken[IBC_EVENT_COUNTERS_RESET], IBC_OUTBOX_SIZE);
 	ck_assert_str_eq(scene_sweep(scene, 9), "events_suppressed");
 	ck_assert_uint_eq(scene->last.amount, 1000 - IBC_OUTBOX_SIZE);
+}
+END_TEST
+
+static void bounce_link(unsigned int times)
+{
+	while (times--) {
+		set_states(0, 1, IBC_STATE_DOWN);
+		scene_observe(scene);
+		set_states(0, 1, IBC_STATE_ACTIVE);
+		scene_observe(scene);
+	}
+}
+
+START_TEST(an_alarm_is_not_sent_again_while_its_all_clear_waits)
+{
+	add_nodes(1, 1);
+	queue_resets(IBC_OUTBOX_SIZE / 2);
+	bounce_link(10);
+	scene_take(scene);
+	ck_assert_uint_eq(scene->taken[IBC_EVENT_LINK_DOWN], 1);
+	ck_assert_uint_eq(scene->taken[IBC_EVENT_LINK_UP], 0);
+	scene_sweep(scene, 3);
+	ck_assert_uint_eq(scene->taken[IBC_EVENT_LINK_UP], 1);
+}
+END_TEST
+
+START_TEST(a_cursor_sees_every_change_while_nobody_takes_notifications)
+{
+	struct ibc_event_cursor cursor = { 0 };
+	struct ibc_event event;
+
+	add_nodes(1, 1);
+	queue_resets(IBC_OUTBOX_SIZE);
+	while (ibc_events_read(scene->events, &cursor, &event))
+		ck_assert_int_eq(event.kind, IBC_EVENT_COUNTERS_RESET);
+	bounce_link(3);
+	for (int i = 0; i < 6; i++) {
+		ck_assert(ibc_events_read(scene->events, &cursor, &event));
+		ck_assert_int_eq(event.kind, i % 2 ? IBC_EVENT_LINK_UP : IBC_EVENT_LINK_DOWN);
+	}
+	ck_assert(!ibc_events_read(scene->events, &cursor, &event));
+	ck_assert_uint_eq(cursor.missed, 0);
+}
+END_TEST
+
+START_TEST(each_cursor_keeps_its_own_place_and_counts_what_it_missed)
+{
+	struct ibc_event_cursor quick = { 0 }, slow = { 0 };
+	struct ibc_event event;
+	unsigned int read = 0;
+
+	for (int i = 0; i < IBC_OUTBOX_SIZE + 10; i++) {
+		queue_resets(1);
+		ck_assert_str_eq(scene_take(scene), "counters_reset");
+		ck_assert(ibc_events_read(scene->events, &quick, &event));
+	}
+	while (ibc_events_read(scene->events, &slow, &event))
+		read++;
+	ck_assert_uint_eq(read, IBC_OUTBOX_SIZE);
+	ck_assert_uint_eq(slow.missed, 10);
+	ck_assert_uint_eq(quick.missed, 0);
 }
 END_TEST
 
@@ -158,6 +224,9 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_summary_of_one_node_names_it);
 	tcase_add_test(tcase, all_clears_outnumber_the_queue_and_none_is_lost);
 	tcase_add_test(tcase, a_full_queue_counts_what_it_turns_away);
+	tcase_add_test(tcase, an_alarm_is_not_sent_again_while_its_all_clear_waits);
+	tcase_add_test(tcase, a_cursor_sees_every_change_while_nobody_takes_notifications);
+	tcase_add_test(tcase, each_cursor_keeps_its_own_place_and_counts_what_it_missed);
 	tcase_add_loop_test(tcase, alarms_and_all_clears_alternate, 0, 3);
 	return suite;
 }
