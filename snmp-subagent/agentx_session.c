@@ -4,7 +4,6 @@
 #include <locale.h>
 
 #include "snmp-subagent/mib_ibcounters.h"
-#include "snmp-subagent/mib_notifications.h"
 #include "snmp-subagent/walker_value.h"
 
 #define APPLICATION "ibcounters-agent"

@@ -2,6 +2,7 @@
 #ifndef SUBAGENT_MIB_IBCOUNTERS_H
 #define SUBAGENT_MIB_IBCOUNTERS_H
 
+#include "core/events/events.h"
 #include "snmp-subagent/walker_module.h"
 
 /* The ibcJobTarget that stands for every port. */
@@ -19,5 +20,9 @@ enum mib_group {
 extern const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT];
 /* Those tables under the root that the build has chosen: see root.c. */
 extern const struct mib_module ibcounters_mib;
+
+/* snmpTrapOID.0 and the objects, for snmp_free_varbind() to free. NULL if out of memory. */
+netsnmp_variable_list *notification_build(const struct mib_view *view,
+					  const struct ibc_event *event);
 
 #endif

@@ -1,5 +1,5 @@
-#include "snmp-subagent/mib_notifications.h"
-
+/* The core's events as the MIB's notifications. */
+#include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/walker_value.h"
 
 /* The numbers of the objects under ibcEvent. */

@@ -83,24 +83,9 @@ static bool put(netsnmp_variable_list *varbind, u_char type, const void *value, 
 	return snmp_set_var_typed_value(varbind, type, value, size) == 0;
 }
 
-static bool put_counter64(netsnmp_variable_list *varbind, uint64_t number)
-{
-	struct counter64 halves = { .high = number >> 32, .low = (uint32_t)number };
-
-	return put(varbind, ASN_COUNTER64, &halves, sizeof(halves));
-}
-
 static bool put_text(netsnmp_variable_list *varbind, const char *text)
 {
 	return put(varbind, ASN_OCTET_STR, text, ibc_text_fit(text, LONGEST_TEXT));
-}
-
-static bool put_guid(netsnmp_variable_list *varbind, uint64_t guid)
-{
-	char text[IBC_KEY_SIZE];
-
-	ibc_format_guid(text, guid);
-	return put_text(varbind, text);
 }
 
 static bool put_counter_set(netsnmp_variable_list *varbind, ibc_counter_set counters)
@@ -131,15 +116,18 @@ static bool put_date(netsnmp_variable_list *varbind, ibc_usec since_1970)
 bool value_encode(const struct mib_cell *cell, netsnmp_variable_list *varbind)
 {
 	enum mib_syntax syntax = cell->column->syntax;
+	struct counter64 halves = { .high = cell->number >> 32, .low = (uint32_t)cell->number };
+	char guid[IBC_KEY_SIZE];
 	u_long number;
 
 	switch (syntax) {
 	case MIB_COUNTER64:
-		return put_counter64(varbind, cell->number);
+		return put(varbind, ASN_COUNTER64, &halves, sizeof(halves));
 	case MIB_TEXT:
 		return put_text(varbind, cell->text);
 	case MIB_GUID:
-		return put_guid(varbind, cell->number);
+		ibc_format_guid(guid, cell->number);
+		return put_text(varbind, guid);
 	case MIB_COUNTER_SET:
 		return put_counter_set(varbind, cell->number);
 	case MIB_DATE:

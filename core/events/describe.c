@@ -1,7 +1,8 @@
-#include "core/events/describe.h"
-
+/* Puts events into words. */
 #include <inttypes.h>
 #include <string.h>
+
+#include "core/events/events.h"
 
 #define say(event, ...) ibc_text_append((event)->text, sizeof((event)->text), __VA_ARGS__)
 

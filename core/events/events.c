@@ -207,11 +207,12 @@ void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_vi
 
 bool ibc_events_take(struct ibc_events *events, struct ibc_event *event)
 {
-	return ibc_outbox_take(&events->outbox, event);
+	return ibc_outbox_read(&events->outbox, &events->outbox.notifications,
+			       &events->outbox.notified, event);
 }
 
 bool ibc_events_read(struct ibc_events *events, struct ibc_event_cursor *cursor,
 		     struct ibc_event *event)
 {
-	return ibc_outbox_read(&events->outbox, cursor, event);
+	return ibc_outbox_read(&events->outbox, &events->outbox.recent, cursor, event);
 }

@@ -41,6 +41,9 @@ struct ibc_event {
 
 /* Such as "link_down". */
 const char *ibc_event_name(enum ibc_event_kind kind);
+/* Both fill in the text. @suppressed holds a count for each kind. */
+void ibc_event_describe(struct ibc_event *event);
+void ibc_event_describe_summary(struct ibc_event *event, const uint64_t *suppressed);
 
 struct ibc_events;
 

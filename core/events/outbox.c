@@ -2,15 +2,12 @@
 
 #include <string.h>
 
-#include "core/events/describe.h"
-
 #define SWITCH_ALLOWANCE IBC_EVENT_KIND_COUNT
 /* All-clears can wait and alarms can't, so all-clears leave half of the queue free. */
 #define ALL_CLEAR_ROOM (IBC_OUTBOX_SIZE / 2)
 
 void ibc_outbox_init(struct ibc_outbox *outbox)
 {
-	memset(outbox, 0, sizeof(*outbox));
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(outbox->replenished_at); i++)
 		outbox->replenished_at[i] = IBC_NEVER;
 	outbox->summary_at = IBC_NEVER;
@@ -49,8 +46,8 @@ static bool notify(struct ibc_outbox *outbox, struct ibc_event *event, size_t ro
 	return fits;
 }
 
-static bool read_ring(struct ibc_outbox *outbox, const struct ibc_event_ring *ring,
-		      struct ibc_event_cursor *cursor, struct ibc_event *event)
+bool ibc_outbox_read(struct ibc_outbox *outbox, const struct ibc_event_ring *ring,
+		     struct ibc_event_cursor *cursor, struct ibc_event *event)
 {
 	pthread_mutex_lock(&outbox->lock);
 
@@ -64,17 +61,6 @@ static bool read_ring(struct ibc_outbox *outbox, const struct ibc_event_ring *ri
 		*event = ring->events[cursor->next++ % IBC_OUTBOX_SIZE];
 	pthread_mutex_unlock(&outbox->lock);
 	return found;
-}
-
-bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event)
-{
-	return read_ring(outbox, &outbox->notifications, &outbox->notified, event);
-}
-
-bool ibc_outbox_read(struct ibc_outbox *outbox, struct ibc_event_cursor *cursor,
-		     struct ibc_event *event)
-{
-	return read_ring(outbox, &outbox->recent, cursor, event);
 }
 
 /* A lost switch is the cause of a storm: the hosts behind it must not crowd it out. */

@@ -16,7 +16,8 @@ struct ibc_event_ring {
 	uint64_t added;
 };
 
-/* Only ibc_outbox_take() and ibc_outbox_read() may be called from another thread. */
+/* Starts zeroed, before ibc_outbox_init(). Only ibc_outbox_read() may be called from another
+ * thread. */
 struct ibc_outbox {
 	/* When each allowance is whole again: by kind, and one for switches lost or back. */
 	ibc_usec replenished_at[IBC_EVENT_KIND_COUNT + 1];
@@ -54,8 +55,8 @@ void ibc_outbox_suppress(struct ibc_outbox *outbox, const struct ibc_event *even
 /* Sends a summary of what was suppressed, if one is due. */
 void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now);
 
-bool ibc_outbox_take(struct ibc_outbox *outbox, struct ibc_event *event);
-bool ibc_outbox_read(struct ibc_outbox *outbox, struct ibc_event_cursor *cursor,
-		     struct ibc_event *event);
+/* The next event of one of the two rings. False if there is none. */
+bool ibc_outbox_read(struct ibc_outbox *outbox, const struct ibc_event_ring *ring,
+		     struct ibc_event_cursor *cursor, struct ibc_event *event);
 
 #endif

@@ -155,9 +155,8 @@ static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject 
 				watch->erring, (uint64_t)(watch->errors / hours + 1e-6));
 	if (elapsed < options->error_rate_window)
 		return;
-	if (watch->errors <= allowed / 2) {
+	if (watch->errors <= allowed / 2)
 		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
-	}
 	watch->window_began_at = subject->port->sampled_at;
 	watch->errors = 0;
 	watch->erring = 0;

@@ -1,7 +1,10 @@
 #include "core/host/parse.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
 #define IPOIB_ADDRESS_BYTES 20
 #define MOST_GBPS 1000000
 #define MOST_LANES 12
@@ -23,30 +26,19 @@ static bool at_end(const char *text)
 	return *text == '\0';
 }
 
-/* Not isxdigit(), whose answer depends on the locale of the daemon that we live in. */
-static unsigned int digit_value(char digit)
+/* strtoull() alone would also take blanks, a sign or "0x", so it must end where the digits do. */
+static bool scan_digits(const char **text, int base, uint64_t *value)
 {
-	if (digit >= '0' && digit <= '9')
-		return digit - '0';
-	if (digit >= 'a' && digit <= 'f')
-		return digit - 'a' + 10;
-	if (digit >= 'A' && digit <= 'F')
-		return digit - 'A' + 10;
-	return UINT8_MAX;
+	size_t length = strspn(*text, base == 16 ? DIGITS "abcdefABCDEF" : DIGITS);
+	char *end;
+
+	errno = 0;
+	*value = strtoull(*text, &end, base);
+	*text += length;
+	return length && !errno && end == *text;
 }
 
-static bool scan_digits(const char **text, unsigned int base, uint64_t *value)
-{
-	const char *start = *text;
-
-	for (*value = 0; digit_value(**text) < base; ++*text)
-		if (__builtin_mul_overflow(*value, base, value) ||
-		    __builtin_add_overflow(*value, digit_value(**text), value))
-			return false;
-	return *text != start;
-}
-
-static bool parse_digits(const char *text, unsigned int base, uint64_t *value)
+static bool parse_digits(const char *text, int base, uint64_t *value)
 {
 	uint64_t number;
 
@@ -63,7 +55,7 @@ bool ibc_parse_decimal(const char *text, uint64_t *value)
 
 bool ibc_parse_number(const char *text, uint64_t *value)
 {
-	unsigned int base = skip(&text, "0x") ? 16 : 10;
+	int base = skip(&text, "0x") ? 16 : 10;
 
 	return parse_digits(text, base, value);
 }
@@ -158,7 +150,7 @@ static bool scan_speed(const char **text, uint8_t *speed)
 	if (!skip(text, " "))
 		return true;
 
-	size_t length = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+	size_t length = strspn(*text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS);
 
 	*speed = IBC_SPEED_UNKNOWN;
 	for (unsigned int i = 0; i < IBC_SPEED_COUNT; i++)
@@ -181,8 +173,8 @@ bool ibc_parse_rate(const char *text, struct ibc_port_status *status)
 	uint32_t mbps = gbps * 1000;
 
 	if (skip(&text, "."))
-		for (unsigned int place = 100; place && digit_value(*text) < 10; place /= 10)
-			mbps += place * digit_value(*text++);
+		for (unsigned int place = 100; place && strspn(text, DIGITS); place /= 10)
+			mbps += place * (*text++ - '0');
 	if (!skip(&text, " Gb/sec (") || !scan_digits(&text, 10, &lanes) || lanes > MOST_LANES ||
 	    !skip(&text, "X") || !scan_speed(&text, &speed) || !skip(&text, ")") || !at_end(text))
 		return false;

@@ -1,6 +1,5 @@
 /* The real host: hands each request to the pools as one or more reads, and gathers the results. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/host/device.h"
 #include "core/host/ipoib.h"

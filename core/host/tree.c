@@ -17,8 +17,7 @@ static int compare_ports(const void *left, const void *right)
 	return order ? order : a->port - b->port;
 }
 
-static struct ibc_tree_port *find_port(const struct ibc_tree *tree, const char *device,
-				       uint64_t port)
+struct ibc_tree_port *ibc_tree_find(const struct ibc_tree *tree, const char *device, uint64_t port)
 {
 	struct ibc_tree_port key = { .name.port = port };
 
@@ -26,12 +25,6 @@ static struct ibc_tree_port *find_port(const struct ibc_tree *tree, const char *
 		return NULL;
 	ibc_text_copy(key.name.device, sizeof(key.name.device), device);
 	return bsearch(&key, tree->ports, tree->port_count, sizeof(key), compare_ports);
-}
-
-const struct ibc_tree_port *ibc_tree_find(const struct ibc_tree *tree, const char *device,
-					  unsigned int port)
-{
-	return find_port(tree, device, port);
 }
 
 size_t ibc_tree_count_ports(const struct ibc_tree *tree, const char *device)
@@ -151,7 +144,7 @@ static bool map_umad(struct ibc_tree *tree, const char *umad)
 	    read_umad_file(tree, umad, "port", text) || !ibc_parse_decimal(text, &number))
 		return false;
 
-	struct ibc_tree_port *port = find_port(tree, device, number);
+	struct ibc_tree_port *port = ibc_tree_find(tree, device, number);
 
 	if (port)
 		port->has_umad = true;

@@ -39,8 +39,7 @@ struct ibc_tree *ibc_tree_hold(struct ibc_tree *tree);
 void ibc_tree_release(struct ibc_tree *tree);
 
 /* NULL if there is no such port. */
-const struct ibc_tree_port *ibc_tree_find(const struct ibc_tree *tree, const char *device,
-					  unsigned int port);
+struct ibc_tree_port *ibc_tree_find(const struct ibc_tree *tree, const char *device, uint64_t port);
 size_t ibc_tree_count_ports(const struct ibc_tree *tree, const char *device);
 
 /* A number, the same in every process, that changes when the kernel makes @folder anew. */

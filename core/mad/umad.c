@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <infiniband/umad.h>
 #include <poll.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,7 +31,8 @@ struct umad_transport {
 	size_t count;
 	size_t turn; /* where to look first, so that a busy port can't starve the others */
 	int next_number;
-	void *buffer; /* umad_size() changes at the first open, so this holds the larger form */
+	/* umad_size() changes at the first open, so this holds the larger form. */
+	alignas(struct ib_user_mad) char buffer[sizeof(struct ib_user_mad) + IBC_MAD_SIZE];
 };
 
 static struct umad_transport *from(struct ibc_transport *transport)
@@ -194,15 +196,10 @@ static int receive_mad(struct ibc_transport *transport, struct ibc_mad_arrival *
 struct ibc_transport *ibc_umad_create(void)
 {
 	struct umad_transport *umad = calloc(1, sizeof(*umad));
-	void *buffer = calloc(1, sizeof(struct ib_user_mad) + IBC_MAD_SIZE);
 
-	if (!umad || !buffer) {
-		free(umad);
-		free(buffer);
+	if (!umad)
 		return NULL;
-	}
 	umad_init();
-	umad->buffer = buffer;
 	umad->transport = (struct ibc_transport){
 		.open = open_channel,
 		.close = close_channel,
@@ -223,6 +220,5 @@ void ibc_umad_destroy(struct ibc_transport *transport)
 		close_channel(transport, umad->channels[0].number);
 	free(umad->channels);
 	free(umad->polls);
-	free(umad->buffer);
 	free(umad);
 }

@@ -1,7 +1,8 @@
-#include "core/options/mkey.h"
-
+/* The file that holds a subnet's M_Key. No error ever quotes from it. */
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/options/values.h"
 
 #define MAX_FILE_SIZE 4096
 
@@ -42,14 +43,15 @@ int ibc_mkey_parse(uint64_t *mkey, const char *text, size_t size, char *error)
 	return 0;
 }
 
-int ibc_mkey_read(uint64_t *mkey, const char *path, char *error)
+int ibc_set_mkey(struct ibc_options *options, const struct ibc_option *option, const char *path,
+		 char *error)
 {
 	char *text;
 	size_t size;
 	int status = ibc_input_load(path, MAX_FILE_SIZE, &text, &size, error);
 
 	if (!status)
-		status = ibc_mkey_parse(mkey, text, size, error);
+		status = ibc_mkey_parse(&options->mkey, text, size, error);
 	free(text);
 	return status;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/options/values.h"
 
 #define MAX_FILE_SIZE ((size_t)32 << 20)
 
@@ -97,14 +98,18 @@ int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t
 	return status;
 }
 
-int ibc_node_names_read(struct ibc_node_names **names, const char *path, char *error)
+int ibc_set_node_names(struct ibc_options *options, const struct ibc_option *option,
+		       const char *path, char *error)
 {
+	struct ibc_node_names *former = options->node_names;
 	char *text;
 	size_t size;
 	int status = ibc_input_load(path, MAX_FILE_SIZE, &text, &size, error);
 
 	if (!status)
-		status = ibc_node_names_parse(names, text, size, error);
+		status = ibc_node_names_parse(&options->node_names, text, size, error);
+	if (!status)
+		ibc_node_names_free(former);
 	free(text);
 	return status;
 }

@@ -6,9 +6,8 @@
 
 #define IBC_MAX_NODE_NAMES 500000
 
-/* These leave *@names alone when they fail. */
+/* Leaves *@names alone when it fails. */
 int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t size, char *error);
-int ibc_node_names_read(struct ibc_node_names **names, const char *path, char *error);
 
 /* Both take NULL for an empty map. */
 const char *ibc_node_names_find(const struct ibc_node_names *names, uint64_t guid);

@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/options/mkey.h"
-#include "core/options/node_names.h"
 #include "core/options/selection.h"
 
 #define MAX_PORT_NUMBER 254
@@ -178,23 +176,6 @@ int ibc_set_fabric_port(struct ibc_options *options, const struct ibc_option *op
 	ports[options->fabric_port_count++] = name;
 	options->fabric_ports = ports;
 	return 0;
-}
-
-int ibc_set_node_names(struct ibc_options *options, const struct ibc_option *option,
-		       const char *value, char *error)
-{
-	struct ibc_node_names *former = options->node_names;
-	int status = ibc_node_names_read(&options->node_names, value, error);
-
-	if (!status)
-		ibc_node_names_free(former);
-	return status;
-}
-
-int ibc_set_mkey(struct ibc_options *options, const struct ibc_option *option, const char *value,
-		 char *error)
-{
-	return ibc_mkey_read(&options->mkey, value, error);
 }
 
 int ibc_set_pkey(struct ibc_options *options, const struct ibc_option *option, const char *value,

@@ -37,9 +37,12 @@ ibc_setter ibc_set_series;  /* a struct ibc_series_choice */
 
 ibc_setter ibc_set_port;
 ibc_setter ibc_set_fabric_port;
-ibc_setter ibc_set_node_names;
-ibc_setter ibc_set_mkey;
 ibc_setter ibc_set_pkey;
 ibc_setter ibc_set_plugin_name;
+
+/* The value of these two is a file's path. */
+ibc_setter ibc_set_node_names;
+ibc_setter ibc_set_mkey;
+int ibc_mkey_parse(uint64_t *mkey, const char *text, size_t size, char *error);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/options/mkey.h"
+#include "core/options/values.h"
 #include "tests/fuzz/fuzz.h"
 
 #define UNTOUCHED UINT64_C(0x5a5a5a5a5a5a5a5a)

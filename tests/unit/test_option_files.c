@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "core/base/text.h"
-#include "core/options/mkey.h"
 #include "core/options/node_names.h"
+#include "core/options/values.h"
 #include "tests/unit/support/suite.h"
 
 struct text {

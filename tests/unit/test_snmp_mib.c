@@ -1,7 +1,7 @@
 /* Holds the MIB file to the core's tables, to the handler's objects and to the notifications. */
 #include <ctype.h>
 
-#include "snmp-subagent/mib_notifications.h"
+#include "snmp-subagent/mib_ibcounters.h"
 #include "snmp-subagent/walker_value.h"
 #include "tests/unit/support/snmp_rig.h"
 #include "tests/unit/support/suite.h"

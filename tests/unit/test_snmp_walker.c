@@ -2,7 +2,6 @@
 #include "snmp-subagent/agentx_session.h"
 #include "snmp-subagent/agentx_set.h"
 #include "snmp-subagent/mib_ibcounters.h"
-#include "snmp-subagent/mib_notifications.h"
 #include "snmp-subagent/mib_rows.h"
 #include "snmp-subagent/walker.h"
 #include "tests/unit/support/suite.h"
