@@ -145,8 +145,7 @@ static bool read_next(struct mib_cell *cell, const struct mib_table *table, stru
 		oid last = column->number + column->more;
 
 		for (oid number = IBC_MAX(asked, column->number); number <= last; number++) {
-			/* Positions differ between scopes, and one node has too few rows to need a
-			 * gap. */
+			/* Gaps are kept only for the whole table; one node has few rows. */
 			struct walker_gap *gap =
 				cell->view->scope ? &(struct walker_gap){ 0 } : &gaps[number];
 			const void *exact = NULL;

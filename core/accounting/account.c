@@ -125,7 +125,7 @@ void ibc_account_sample(struct ibc_account *account, enum ibc_source source,
 		add_to_totals(account, source, sample, change);
 }
 
-/* Of every counter, since the device may clear others together with those that were selected. */
+/* Any counter may fall, since a device may clear others together with the selected ones. */
 static void expect_clear(struct ibc_last_sample *last, enum ibc_reset_cause cause)
 {
 	last->clear_expected = IBC_ALL_COUNTERS;

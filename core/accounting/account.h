@@ -9,13 +9,13 @@
 
 /* What a sample did to an account. */
 struct ibc_change {
-	ibc_counter_set read; /* empty if the sample was not believed */
-	ibc_counter_set began;
+	ibc_counter_set read;  /* empty if the sample was not believed */
+	ibc_counter_set began; /* read for the first time */
 	ibc_counter_set rose;
 	ibc_counter_set unmeasured; /* there was nothing to compare it with */
 	ibc_counter_set outside;    /* cleared by something else */
 	bool current_jumped;
-	bool needs_save; /* a restart could not make it again from the last checkpoint */
+	bool needs_save; /* a restart could not work this out from the last checkpoint */
 	uint64_t lost[IBC_COUNTER_COUNT]; /* for outside clears only: the last value seen */
 };
 

@@ -29,7 +29,7 @@ uint64_t ibc_failover_new_counts(struct ibc_failover *failover, enum ibc_source 
 				 unsigned int counter, uint64_t counts);
 /* Call while the PMA is the source, with a sysfs @sample that is younger than the PMA's last. */
 void ibc_failover_sync_sysfs(struct ibc_account *account, const struct ibc_sample *sample);
-/* Call while sysfs is the source: what a reset's PMA @sample shows is added on the way back. */
+/* Call while sysfs is the source. What a reset's @sample shows is added once the PMA is back. */
 void ibc_failover_defer_pma_counts(struct ibc_account *account, const struct ibc_sample *sample);
 
 #endif

@@ -16,7 +16,7 @@ struct ibc_last_sample {
 	uint64_t value[IBC_COUNTER_COUNT];
 };
 
-/* What a local port needs in order to change sources; failover.c explains it. Starts zeroed. */
+/* What a local port needs in order to change sources; failover.h explains it. Starts zeroed. */
 struct ibc_failover {
 	struct ibc_last_sample sysfs;
 	/* What the total has gained that this source has yet to show; negative for the reverse. */

@@ -1,6 +1,6 @@
 #include "core/accounting/set_effect.h"
 
-/* A counter that gained this share of its value could as well have climbed back from 0. */
+/* A counter that gained a quarter of its value could as well have climbed back from 0. */
 #define BUSY_SHARE 4
 
 static ibc_counter_set fallen(const struct ibc_sample *before, const struct ibc_sample *after)

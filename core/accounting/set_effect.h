@@ -1,6 +1,5 @@
 /*
- * Decides from values, not from a reply's status, what a Set did. For one that selects
- *SymbolErrors:
+ * Decides from values, not from a reply's status, what a Set did. For a selected counter:
  *
  *	before	reply	read-back
  *	100	0	2	fell; the 2 came after the Set

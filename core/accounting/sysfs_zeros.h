@@ -4,7 +4,7 @@
  * The kernel shows a query that the device refused as 0. Taking that for a clear would count the
  * old values a second time when they return. So a sample that is 0 throughout, on a port that had
  * traffic, is believed only after a Set, a reload of the driver or a boot. A refusal that strikes
- * only some files is brief, and the host's reader gets past it by reading them again.
+ * only some files is brief, and host/port_counters.c gets past it by reading them again.
  */
 #ifndef IBC_ACCOUNTING_SYSFS_ZEROS_H
 #define IBC_ACCOUNTING_SYSFS_ZEROS_H

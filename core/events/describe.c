@@ -38,7 +38,7 @@ static void say_flaps(struct ibc_event *event)
 	say(event, " %" PRIu64 " time%s", event->amount, event->amount == 1 ? "" : "s");
 }
 
-/* Last in a sentence, since it is what may be cut. */
+/* The list of counters comes last in a sentence, since it may be too long and be cut. */
 static void say_counters(struct ibc_event *event)
 {
 	char names[IBC_COUNTER_NAMES_SIZE];

@@ -68,7 +68,7 @@ struct ibc_event_cursor {
 	uint64_t missed; /* overwritten before it got to them */
 };
 
-/* For any other consumer. It holds up nobody, and nobody holds it up. */
+/* For any other consumer. A slow one misses events, and never delays the others. */
 bool ibc_events_read(struct ibc_events *events, struct ibc_event_cursor *cursor,
 		     struct ibc_event *event);
 

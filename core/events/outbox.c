@@ -19,7 +19,7 @@ void ibc_outbox_destroy(struct ibc_outbox *outbox)
 	pthread_mutex_destroy(&outbox->lock);
 }
 
-/* Call it locked. The text is made this late because a storm suppresses thousands of events. */
+/* Call it locked. The text is made only now, since a storm suppresses thousands of events. */
 static void add(struct ibc_event_ring *ring, struct ibc_event *event)
 {
 	if (!event->text[0])

@@ -19,7 +19,7 @@ struct ibc_event_ring {
 /* Starts zeroed, before ibc_outbox_init(). Only ibc_outbox_read() may be called from another
  * thread. */
 struct ibc_outbox {
-	/* When each allowance is whole again: by kind, and one for switches lost or back. */
+	/* When each kind may send a full burst again. The last is for switches lost or back. */
 	ibc_usec replenished_at[IBC_EVENT_KIND_COUNT + 1];
 	uint64_t suppressed[IBC_EVENT_KIND_COUNT];
 	struct ibc_node_view suppressed_node; /* zeroed if there were several */

@@ -40,7 +40,7 @@ static struct rise update_totals(struct ibc_port_watch *watch, const struct ibc_
 	return rise;
 }
 
-/* The loss of a node is the report that its links went down. */
+/* A lost node's links get no events of their own: the one about the node stands for them. */
 static bool has_state(const struct ibc_port_view *port)
 {
 	return !port->node->lost && port->status_fresh && (port->status.known & IBC_HAS_STATE);
@@ -136,6 +136,7 @@ static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject 
 {
 	const struct ibc_options *options = subject->options;
 
+	/* The all-clear of an earlier alarm may still wait for room. */
 	if (!watch->error_rate.state)
 		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
 	if (!watch->errors && !watch->error_rate.state) {

@@ -189,7 +189,7 @@ static void take_step(struct walker *walker, enum step step)
 	}
 	ibc_smp_get_by_route(&walker->request, &walker->route, steps[step].attribute,
 			     steps[step].names_port ? walker->at.port : 0, setup->mkey);
-	/* Whom a probe will reach is unknown, so it counts against the node that it leaves. */
+	/* The node behind a port is not known yet, so a probe counts against the one it leaves. */
 	walker->request.gate = walker->at.node ? &walker->at.node->gate : NULL;
 	ibc_engine_submit(setup->engine, &walker->request);
 }
@@ -216,7 +216,7 @@ static const uint8_t *check_reply(struct walker *walker, enum ibc_mad_result res
 	const struct step_info *step = &steps[walker->step];
 	char cause[IBC_MESSAGE_SIZE];
 
-	/* Not every device knows this attribute, and the picture is whole without it. */
+	/* Not every device knows this attribute, and a walk is complete without it. */
 	if (walker->step == FDR10_INFO)
 		return reply;
 	if (walker->step != PROBE && result != IBC_MAD_REFUSED)

@@ -37,7 +37,7 @@ struct ibc_topology {
 	size_t node_count;
 	/*
 	 * Queries that failed, or whose replies were impossible or contradicted others. Each costs
-	 * only the port or node in question, and makes the picture partial.
+	 * only the port or node in question, and makes the walk partial.
 	 */
 	size_t unanswered;
 	char error[IBC_MESSAGE_SIZE]; /* the first of the worst kind */

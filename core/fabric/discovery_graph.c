@@ -21,7 +21,7 @@ void ibc_graph_free(struct ibc_graph *graph)
 	free(graph->topology.nodes);
 }
 
-void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault error, const char *format, ...)
+void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault fault, const char *format, ...)
 {
 	struct ibc_topology *topology = &graph->topology;
 	va_list arguments;
@@ -33,10 +33,10 @@ void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault error, const
 				", and %d more queries failed, which is over the limit",
 				IBC_MAX_UNANSWERED);
 	}
-	if (error <= graph->worst)
+	if (fault <= graph->worst)
 		return;
-	graph->worst = error;
-	topology->stopped = error == IBC_GRAPH_STOPPED;
+	graph->worst = fault;
+	topology->stopped = fault == IBC_GRAPH_STOPPED;
 	va_start(arguments, format);
 	(void)vsnprintf(topology->error, sizeof(topology->error), format, arguments);
 	va_end(arguments);
@@ -177,7 +177,7 @@ struct ibc_graph_node *ibc_graph_arrive(struct ibc_graph *graph, struct ibc_grap
 	if (!from.node)
 		return add_node(graph, info);
 
-	/* A query from the other end can cross ours. */
+	/* Another walker may have found this link from its other end in the meantime. */
 	if (ibc_graph_port(from)->peer_guid) {
 		if (!leads_to(from, info->node_guid, info->arrival_port))
 			leave_out(graph, from.node, from, "is not the one that claimed that link");
@@ -229,7 +229,7 @@ void ibc_graph_finish(struct ibc_graph *graph)
 		return;
 	}
 	for (struct ibc_graph_node *node = local; node; node = STAILQ_NEXT(node, in_order)) {
-		/* Which node is the local one is beyond doubt. */
+		/* The local node is kept, since it is certainly the true owner of its GUID. */
 		if (node->guid_conflict && node != local)
 			continue;
 		gather_ports(graph, node);

@@ -1,10 +1,10 @@
-/* What a discovery has learnt so far, and the judge of whether a reply fits it. Sends nothing. */
+/* What a walk has found so far, and the checks of whether a reply fits that. Sends nothing. */
 #ifndef IBC_FABRIC_DISCOVERY_GRAPH_H
 #define IBC_FABRIC_DISCOVERY_GRAPH_H
 
 #include "core/fabric/discovery.h"
 
-/* A worse error replaces the message of a milder one, which may well be there every day. */
+/* A worse fault replaces the message of a milder one, which may well be there every day. */
 enum ibc_graph_fault {
 	IBC_GRAPH_FINE,
 	IBC_GRAPH_UNANSWERED,
@@ -29,7 +29,7 @@ struct ibc_graph_node {
 	unsigned int next_port;
 	unsigned int misses;  /* queries in a row that got no reply */
 	uint8_t arrival_port; /* of its route */
-	bool entered;
+	bool entered;	      /* a walker has read the node itself, or is reading it */
 	bool lacks_fdr10;
 
 	/* By number, from 0 on a switch and else from 1. status.known is 0 until one is read. */
@@ -56,14 +56,14 @@ struct ibc_graph {
 void ibc_graph_init(struct ibc_graph *graph, size_t max_nodes, size_t max_ports);
 void ibc_graph_free(struct ibc_graph *graph);
 
-void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault error, const char *format, ...)
+void ibc_graph_report(struct ibc_graph *graph, enum ibc_graph_fault fault, const char *format, ...)
 	IBC_PRINTF(3, 4);
 /* Names for a message whatever is cabled to @from, or the local node if @from has no node. */
 void ibc_graph_name_neighbour(char *out, size_t size, struct ibc_graph_end from);
 
 /*
  * Records that a query which left by @from was answered with @info. Returns the node, or NULL
- * if there is nothing to follow up: the link is known, or a error has been reported.
+ * if there is nothing to follow up: the link is known, or a fault has been reported.
  */
 struct ibc_graph_node *ibc_graph_arrive(struct ibc_graph *graph, struct ibc_graph_end from,
 					const struct ibc_node_info *info);

@@ -21,9 +21,7 @@
 /* The first row that fits is taken. */
 static const struct ibc_driver drivers[] = {
 	{
-		/*
-		 * This row is first: older kernels show the Ethernet card's driver as rxe's parent.
-		 */
+		/* First, as older kernels show the Ethernet card's driver as rxe's parent. */
 		.name = "rxe", .marker = "sent_pkts",
 		.no_pma = true,
 		.always_zero = ALL_BUT(IBC_MAIN_TRAFFIC | IBC_BIT(IBC_LINK_DOWNED)),

@@ -15,9 +15,7 @@
 /* A slow driver is logged as recovered after this many intervals within the time limit. */
 #define SLOW_HOLD_INTERVALS 3
 #define WATCH_PERIOD (5 * IBC_MILLISECOND)
-/*
- * A longer gap between two checks means that this process was paused: the driver is not at fault.
- */
+/* A longer gap between two checks is a pause of this process, and not the driver's fault. */
 #define LONGEST_WATCH_GAP (250 * IBC_MILLISECOND)
 #define CLOSE_WAIT (200 * IBC_MILLISECOND)
 

@@ -134,9 +134,7 @@ void ibc_sysfs_read_report(struct ibc_sysfs_read *read)
 	char text[IBC_MESSAGE_SIZE];
 	size_t kept = 0;
 
-	/*
-	 * If the pool has given this task up, its result is dropped. The next task reports instead.
-	 */
+	/* If the pool has given this task up, its result is dropped, and the next one reports. */
 	if (!ibc_task_step(&read->task, NULL, false))
 		return;
 	while (describe_group(faults, PENDING_MISSED, text))

@@ -38,9 +38,7 @@ size_t ibc_tree_count_ports(const struct ibc_tree *tree, const char *device)
 
 uint64_t ibc_tree_instance(const struct ibc_tree *tree, const struct ibc_folder *folder)
 {
-	/*
-	 * A folder that is linked or mounted in from elsewhere can change inode without a reload.
-	 */
+	/* A folder linked or mounted in from elsewhere can change inode without a reload. */
 	bool is_native = folder->in_sysfs || folder->filesystem == tree->filesystem;
 
 	return ibc_hash_mix(tree->boot, is_native ? folder->inode : 0) | 1;

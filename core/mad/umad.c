@@ -1,4 +1,4 @@
-/* The transport over libibumad: one descriptor a port, with an agent for each class in use. */
+/* The transport over libibumad: one descriptor a port, with a umad agent for each class in use. */
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/umad.h>
@@ -119,7 +119,7 @@ static int umad_agent_for(struct channel *channel, uint8_t class)
 		if (channel->umad_agents[i] >= 0)
 			return channel->umad_agents[i];
 
-		/* With no method mask the agent gets replies only, and clashes with nobody. */
+		/* With no method mask a umad agent gets only replies, and clashes with no other. */
 		int umad_agent = umad_register(channel->fd, class, 1, 0, NULL);
 
 		if (umad_agent >= 0)

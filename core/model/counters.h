@@ -1,4 +1,4 @@
-/* The one counter table. Codec, sysfs reader, plugin and subagent all run off it. */
+/* The one counter table. The MAD codec, sysfs, the plugin and the subagent all use it. */
 #ifndef IBC_MODEL_COUNTERS_H
 #define IBC_MODEL_COUNTERS_H
 

@@ -7,7 +7,7 @@
 /* A value is served for this many sweeps, the one that read it included. */
 #define IBC_SWEEPS_SERVED 3
 
-/* Which counters were read when. Starts zeroed. */
+/* Sets of counters, by when they were read. Starts zeroed. */
 struct ibc_freshness {
 	uint32_t since_sweep;		      /* by the sweep under way, or by a reset */
 	uint32_t by_sweep[IBC_SWEEPS_SERVED]; /* newest first */

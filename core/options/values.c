@@ -145,9 +145,7 @@ int ibc_set_port(struct ibc_options *options, const struct ibc_option *option, c
 {
 	struct ibc_port_name name;
 
-	/*
-	 * Only a warning: collectd's own plugins accept such a value, and an error stops collectd.
-	 */
+	/* Only a warning: collectd's own plugins accept this, and errors stop collectd. */
 	if (!ibc_selection_is_pattern(value) && !parse_port_name(value, &name))
 		ibc_refuse(options->warning,
 			   "%s \"%s\" can match no port: expected a name such as mlx5_0:1, or a "
