@@ -7,7 +7,6 @@ import pytest
 from integration.remote_ports import Fabric
 from lab import Collectd, run_agent, topology, wait_until
 from lab.collectd import network_config
-from lab.process import free_port
 
 
 @pytest.mark.parametrize("shards", [2, 3])
@@ -32,7 +31,7 @@ def test_two_collectds_feed_a_third(lab):
     for count, port in enumerate(switch_ports, 1):
         fabric.sim.set_counters(*port, SymbolErrors=count)
 
-    address = free_port()
+    address = lab.reserve_port()
     centre = Collectd(lab, None, hostname="centre", config=network_config("Listen", address))
     senders = [
         Collectd(

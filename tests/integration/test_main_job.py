@@ -50,7 +50,7 @@ def test_demo_stays_for_its_commands_and_cleans_up_on_ctrl_c(lab):
     demo.wait_for_output("Ctrl-C stops")
     children = Path(f"/proc/{demo.pid}/task/{demo.pid}/children").read_text().split()
     shell, *commands = [line for line in demo.output().splitlines() if line and line[0] != "#"]
-    assert len(children) == 4 and commands
+    assert len(children) == 5 and commands
     for command in commands:
         assert lab.run([shell, "-c", command]).stdout, command
 

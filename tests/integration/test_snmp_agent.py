@@ -10,7 +10,6 @@ from local_port import SWEEP_ONCE, column, hardware, put
 
 from lab import Action, Agent, Host, Ibsim, Snmpd, Snmptrapd, SysfsTree, run_agent, topology
 from lab.agent import LOCAL_PORT
-from lab.process import free_port
 from lab.waiting import TIMEOUT
 
 ANOTHER = "error: another ibcounters-agent"
@@ -160,7 +159,7 @@ def test_it_says_that_it_may_not_open_the_socket(lab, files):
 
 
 def test_it_connects_over_tcp(lab, files):
-    address = f"tcp:127.0.0.1:{free_port(socket.SOCK_STREAM)}"
+    address = f"tcp:127.0.0.1:{lab.reserve_port(socket.SOCK_STREAM)}"
     snmpd = Snmpd(lab, config=f"agentXSocket {address}", start=False)
     snmpd.agentx = address
     Agent(lab, files, snmpd, wait=False).process.wait_for_output("Connection refused")

@@ -10,8 +10,7 @@ ROOT = "1.3.6.1.4.1.8072.9999.9999.199"
 
 def oids(lab, folder):
     """Every name that the MIB in that folder defines."""
-    environment = {**snmp.environment(lab.path), "MIBDIRS": f"{paths.base_mibs()}:{folder}"}
-    listing = lab.run(["snmptranslate", "-Tz"], environment)
+    listing = lab.run(["snmptranslate", "-Tz"], snmp.environment(lab.path, folder))
     assert listing.stderr == ""
     return dict(re.findall(r'"(ibc\w+)"\s+"([\d.]+)"', listing.stdout))
 
@@ -66,13 +65,10 @@ def test_one_setting_moves_the_agent_and_the_mib(lab):
     program = build / "ibcounters-agent"
     lab.run(["cc", "-o", program, root, *others, paths.BUILD / "libibcounters.a", *libraries])
 
-    snmpd = Snmpd(lab)
+    snmpd = Snmpd(lab, mibs=mib.parent)
     Agent(lab, Host(SysfsTree(lab)), snmpd, program=program, wait=False)
-    usual = snmpd.environment
-    snmpd.environment = {**usual, "MIBDIRS": f"{paths.base_mibs()}:{mib.parent}"}
     snmpd.wait_for("ibcPortCount.0", 0)
-    snmpd.environment = usual
-    assert snmpd.get("ibcPortCount.0") is None
+    assert snmpd.get(f"iso.{ROOT.removeprefix('1.')}.1.1.1.0") is None
 
 
 def test_a_bad_enterprise_number_is_refused(lab):

@@ -54,7 +54,7 @@ class Notification(NamedTuple):
 
 
 def network_config(role: str, port: int) -> str:
-    """For Collectd's config. role is "Listen" or "Server"; process.free_port() gives a port."""
+    """For Collectd's config. role is "Listen" or "Server"; Lab.reserve_port() gives a port."""
     return f'LoadPlugin network\n<Plugin network>\n  {role} "127.0.0.1" "{port}"\n</Plugin>\n'
 
 
@@ -142,6 +142,8 @@ class Collectd:
         self.start()
 
     def _catch_up(self) -> None:
+        if self._log_path.stat().st_size == self._read_to:
+            return
         with self._log_path.open("rb") as log:
             log.seek(self._read_to)
             text = log.read()

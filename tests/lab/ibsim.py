@@ -1,12 +1,11 @@
 """ibsim, its subnet manager, and the InfiniBand tools as witnesses."""
 
-import os
 import re
-import select
 import threading
 from pathlib import Path
 
 from . import counters, paths
+from .console import Console
 from .hook import Hook
 from .host import Host
 from .process import Command, Environment, Lab, LabError, Process, Result
@@ -15,7 +14,6 @@ from .topology import Topology
 from .waiting import TIMEOUT
 
 DEVICE = "ibsim0"
-PROMPT = b"sim> "
 MAX_CLIENTS = 10
 # Loading and routing the largest fat tree takes this long on a busy machine.
 LONG_TIMEOUT = 600
@@ -44,21 +42,12 @@ class Ibsim:
                 console=True,
                 pass_fds=[far_end.fileno()],
             )
-        self._read_to_prompt(LONG_TIMEOUT)
+        self._console = Console(self.process, "sim> ")
+        self._console.read(LONG_TIMEOUT)
         # The first prompt comes before the sockets are bound; the second after.
         self.console("")
         self._check_preload()
         self.route()
-
-    def _read_to_prompt(self, timeout: float) -> str:
-        assert self.process.popen.stdout
-        pipe = self.process.popen.stdout.fileno()
-        text = bytearray()
-        while not text.endswith(PROMPT):
-            if not select.select([pipe], [], [], timeout)[0] or not (more := os.read(pipe, 65536)):
-                raise LabError(f"ibsim gave no prompt:\n{self.process.output()[-2000:]}")
-            text += more
-        return text.removesuffix(PROMPT).decode(errors="replace")
 
     def _check_preload(self) -> None:
         """A preload that fails is only a warning, and opensm would go on to a real adapter."""
@@ -70,10 +59,8 @@ class Ibsim:
 
     def console(self, command: str) -> str:
         """Gives ibsim a command, such as 'Unlink "leaf1"[2]', and returns its answer."""
-        assert self.process.popen.stdin
         with self._console_lock:
-            self.process.popen.stdin.write(f"{command}\n".encode())
-            return self._read_to_prompt(TIMEOUT)
+            return self._console.ask(command)
 
     def environment(self, node: str = "host1") -> Environment:
         """Attaches a program to node. It needs a working folder that it can write."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import pwd
+import random
 import re
 import shutil
 import signal
@@ -21,17 +22,12 @@ Result = subprocess.CompletedProcess[str]
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer[: ]|: runtime error: ")
 # Nothing is inherited, so that the user's settings cannot point a tool at anything real.
 BASE_ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LC_ALL": "C.UTF-8"}
+# Below the range from which Linux gives a port to a socket that asks for none.
+SERVER_PORTS = range(20000, 32768)
 
 
 class LabError(Exception):
     pass
-
-
-def free_port(kind: socket.SocketKind = socket.SOCK_DGRAM) -> int:
-    """A loopback port that was free a moment ago."""
-    with socket.socket(socket.AF_INET, kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
 
 
 def _wrap(command: Command, env: Environment, user: str | None, prefix: Command) -> list[str]:
@@ -137,6 +133,17 @@ class Lab:
         if user:
             shutil.chown(path, user)
         return path
+
+    def reserve_port(self, kind: socket.SocketKind = socket.SOCK_DGRAM) -> int:
+        """A free loopback port that no other lab takes while this one is open."""
+        for port in random.sample(SERVER_PORTS, 100):
+            # The name of an abstract socket is a lock that all processes see.
+            lock = self.cleanup.enter_context(socket.socket(socket.AF_UNIX))
+            with contextlib.suppress(OSError), socket.socket(socket.AF_INET, kind) as probe:
+                lock.bind(f"\0ibcounters-lab-port-{port}")
+                probe.bind(("127.0.0.1", port))
+                return port
+        raise LabError("found no free port on the loopback interface")
 
     def start(
         self,

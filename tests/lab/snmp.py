@@ -1,11 +1,13 @@
 """snmpd, snmptrapd and Net-SNMP's client tools. Objects go by their names in the MIB."""
 
 import re
+import threading
 from pathlib import Path
 from typing import NamedTuple, Sequence
 
 from . import paths
-from .process import Command, Environment, Lab, LabError, Process, Result, free_port
+from .console import Console
+from .process import Command, Environment, Lab, LabError, Process, Result
 from .snmp_values import OUTPUT_FLAGS, Value, parse_bindings
 from .waiting import TIMEOUT, wait_equal
 
@@ -22,6 +24,10 @@ V2C_WRITER = ["-v2c", "-c", "private"]
 V3_READER = v3("reader")
 V3_WRITER = v3("writer")
 
+# A retry would repeat a SET.
+NO_RETRIES = ["-r0", f"-t{TIMEOUT:g}"]
+BY_NAME = [OUTPUT_FLAGS, "-IR"]
+
 # Writes reach only Net-SNMP's area for unregistered modules: elsewhere they can run commands.
 ACCESS = """
 rocommunity public 127.0.0.1
@@ -36,18 +42,17 @@ rwuser writer priv .1.3.6.1.4.1.8072.9999
 class SnmpError(LabError):
     """Its reason is the error's name, such as "wrongValue", or "timeout"."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result.stderr)
-        found = re.search(r"Reason: \(?(\w+)", result.stderr)
-        timed_out = "Timeout" in result.stderr
-        self.reason = found[1] if found else "timeout" if timed_out else result.stderr
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        found = re.search(r"Reason: \(?(\w+)", message)
+        self.reason = found[1] if found else "timeout" if "Timeout" in message else message
 
 
-def environment(folder: Path) -> Environment:
-    """Loads our MIB, and keeps Net-SNMP from the machine's own settings and state."""
+def environment(folder: Path, mibs: Path = paths.MIBS) -> Environment:
+    """Loads our MIB from mibs, and keeps Net-SNMP from the machine's own settings and state."""
     (folder / "persistent/cert_indexes").mkdir(parents=True, exist_ok=True)
     return {
-        "MIBDIRS": f"{paths.base_mibs()}:{paths.MIBS}",
+        "MIBDIRS": f"{paths.base_mibs()}:{mibs}",
         "MIBS": f"SNMPv2-MIB:{MODULE}",
         "SNMPCONFPATH": folder / "persistent",
         "SNMP_PERSISTENT_DIR": folder / "persistent",
@@ -57,28 +62,20 @@ def environment(folder: Path) -> Environment:
 class _Daemon:
     process: Process
 
-    def __init__(self, lab: Lab, program: Path, flags: Command, config: str) -> None:
+    def __init__(
+        self, lab: Lab, program: Path, flags: Command, config: str, mibs: Path = paths.MIBS
+    ) -> None:
         self.lab = lab
         self.folder = lab.folder(program.name)
-        self.environment = environment(self.folder)
+        self.environment = environment(self.folder, mibs)
         self.config = self.folder / "lab.conf"
         self.config.write_text(config.replace("{folder}", str(self.folder)))
-        self._command: Command = [program, "-f", "-C", "-c", self.config, *flags]
-        self.address = ""
+        self.address = f"udp:127.0.0.1:{lab.reserve_port()}"
+        self._command: Command = [program, "-f", "-C", "-c", self.config, *flags, self.address]
 
     def start(self) -> None:
-        """A restart keeps the address. A first start tries again if its port was taken."""
-        for attempts_left in reversed(range(1 if self.address else 5)):
-            address = self.address or f"udp:127.0.0.1:{free_port()}"
-            self.process = self.lab.start([*self._command, address], self.folder, self.environment)
-            try:
-                self.process.wait_for_output("NET-SNMP version")
-            except LabError:
-                if not attempts_left:
-                    raise
-            else:
-                self.address = address
-                return
+        self.process = self.lab.start(self._command, self.folder, self.environment)
+        self.process.wait_for_output("NET-SNMP version")
 
     def stop(self) -> None:
         self.process.stop()
@@ -111,6 +108,34 @@ class Snmptrapd(_Daemon):
         return self.traps(name)
 
 
+class _Getter:
+    """Sends GETs with snmptest, Net-SNMP's interactive client.
+
+    Tests poll, and starting an snmpget for each poll would take much of their CPU time.
+    """
+
+    def __init__(self, lab: Lab, address: str, env: Environment) -> None:
+        command = ["snmptest", *V2C_READER, *NO_RETRIES, *BY_NAME, address]
+        self._process = lab.start(command, lab.folder("snmptest"), env, console=True)
+        self._console = Console(self._process, "Variable: ")
+        self._console.read()
+        self._lock = threading.Lock()
+
+    def get(self, names: Sequence[str]) -> list[tuple[str, Value]]:
+        with self._lock:
+            earlier = self._process.output()
+            for name in names:
+                self._console.ask(name)
+            # An empty line sends the request. snmptest's own timeout comes before ours.
+            answer = self._console.ask("", 2 * TIMEOUT)
+            # This is where it complains of an unknown name, which it then leaves out.
+            complaint = self._process.output().removeprefix(earlier)
+        _, success, bindings = answer.partition(" errstat 0x0 errindex 0x0\n")
+        if complaint or not success:
+            raise SnmpError(complaint or answer)
+        return parse_bindings(bindings)
+
+
 class Snmpd(_Daemon):
     """An AgentX master. config is added to its file, and access says who may do what."""
 
@@ -121,6 +146,7 @@ class Snmpd(_Daemon):
         config: str = "",
         access: str = ACCESS,
         start: bool = True,
+        mibs: Path = paths.MIBS,
     ) -> None:
         lines = [
             "master agentx",
@@ -131,26 +157,29 @@ class Snmpd(_Daemon):
         ]
         # SMUX would listen on every interface.
         flags = ["-Le", "-r", "-I", "-smux"]
-        super().__init__(lab, paths.SNMPD, flags, "\n".join([*lines, access, config, ""]))
+        super().__init__(lab, paths.SNMPD, flags, "\n".join([*lines, access, config, ""]), mibs)
+        self._getter = _Getter(lab, self.address, self.environment)
         self.agentx = f"unix:{self.folder}/agentx"
         if start:
             self.start()
 
     def run(self, tool: str, *arguments: str, security: Sequence[str] = V2C_WRITER) -> Result:
-        """Runs a client as it is, but for retries: one of those would repeat a SET."""
-        command = [tool, *security, "-r0", f"-t{TIMEOUT:g}", self.address, *arguments]
+        """Runs a client as it is, but for retries."""
+        command = [tool, *security, *NO_RETRIES, self.address, *arguments]
         return self.lab.run(command, self.environment, check=False, timeout=600)
 
     def _ask(
         self, tool: str, arguments: Sequence[str], security: Sequence[str]
     ) -> list[tuple[str, Value]]:
-        result = self.run(tool, *arguments, security=[*security, OUTPUT_FLAGS, "-IR"])
+        result = self.run(tool, *arguments, security=[*security, *BY_NAME])
         if result.returncode:
-            raise SnmpError(result)
+            raise SnmpError(result.stderr)
         return parse_bindings(result.stdout)
 
     def get_many(self, *names: str, security: Sequence[str] = V2C_READER) -> list[Value]:
         """One GET, and so one snapshot."""
+        if security == V2C_READER:
+            return [value for _, value in self._getter.get(names)]
         return [value for _, value in self._ask("snmpget", names, security)]
 
     def get(self, name: str, security: Sequence[str] = V2C_READER) -> Value:

@@ -11,7 +11,6 @@ from urllib.request import ProxyHandler, build_opener
 
 from demo.stage import Stage
 from lab import Lab, LabError, paths, wait_until
-from lab.process import free_port
 
 SHIPPED = paths.SOURCE / "packaging/monitoring"
 PROGRAMS = paths.TOOLS / "usr/bin"
@@ -26,8 +25,8 @@ def _edited(name: str, replacements: Mapping[str, str]) -> str:
     return text
 
 
-def _free_address() -> str:
-    return f"127.0.0.1:{free_port(socket.SOCK_STREAM)}"
+def _free_address(lab: Lab) -> str:
+    return f"127.0.0.1:{lab.reserve_port(socket.SOCK_STREAM)}"
 
 
 def fetch(url: str) -> str:
@@ -40,7 +39,7 @@ def fetch(url: str) -> str:
 
 def start_exporter(lab: Lab, config: Path) -> str:
     """Returns its address."""
-    address = _free_address()
+    address = _free_address(lab)
     lab.start(
         [
             PROGRAMS / "prometheus-snmp-exporter",
@@ -57,14 +56,14 @@ class Stack:
     """collectd and snmp are the instance labels of the two front ends."""
 
     def __init__(self, lab: Lab) -> None:
-        self.collectd = _free_address()
+        self.collectd = _free_address(lab)
         writer = _edited("collectd-write-prometheus.conf", {"9103": self.collectd.split(":")[1]})
         self.stage = Stage(lab, collectd_config=writer)
         self.snmp = self.stage.snmpd.address.removeprefix("udp:")
 
         folder = lab.folder("prometheus")
         exporter = start_exporter(lab, SHIPPED / "snmp.yml")
-        self._address = _free_address()
+        self._address = _free_address(lab)
         lab.start(
             [
                 PROGRAMS / "prometheus",
