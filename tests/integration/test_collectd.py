@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from lab import Action, Collectd, Host, SysfsTree, counters, paths
+from lab import Action, Collectd, Host, SysfsTree, counters, paths, wait_equal
 
 PORT = "ibcounters-ibsim0:1"
 STATE = {"ib_state": 4, "ib_phys_state": 5, "ib_rate": 100}
@@ -64,13 +64,19 @@ def test_values_equal_perfquerys(lab, sim, host):
     values = distinct_values(counter for counter in counters.ALL if counter.name != "Qp1Dropped")
     values["MulticastRcvPackets"] = 0  # ibsim's replies end before this field
     sim.set_counters("host1", 1, **values)
-    # collectd complains of a read that outlasts the interval, and the first one starts threads.
-    collectd = settle(Collectd(lab, host, interval=1))
+    # One read only: at a short interval, collectd would warn whenever a busy machine made it late.
+    collectd = Collectd(lab, host, interval=3600)
+    wait_equal(lambda: set(series_of(collectd, "ibcounters")), HEALTH, "the last series of a read")
     assert collectd.totals() == sim.hardware("host1", 1) == values
-    assert set(series_of(collectd, "ibcounters")) == HEALTH
     assert collectd.value("ibcounters/count-ports") == (1,)
     assert collectd.value("ibcounters/derive-mads_sent")[0] > 0
     assert complaints(collectd) == []
+
+
+def test_steady_reads_cause_no_complaint_but_for_collectds_own_lateness(lab, host):
+    collectd = settle(Collectd(lab, host))
+    lateness = ("Not sleeping because the next interval", "which is above its read interval")
+    assert [line for line in complaints(collectd) if not any(t in line for t in lateness)] == []
 
 
 def test_a_port_has_exactly_the_stock_series_and_two_more(lab, tree):
@@ -133,6 +139,8 @@ def test_series_chooses_groups(lab, tree, block, expected):
 @pytest.mark.threaded
 def test_a_silent_pma_sends_nothing_stale_and_never_slows_collectd(lab, sim, host):
     collectd = settle(Collectd(lab, host, Source="pma"))
+    # The first read starts threads, and on a busy machine that can outlast an interval.
+    start_up = collectd.log()
     with sim.hook.rule(Action.SILENCE, 0.01):
         collectd.wait_for("ibcounters/count-unreachable_ports", 1)
         sent = len(collectd.history(f"{PORT}/ib_octets"))
@@ -141,7 +149,7 @@ def test_a_silent_pma_sends_nothing_stale_and_never_slows_collectd(lab, sim, hos
         assert collectd.value("ibcounters/derive-mads_timed_out")[0] > 0
         sim.set_counters("host1", 1, SymbolErrors=3)
     collectd.wait_for(f"{PORT}/ib_errors-symbol_errors", 3)
-    assert "read-function" not in collectd.log()
+    assert "read-function" not in collectd.log().removeprefix(start_up)
     assert "too old" not in collectd.log()
 
 

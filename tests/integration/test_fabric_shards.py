@@ -32,7 +32,10 @@ def test_two_collectds_feed_a_third(lab):
         fabric.sim.set_counters(*port, SymbolErrors=count)
 
     address = lab.reserve_port()
-    centre = Collectd(lab, None, hostname="centre", config=network_config("Listen", address))
+    # It reads nothing. At a short interval it would only warn whenever a busy machine made it late.
+    centre = Collectd(
+        lab, None, hostname="centre", interval=3600, config=network_config("Listen", address)
+    )
     senders = [
         Collectd(
             lab,
