@@ -56,17 +56,19 @@ install_packages() {
 download() (
 	cd "$downloads"
 	# apt's own user may be unable to write here.
-	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1"
+	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
 )
 
 unpack() {
 	downloads=$dir/downloads
 	rm -rf "$downloads"
 	mkdir -p "$downloads" "$dir/root" "$dir/unpacked"
-	with_fresh_lists download "$1" || die "cannot download $1"
-	dpkg-deb --extract "$(find "$downloads" -name '*.deb')" "$dir/root"
+	with_fresh_lists download "$@" || die "cannot download $*"
+	for package; do
+		dpkg-deb --extract "$(find "$downloads" -name "${package}_*.deb")" "$dir/root"
+		touch "$dir/unpacked/$package"
+	done
 	rm -r "$downloads"
-	touch "$dir/unpacked/$1"
 }
 
 # Sets $installs and $unpacks, and fails if both are empty.
@@ -98,7 +100,7 @@ if [ -n "$installs" ]; then
 	say "installing with apt:$installs"
 	with_fresh_lists install_packages $installs || die "cannot install$installs"
 fi
-for package in $unpacks; do
-	say "unpacking $package under $dir/root, without installing it"
-	unpack "$package"
-done
+if [ -n "$unpacks" ]; then
+	say "unpacking under $dir/root, without installing:$unpacks"
+	unpack $unpacks
+fi
