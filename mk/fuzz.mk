@@ -14,11 +14,11 @@ FUZZ_WRAPPED := _mark_point _ck_assert_failed ibc_input_load
 
 ## fuzz: fuzz every parser, going on from the last run's corpus
 fuzz: fuzz-build
-	IBC_FUZZ_SECONDS=$(FUZZ_SECONDS) $(FIXED_ADDRESSES) env $(PYTEST) tests/fuzz -s $(PYTEST_ARGS)
+	IBC_FUZZ_SECONDS=$(FUZZ_SECONDS) $(FIXED_ADDRESSES) $(PYTEST) tests/fuzz -s $(PYTEST_ARGS)
 
 ## test-fuzz: a fixed few seconds of each fuzz target
 test-fuzz: fuzz-build
-	$(FIXED_ADDRESSES) env $(PYTEST) tests/fuzz $(PYTEST_ARGS)
+	$(FIXED_ADDRESSES) $(PYTEST) tests/fuzz $(PYTEST_ARGS)
 
 fuzz-build: tools-fuzz tools-test
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined \

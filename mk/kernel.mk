@@ -8,7 +8,7 @@ UNPACK_kernel += $(UNPACK_test) busybox-static kmod
 GUEST_KERNEL := $(TOOLS)/kernel
 FAKEIB := $(BUILD)/fakeib/fakeib.ko
 
-TESTS += test-kernel test-kernel-asan
+TESTS += test-kernel-asan test-kernel
 
 .PHONY: guest test-kernel test-kernel-asan
 
@@ -25,11 +25,14 @@ $(FAKEIB): $(wildcard tests/kernel/fakeib/*) $(GUEST_KERNEL)/vmlinux
 ## guest: fetch and build what tests/kernel/run.sh needs to run a command on a real kernel
 guest: $(FAKEIB) tools-kernel
 
+GUEST_PYTEST = PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(call part,$(@:test-%=%)) tests/kernel/run.sh \
+	$(PYTHON) -m pytest tests/kernel $(PYTEST_ARGS)
+
 ## test-kernel: the tests on a real kernel, in QEMU
 test-kernel: guest $(PLUGIN) $(AGENT)
-	$(LAB_ENV) PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 tests/kernel/run.sh \
-		$(PYTHON) -m pytest tests/kernel $(PYTEST_ARGS)
+	$(LAB_ENV) $(GUEST_PYTEST)
 
 ## test-kernel-asan: the same, with the product under AddressSanitizer and UBSan
-test-kernel-asan: $(GUEST_KERNEL)/vmlinux
-	$(MAKE) $(SANITIZED) BUILD=$(BUILD)/kernel-asan SANITIZE=address,undefined test-kernel
+test-kernel-asan: guest asan-lab
+	install -D -t $(BUILD)/asan/fakeib $(FAKEIB)
+	$(LAB_ENV) IBC_BUILD=$(abspath $(BUILD))/asan $(GUEST_PYTEST)

@@ -14,8 +14,14 @@ LINTS += lint-format lint-shell lint-python lint-mib lint-tidy
 
 .PHONY: lint format lint-format lint-shell lint-python lint-mib lint-tidy $(TIDY_RUNS)
 
+# Names a step, except under `make test`.
+say = $(if $(PART_LOGS),:,echo) '$(1)'
 # Runs a command on a list of files, unless the list is empty.
-on = $(if $(strip $(2)),@echo '$(1)' && $(1) $(2))
+on = $(if $(strip $(2)),@$(call say,$(1)) && \
+	$(call part,lint/$(firstword $(filter-out $(PYTHON) -m,$(1)))) $(1) $(2))
+
+# The analyzer spends its time on a large graph in memory, and huge pages make that faster.
+TIDY := env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 clang-tidy
 
 ## lint: clang-format, clang-tidy, shellcheck, black, flake8, mypy and smilint
 .SECONDEXPANSION:
@@ -32,9 +38,9 @@ lint-format: tools-lint
 lint-tidy: $(TIDY_RUNS)
 
 $(TIDY_RUNS): tidy/%: tools-lint tools-unit headers
-	@echo 'clang-tidy $*'
-	@clang-tidy --quiet $* -- $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE $(COLLECTD_CPPFLAGS) -std=c11 \
-		$(WARNINGS) -fno-caret-diagnostics
+	@$(call say,clang-tidy $*)
+	@$(call part,clang-tidy/$*) $(TIDY) --quiet $* -- $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE \
+		$(COLLECTD_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
 
 lint-shell: tools-lint
 	$(call on,shellcheck --external-sources,$(SHELL_FILES))
@@ -46,6 +52,6 @@ lint-python: tools-lint
 
 # smilint exits with 0 whatever it finds.
 lint-mib: tools-lint
-	@echo 'smilint'
+	@$(call say,smilint)
 	@report=$$(SMIPATH=$(BASE_MIBS) smilint -c /dev/null -s -l 5 mibs/*.txt 2>&1) && \
 		[ -z "$$report" ] || { echo "$$report"; exit 1; }

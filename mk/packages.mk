@@ -81,4 +81,4 @@ $(GUEST_SYSTEM)/root.tar: | tools-packages
 
 ## test-packages: build packages from a clone of the last commit, and install them in QEMU
 test-packages: lab guest tools-packages $(GUEST_SYSTEM)/root.tar
-	$(LAB_ENV) PYTHON=$(PYTHON) tests/packages/run.sh $(PYTEST_ARGS)
+	$(LAB_ENV) PYTHON=$(PYTHON) $(call part,packages) tests/packages/run.sh $(PYTEST_ARGS)
