@@ -7,7 +7,7 @@ import pytest
 
 from lab import Agent, Collectd, Host, Ibsim, Lab, Snmpd, topology
 
-pytest.register_assert_rewrite("integration.local_port")
+pytest.register_assert_rewrite("integration.local_port", "kernel.checks")
 
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # Debian's pluggy has no types

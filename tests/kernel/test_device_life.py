@@ -31,9 +31,13 @@ def test_a_link_that_drops_counts_once_and_no_total_jumps(lab, host, snmpd, adap
     with pytest.raises(SnmpError, match="resourceUnavailable"):
         snmpd.set(f"ibcReset.{port.index}", "all")
 
+    received = port.truth()["RcvPackets"]
     port.write("link", True)
     collectd.wait_for(f"{port.series}/ib_state", ACTIVE)
     snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    # A second after a link comes up, the kernel queries the subnet administrator. That is traffic,
+    # so the true counts hold still only once the reply is in.
+    wait_equal(lambda: port.truth()["RcvPackets"], received + 1, "the count of received packets")
     port.add(SymbolErrors=7, RcvErrors=9)
     wait_for_truth(port, agent, collectd)
     settle(port, collectd)
