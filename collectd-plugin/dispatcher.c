@@ -19,17 +19,31 @@
 #define ONCE_WRITE_TIMEOUT (10 * IBC_SECOND)
 #define ONCE_POLL (10 * IBC_MILLISECOND)
 
+/* A writer or a receiver of notifications may block, so each of these has a thread of its own. */
+enum output {
+	LOCAL_VALUES,
+	REMOTE_VALUES,
+	NOTIFICATIONS,
+	OUTPUT_COUNT
+};
+
+struct sender {
+	struct dispatcher *dispatcher;
+	enum output output;
+	pthread_t thread;
+	uint64_t due_sweep; /* the first sweep whose values collectd wants, or NONE_DUE */
+	struct sweep sweep; /* what is to be sent next; zeroed if there is nothing */
+};
+
 struct dispatcher {
 	const struct ibc_options *options;
 	struct ibc_monitor *monitor;
 	plugin_ctx_t context;
-	pthread_t thread;
+	size_t threads;
 
 	pthread_mutex_t lock; /* guards the fields below */
 	pthread_cond_t changed;
-	uint64_t due_sweep; /* the first sweep whose values collectd wants, or NONE_DUE */
-	ibc_usec published_at;
-	bool published;
+	struct sender senders[OUTPUT_COUNT];
 	bool stopping;
 };
 
@@ -50,28 +64,55 @@ static void write_log(void *context, enum ibc_log_level level, const char *line)
 	plugin_log(levels[level], PLUGIN_NAME " plugin: %s", line);
 }
 
+static uint64_t sweeps_for(const struct ibc_snapshot *snapshot, enum output output)
+{
+	return output == REMOTE_VALUES ? snapshot->remote_sweeps : snapshot->local_sweeps;
+}
+
+/*
+ * Values are sent once for each read callback. The core also publishes after resets and after its
+ * first discovery, but two sets close together give noisy rates, and RRD files accept only one a
+ * second.
+ */
 static void on_published(void *context)
 {
 	struct dispatcher *dispatcher = context;
+	const struct ibc_snapshot *snapshot = ibc_monitor_snapshot(dispatcher->monitor);
 
 	pthread_mutex_lock(&dispatcher->lock);
-	dispatcher->published = true;
-	dispatcher->published_at = now();
-	pthread_cond_signal(&dispatcher->changed);
+	for (enum output output = 0; output < OUTPUT_COUNT; output++) {
+		struct sender *sender = &dispatcher->senders[output];
+
+		if (output != NOTIFICATIONS && sweeps_for(snapshot, output) < sender->due_sweep)
+			continue;
+		sender->due_sweep = NONE_DUE;
+		ibc_snapshot_release(sender->sweep.snapshot);
+		sender->sweep = (struct sweep){
+			.options = dispatcher->options,
+			.snapshot = output == NOTIFICATIONS ? NULL : ibc_snapshot_hold(snapshot),
+			.ended_at = now(),
+		};
+	}
+	pthread_cond_broadcast(&dispatcher->changed);
 	pthread_mutex_unlock(&dispatcher->lock);
+	ibc_snapshot_release(snapshot);
 }
 
 /* This and wait_until() return false once the plugin is stopping. */
-static bool wait_for_snapshot(struct dispatcher *dispatcher, ibc_usec *published_at)
+static bool take_sweep(struct sender *sender, struct sweep *sweep)
 {
+	struct dispatcher *dispatcher = sender->dispatcher;
+
 	pthread_mutex_lock(&dispatcher->lock);
-	while (!dispatcher->published && !dispatcher->stopping)
+	while (!sender->sweep.options && !dispatcher->stopping)
 		pthread_cond_wait(&dispatcher->changed, &dispatcher->lock);
-	dispatcher->published = false;
-	*published_at = dispatcher->published_at;
 
 	bool go_on = !dispatcher->stopping;
 
+	if (go_on) {
+		*sweep = sender->sweep;
+		sender->sweep = (struct sweep){ 0 };
+	}
 	pthread_mutex_unlock(&dispatcher->lock);
 	return go_on;
 }
@@ -88,23 +129,6 @@ static bool wait_until(struct dispatcher *dispatcher, ibc_usec time)
 	return go_on;
 }
 
-/*
- * True once for each read callback. The core also publishes after resets and after its first
- * discovery, but those values are not sent: two sets close together give noisy rates, and RRD files
- * accept only one a second.
- */
-static bool claim_if_due(struct dispatcher *dispatcher, uint64_t sweep)
-{
-	pthread_mutex_lock(&dispatcher->lock);
-
-	bool due = sweep >= dispatcher->due_sweep;
-
-	if (due)
-		dispatcher->due_sweep = NONE_DUE;
-	pthread_mutex_unlock(&dispatcher->lock);
-	return due;
-}
-
 static void send_events(struct ibc_monitor *monitor, const struct ibc_options *options)
 {
 	struct ibc_event event;
@@ -113,7 +137,17 @@ static void send_events(struct ibc_monitor *monitor, const struct ibc_options *o
 		notify_send(options, &event);
 }
 
-static void send_paced(struct dispatcher *dispatcher, const struct sweep *sweep)
+static void send_local_values(const struct sweep *sweep)
+{
+	for (size_t i = 0; i < sweep->snapshot->port_count; i++)
+		if (sweep->snapshot->ports[i].local)
+			values_send_port(sweep, &sweep->snapshot->ports[i]);
+	values_send_host(sweep);
+	if (sweep->options->fabric == IBC_FABRIC_NONE)
+		values_send_health(sweep);
+}
+
+static void send_remote_values(struct dispatcher *dispatcher, const struct sweep *sweep)
 {
 	ibc_usec count = (ibc_usec)sweep->snapshot->port_count;
 	ibc_usec span = IBC_MIN(count * TIME_PER_PORT, sweep->options->interval / 2);
@@ -123,31 +157,43 @@ static void send_paced(struct dispatcher *dispatcher, const struct sweep *sweep)
 
 		if (starts_batch && !wait_until(dispatcher, sweep->ended_at + span * i / count))
 			return;
-		values_send_port(sweep, &sweep->snapshot->ports[i]);
+		if (!sweep->snapshot->ports[i].local)
+			values_send_port(sweep, &sweep->snapshot->ports[i]);
 	}
-	values_send_host(sweep);
+	values_send_health(sweep);
 }
 
-static void *dispatch_sweeps(void *context)
+static void *run_sender(void *context)
 {
-	struct dispatcher *dispatcher = context;
-	struct sweep sweep = { .options = dispatcher->options };
+	struct sender *sender = context;
+	struct dispatcher *dispatcher = sender->dispatcher;
+	struct sweep sweep;
 
 	plugin_set_ctx(dispatcher->context);
-	while (wait_for_snapshot(dispatcher, &sweep.ended_at)) {
-		sweep.snapshot = ibc_monitor_snapshot(dispatcher->monitor);
-		send_events(dispatcher->monitor, dispatcher->options);
-		if (claim_if_due(dispatcher, sweep.snapshot->sweeps))
-			send_paced(dispatcher, &sweep);
+	while (take_sweep(sender, &sweep)) {
+		if (sender->output == LOCAL_VALUES)
+			send_local_values(&sweep);
+		else if (sender->output == REMOTE_VALUES)
+			send_remote_values(dispatcher, &sweep);
+		else
+			send_events(dispatcher->monitor, dispatcher->options);
 		ibc_snapshot_release(sweep.snapshot);
 	}
 	return NULL;
 }
 
-static void destroy(struct dispatcher *dispatcher)
+void dispatcher_stop(struct dispatcher *dispatcher)
 {
+	pthread_mutex_lock(&dispatcher->lock);
+	dispatcher->stopping = true;
+	pthread_cond_broadcast(&dispatcher->changed);
+	pthread_mutex_unlock(&dispatcher->lock);
+	for (size_t i = 0; i < dispatcher->threads; i++)
+		pthread_join(dispatcher->senders[i].thread, NULL);
 	if (dispatcher->monitor)
 		ibc_monitor_stop(dispatcher->monitor);
+	for (enum output output = 0; output < OUTPUT_COUNT; output++)
+		ibc_snapshot_release(dispatcher->senders[output].sweep.snapshot);
 	pthread_cond_destroy(&dispatcher->changed);
 	pthread_mutex_destroy(&dispatcher->lock);
 	free(dispatcher);
@@ -161,7 +207,8 @@ int dispatcher_start(struct dispatcher **started, const struct ibc_options *opti
 		return -ENOMEM;
 	dispatcher->options = options;
 	dispatcher->context = plugin_get_ctx();
-	dispatcher->due_sweep = 1;
+	for (enum output output = 0; output < OUTPUT_COUNT; output++)
+		dispatcher->senders[output] = (struct sender){ dispatcher, output, .due_sweep = 1 };
 	pthread_mutex_init(&dispatcher->lock, NULL);
 	ibc_condition_init(&dispatcher->changed);
 
@@ -173,25 +220,20 @@ int dispatcher_start(struct dispatcher **started, const struct ibc_options *opti
 	};
 	int status = ibc_monitor_start(&dispatcher->monitor, &setup);
 
-	if (!status)
-		status = -pthread_create(&dispatcher->thread, NULL, dispatch_sweeps, dispatcher);
-	if (status) {
-		destroy(dispatcher);
-		return status;
-	}
-	pthread_setname_np(dispatcher->thread, "ibc-dispatcher");
-	*started = dispatcher;
-	return 0;
-}
+	while (!status && dispatcher->threads < OUTPUT_COUNT) {
+		struct sender *sender = &dispatcher->senders[dispatcher->threads];
 
-void dispatcher_stop(struct dispatcher *dispatcher)
-{
-	pthread_mutex_lock(&dispatcher->lock);
-	dispatcher->stopping = true;
-	pthread_cond_signal(&dispatcher->changed);
-	pthread_mutex_unlock(&dispatcher->lock);
-	pthread_join(dispatcher->thread, NULL);
-	destroy(dispatcher);
+		status = -pthread_create(&sender->thread, NULL, run_sender, sender);
+		if (status)
+			break;
+		pthread_setname_np(sender->thread, "ibc-dispatcher");
+		dispatcher->threads++;
+	}
+	if (status)
+		dispatcher_stop(dispatcher);
+	else
+		*started = dispatcher;
+	return status;
 }
 
 void dispatcher_sweep(struct dispatcher *dispatcher)
@@ -199,7 +241,11 @@ void dispatcher_sweep(struct dispatcher *dispatcher)
 	const struct ibc_snapshot *last = ibc_monitor_snapshot(dispatcher->monitor);
 
 	pthread_mutex_lock(&dispatcher->lock);
-	dispatcher->due_sweep = IBC_MIN(dispatcher->due_sweep, last->sweeps + 1);
+	for (enum output output = 0; output < NOTIFICATIONS; output++) {
+		struct sender *sender = &dispatcher->senders[output];
+
+		sender->due_sweep = IBC_MIN(sender->due_sweep, sweeps_for(last, output) + 1);
+	}
 	pthread_mutex_unlock(&dispatcher->lock);
 	ibc_snapshot_release(last);
 	ibc_monitor_sweep(dispatcher->monitor);
@@ -207,7 +253,9 @@ void dispatcher_sweep(struct dispatcher *dispatcher)
 
 int dispatcher_run_once(const struct ibc_options *options)
 {
-	const struct ibc_setup setup = { .options = options, .log.write = write_log };
+	const struct ibc_setup setup = { .options = options,
+					 .log.write = write_log,
+					 .read_only = true };
 	const struct timespec poll = { .tv_nsec = ONCE_POLL * 1000 };
 	struct ibc_monitor *monitor;
 	int status = ibc_monitor_start(&monitor, &setup);
@@ -223,6 +271,7 @@ int dispatcher_run_once(const struct ibc_options *options)
 	for (size_t i = 0; i < sweep.snapshot->port_count; i++)
 		values_send_port(&sweep, &sweep.snapshot->ports[i]);
 	values_send_host(&sweep);
+	values_send_health(&sweep);
 	ibc_snapshot_release(sweep.snapshot);
 	ibc_monitor_stop(monitor);
 

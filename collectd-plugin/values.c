@@ -150,7 +150,7 @@ static void send_interface(const struct sweep *sweep, const struct ibc_ipoib_vie
 	send_counters(&list, ipoib_series, interface->total, interface->fresh);
 }
 
-static void send_health(const struct sweep *sweep)
+void values_send_health(const struct sweep *sweep)
 {
 	const struct ibc_snapshot *snapshot = sweep->snapshot;
 	value_list_t list = list_at(sweep, sweep->ended_at);
@@ -173,7 +173,6 @@ void values_send_host(const struct sweep *sweep)
 	if (groups & IBC_SERIES_IPOIB)
 		for (size_t i = 0; i < snapshot->interface_count; i++)
 			send_interface(sweep, &snapshot->interfaces[i]);
-	send_health(sweep);
 }
 
 bool values_arrived(const struct ibc_options *options)

@@ -12,8 +12,10 @@ struct sweep {
 };
 
 void values_send_port(const struct sweep *sweep, const struct ibc_port_view *port);
-/* Driver values, IPoIB interfaces, and last of all the plugin's health. */
+/* Driver values and IPoIB interfaces. */
 void values_send_host(const struct sweep *sweep);
+/* The plugin's own figures, which go last of all. */
+void values_send_health(const struct sweep *sweep);
 /* True once collectd has taken the last value of a first sweep off its queue. */
 bool values_arrived(const struct ibc_options *options);
 

@@ -16,13 +16,44 @@ void handler_finish(struct handler *handler)
 	walker_show(&handler->walker, NULL);
 }
 
+/* What the refused varbind asked for, as " (for KEY:PORT)" or the like; else nothing. */
+static void name_target(char *out, size_t size, const struct handler *handler,
+			const struct plan *plan)
+{
+	const netsnmp_variable_list *varbind = plan->refused_request->requestvb;
+	struct mib_cell cell = walker_find(&handler->walker, varbind->name, varbind->name_length);
+	const oid *index = varbind->name + cell.index_at;
+	size_t length = varbind->name_length - cell.index_at;
+
+	out[0] = '\0';
+	if (plan->refused_request == plan->target_request)
+		ibc_text_format(out, size, " (for %s)", plan->job.key);
+	if (!cell.column || cell.column->action != MIB_RESET)
+		return;
+	ibc_text_copy(out, size, " (for ");
+	if (length >= 2 && index[0] == length - 2) {
+		for (size_t i = 1; i < length - 1; i++)
+			ibc_text_append(out, size, "%c",
+					index[i] && index[i] <= UINT8_MAX ? (int)index[i] : '?');
+		ibc_text_append(out, size, ":%lu)", (unsigned long)index[length - 1]);
+		return;
+	}
+	ibc_text_append(out, size, "index ");
+	for (size_t i = 0; i < length; i++)
+		ibc_text_append(out, size, ".%lu", (unsigned long)index[i]);
+	ibc_text_append(out, size, ")");
+}
+
 /* snmpd passes on no reason, so the log has to give it. */
 static bool accept_set(struct handler *handler, struct plan *plan, netsnmp_request_info *requests)
 {
 	int status = plan_make(plan, &handler->walker, handler->options, requests);
 
 	if (status) {
-		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s", plan->reason);
+		char target[IBC_MESSAGE_SIZE];
+
+		name_target(target, sizeof(target), handler, plan);
+		ibc_log(&handler->log, IBC_LOG_NOTICE, "refused a SET: %s%s", plan->reason, target);
 		netsnmp_request_set_error(plan->refused_request, status);
 	}
 	return !status;

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "core/base/log_queue.h"
 #include "snmp-subagent/arguments.h"
 #include "snmp-subagent/dump.h"
 #include "snmp-subagent/subagent.h"
@@ -8,13 +9,30 @@
 
 #define EXIT_BAD_ARGUMENTS 2
 
+/* Whoever reads our stderr may stop, and snmpd must get its answers all the same. */
+static bool serve(const struct arguments *arguments, const struct ibc_log *log)
+{
+	struct ibc_log queue;
+	int error = ibc_log_queue_open(&queue, log);
+
+	if (error) {
+		ibc_log(log, IBC_LOG_ERROR, "can't start a thread: %s", ibc_strerror(error));
+		return false;
+	}
+
+	bool succeeded = subagent_run(&arguments->options, arguments->address, &queue);
+
+	ibc_log_queue_close(&queue);
+	return succeeded;
+}
+
 static bool run(const struct arguments *arguments, const struct ibc_log *log)
 {
 	if (arguments->options.warning[0])
 		ibc_log(log, IBC_LOG_WARNING, "%s", arguments->options.warning);
 	switch (arguments->task) {
 	case TASK_SERVE:
-		return subagent_run(&arguments->options, arguments->address, log);
+		return serve(arguments, log);
 	case TASK_DUMP:
 		return dump_run(stdout, &arguments->options, log);
 	case TASK_CHECK:

@@ -201,7 +201,9 @@ static const struct mib_column ipoib_columns[] = {
 
 static bool if_logged(struct mib_cell *cell)
 {
-	return ROW(ibc_reset_log_row, cell)->counters & IBC_BIT(cell->element);
+	const struct ibc_reset_log_row *row = cell->row;
+
+	return row->counters & ~row->absent & IBC_BIT(cell->element);
 }
 
 #define RESET_LOG(member) MIB_FIELD(struct ibc_reset_log_row, member)
@@ -269,6 +271,7 @@ static const struct mib_column job_scalars[] = {
 	{ 11, SNAPSHOT(job.started_at), .syntax = MIB_TIMESTAMP },
 	{ 12, SNAPSHOT(job.ended_at), .syntax = MIB_TIMESTAMP },
 	{ 13, MIB_TEXT_FIELD(struct ibc_snapshot, job.last_failure) },
+	{ 14, SNAPSHOT(job.ports_down), .syntax = MIB_GAUGE },
 };
 
 #define COLUMNS(array) (array), IBC_ARRAY_SIZE(array)

@@ -53,7 +53,14 @@ static void on_published_fd(int fd, void *context)
 
 static void on_signal(int fd, void *context)
 {
-	((struct subagent *)context)->stopping = true;
+	struct subagent *subagent = context;
+	struct signalfd_siginfo signal;
+
+	/* Most daemons reload on SIGHUP, so whoever sent it may not expect this. */
+	if (read(fd, &signal, sizeof(signal)) == sizeof(signal) && signal.ssi_signo == SIGHUP)
+		ibc_log(subagent->log, IBC_LOG_NOTICE,
+			"exiting on SIGHUP; the options are read only at the start");
+	subagent->stopping = true;
 }
 
 /* While snmpd is away, events stay in the core's queue. */

@@ -21,7 +21,7 @@ static void write_plain(void *context, enum ibc_log_level level, const char *lin
 		[IBC_LOG_INFO] = "",
 	};
 
-	fprintf(stderr, "ibcounters-agent: %s%s\n", labels[level], line);
+	dprintf(STDERR_FILENO, "ibcounters-agent: %s%s\n", labels[level], line);
 }
 
 static void write_journal(void *context, enum ibc_log_level level, const char *line)
@@ -33,7 +33,7 @@ static void write_journal(void *context, enum ibc_log_level level, const char *l
 		[IBC_LOG_INFO] = 6,
 	};
 
-	fprintf(stderr, "<%d>%s\n", priorities[level], line);
+	dprintf(STDERR_FILENO, "<%d>%s\n", priorities[level], line);
 }
 
 /* The variable is inherited, so it counts only if it names our own stderr. See systemd.exec(5). */

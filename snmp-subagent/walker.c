@@ -91,6 +91,7 @@ struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, si
 		if (!cell.column)
 			continue;
 		cell.element = rest.name[0] - cell.column->number;
+		cell.index_at = length - rest.length + 1;
 		seek(table->rows, cell.view, rest.name + 1, rest.length - 1, &cell.row);
 	}
 	return cell;

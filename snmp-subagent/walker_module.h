@@ -53,6 +53,7 @@ struct mib_cell {
 	const void *row;
 	const struct mib_column *column;
 	unsigned int element; /* of a column that is an array */
+	size_t index_at;      /* from walker_find(): where the row's index begins in the name */
 	uint64_t number;
 	const char *text;
 	char buffer[IBC_KEY_SIZE + sizeof(":254")];

@@ -15,6 +15,17 @@ void *ibc_array_insert(void *array, size_t *count, size_t size, size_t index)
 	return grown;
 }
 
+bool ibc_array_append(void *array_pointer, size_t *count, size_t size)
+{
+	void *array;
+
+	memcpy(&array, array_pointer, sizeof(array));
+	array = ibc_array_insert(array, count, size, *count);
+	if (array)
+		memcpy(array_pointer, &array, sizeof(array));
+	return array != NULL;
+}
+
 void ibc_array_remove(void *array, size_t *count, size_t size, size_t index)
 {
 	char *element = (char *)array + index * size;

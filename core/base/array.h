@@ -2,6 +2,7 @@
 #ifndef IBC_BASE_ARRAY_H
 #define IBC_BASE_ARRAY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /*
@@ -9,6 +10,11 @@
  * memory, and then nothing has changed.
  */
 void *ibc_array_insert(void *array, size_t *count, size_t size, size_t index);
+/* Adds a zeroed element to the end of @array, a pointer variable. False if out of memory. */
+#define IBC_ARRAY_APPEND(array, count)                                                             \
+	ibc_array_append(&(array), count,                                                          \
+			 sizeof((array)[0])) /* NOLINT(bugprone-sizeof-expression) */
+bool ibc_array_append(void *array_pointer, size_t *count, size_t size);
 void ibc_array_remove(void *array, size_t *count, size_t size, size_t index);
 
 /* The index of the first element of a sorted array that is not less than @wanted. */

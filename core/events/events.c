@@ -147,7 +147,7 @@ static void watch_node(struct node_watch *watch, struct ibc_subject *subject,
 }
 
 void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *snapshot,
-			ibc_usec now)
+			unsigned int parts, ibc_usec now)
 {
 	if (snapshot->discoveries != events->discoveries)
 		events->discovery_began_at = now - snapshot->discovery_duration;
@@ -175,7 +175,8 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 
 		if (!watch)
 			continue;
-		watch_node(watch, &subject, &snapshot->ports[first], end - first);
+		if (parts & (subject.node->is_local ? IBC_SWEEP_LOCAL : IBC_SWEEP_REMOTE))
+			watch_node(watch, &subject, &snapshot->ports[first], end - first);
 		link = &watch->next;
 	}
 	while (*link)

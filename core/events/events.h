@@ -51,9 +51,10 @@ struct ibc_events;
 struct ibc_events *ibc_events_create(const struct ibc_options *options);
 void ibc_events_destroy(struct ibc_events *events);
 
-/* Called by the collector's thread: after each sweep, and for each reset that this process sees. */
+/* Called by the collector's thread: after the @parts of a sweep have ended, and for each reset that
+ * this process sees. */
 void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *snapshot,
-			ibc_usec now);
+			unsigned int parts, ibc_usec now);
 void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_view *node,
 			     const struct ibc_reset_log_row *row);
 

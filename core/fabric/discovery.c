@@ -11,7 +11,6 @@
 #include "core/fabric/discovery_graph.h"
 
 #define TRIES 3
-#define TIMEOUT (200 * IBC_MILLISECOND)
 /* After this many queries in a row without a reply, a switch's other ports are not tried. */
 #define MAX_MISSES 2
 #define MELLANOX 0x0002c9
@@ -319,7 +318,7 @@ struct ibc_discovery *ibc_discovery_start(const struct ibc_discovery_setup *setu
 			.channel = setup->channel,
 			.priority = IBC_MAD_BACKGROUND,
 			.tries = TRIES,
-			.timeout = TIMEOUT,
+			.timeout = setup->timeout,
 			.done = on_reply,
 		};
 	}

@@ -48,6 +48,7 @@ struct ibc_discovery_setup {
 	struct ibc_engine *engine;
 	int channel;
 	uint64_t mkey;
+	ibc_usec timeout; /* of each try */
 	unsigned int window;
 	unsigned int per_node;
 	size_t max_nodes;

@@ -16,13 +16,14 @@ void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
 		.pass_started_at = IBC_NEVER,
 		.next_pass_at = IBC_FOREVER,
 		.pause = SHORTEST_PAUSE,
+		.link_watch = { context, locals->inventory },
 	};
 }
 
 void ibc_fabric_free(struct ibc_fabric *fabric)
 {
+	ibc_link_watch_cancel(&fabric->link_watch);
 	ibc_discovery_free(fabric->walk);
-	fabric->walk = NULL;
 }
 
 static void schedule_early_pass(struct ibc_fabric *fabric)
@@ -54,6 +55,8 @@ void ibc_fabric_review(struct ibc_fabric *fabric, bool changed)
 	}
 	if (changed)
 		schedule_early_pass(fabric);
+	if (!fabric->in_pass)
+		ibc_link_watch_step(&fabric->link_watch);
 }
 
 static void begin_pass(struct ibc_fabric *fabric, ibc_usec now)
@@ -79,6 +82,7 @@ static bool start_walk(struct ibc_fabric *fabric)
 			.engine = context->engine,
 			.channel = ibc_local_port_smp_channel(local),
 			.mkey = context->options->mkey,
+			.timeout = context->options->mad_timeout,
 			.window = context->options->max_in_flight,
 			.per_node = context->options->max_in_flight_per_node,
 			.max_nodes = IBC_MAX_NODES,
@@ -116,8 +120,8 @@ static void merge_walk(struct ibc_fabric *fabric, const struct ibc_topology *top
 				topology->stopped ? "was stopped" : "is partial", topology->error);
 		fabric->was_stopped = topology->stopped;
 	}
-	if (!topology->stopped && ibc_fabric_merge(fabric, topology, via))
-		schedule_early_pass(fabric);
+	if (!topology->stopped)
+		ibc_fabric_merge(fabric, topology, via);
 }
 
 static void check_named_ports(struct ibc_fabric *fabric)
@@ -175,8 +179,11 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 {
 	ibc_usec now = ibc_now(fabric->context->clock);
 
-	if (fabric->mismatches != fabric->moved_lids->mismatches)
+	if (fabric->link_watch.saw_change)
+		fabric->pause = SHORTEST_PAUSE;
+	if (fabric->link_watch.saw_change || fabric->mismatches != fabric->moved_lids->mismatches)
 		schedule_early_pass(fabric);
+	fabric->link_watch.saw_change = false;
 	fabric->mismatches = fabric->moved_lids->mismatches;
 	if (!fabric->in_pass) {
 		if (now < fabric->next_pass_at)
@@ -189,7 +196,8 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric)
 		if (!topology)
 			return IBC_FOREVER;
 		merge_walk(fabric, topology);
-		ibc_fabric_free(fabric);
+		ibc_discovery_free(fabric->walk);
+		fabric->walk = NULL;
 	}
 	end_pass(fabric);
 	return fabric->next_pass_at;

@@ -3,6 +3,7 @@
 #define IBC_FABRIC_FABRIC_H
 
 #include "core/fabric/discovery.h"
+#include "core/fabric/link_watch.h"
 #include "core/inventory/moved_lids.h"
 #include "core/local/locals.h"
 
@@ -20,6 +21,8 @@ struct ibc_fabric {
 	ibc_usec next_pass_at;
 	ibc_usec pause;	  /* the least time between passes that are brought forward */
 	bool wants_sweep; /* it has found ports, or LIDs, that no sweep has read */
+
+	struct ibc_link_watch link_watch;
 
 	struct ibc_discovery *walk;
 	int walk_channel;
@@ -42,8 +45,8 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
 
 /* merge.c */
 
-/* What a walk through @via found. True if a link is still coming up, which is worth another. */
-bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
+/* What a walk through @via found. */
+void ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
 		      struct ibc_local_port *via);
 /* Ends a pass for the ports that no walk found. */
 void ibc_fabric_age(struct ibc_fabric *fabric);

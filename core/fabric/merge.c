@@ -4,8 +4,6 @@
 /* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
 #define LIFE_WHEN_VANISHED 12
 #define LIFE_WHEN_UNSEEN 288
-/* The pauses between them add up to the minute that a busy subnet manager may take. */
-#define WALKS_TO_COME_UP 6
 
 /* True for a port of this host, or any port of one of its adapters. Records our ports' peers. */
 static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
@@ -57,16 +55,9 @@ static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
 	return node;
 }
 
-/* True if its link is between down and active, and has not been for long. */
-static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
+static void update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 			const struct ibc_found_port *found, struct ibc_local_port *via)
 {
-	uint8_t state = found->status.state;
-	bool is_between = state == IBC_STATE_INIT || state == IBC_STATE_ARMED;
-	bool is_coming_up = is_between && port->discovery.walks_coming_up < WALKS_TO_COME_UP;
-
-	port->discovery.walks_coming_up =
-		is_between ? port->discovery.walks_coming_up + is_coming_up : 0;
 	fabric->wants_sweep |= !port->visible || port->pma->lid != found->status.lid;
 	if (port->discovery.unseen_since != IBC_NEVER)
 		ibc_pma_handle(port->pma, IBC_PMA_RETURNED);
@@ -77,16 +68,14 @@ static bool update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 	port->peer_guid = found->peer_guid;
 	port->peer_port = found->peer_port;
 	ibc_pma_move(port->pma, via, found->status.lid);
-	return is_coming_up;
 }
 
-static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *found,
+static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *found,
 		       struct ibc_local_port *via)
 {
 	struct ibc_context *context = fabric->context;
 	bool wanted = is_wanted(context->options, found);
 	struct ibc_node *node = NULL;
-	bool is_coming_up = false;
 	char key[IBC_KEY_SIZE];
 
 	ibc_format_guid(key, found->guid);
@@ -105,9 +94,8 @@ static bool merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		if (!port || port->discovery.seen_this_pass)
 			continue;
 		port->pma->route = found->route;
-		is_coming_up |= update_port(fabric, port, found_port, via);
+		update_port(fabric, port, found_port, via);
 	}
-	return is_coming_up;
 }
 
 static bool has_node(const struct ibc_topology *topology, uint64_t guid)
@@ -135,20 +123,17 @@ static void mark_vanished(struct ibc_port *port, const struct ibc_topology *topo
 	port->status.known &= (uint8_t) ~(IBC_HAS_PHYS_STATE | IBC_HAS_RATE);
 }
 
-bool ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
+void ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
 		      struct ibc_local_port *via)
 {
-	bool is_coming_up = false;
-
 	for (size_t i = 0; i < topology->node_count; i++)
-		is_coming_up |= merge_node(fabric, &topology->nodes[i], via);
+		merge_node(fabric, &topology->nodes[i], via);
 	if (topology->unanswered)
-		return is_coming_up;
+		return;
 	ibc_for_each_port(port, fabric->locals->inventory)
 		if (port->visible && !port->local && !port->discovery.seen_this_pass &&
 		    !port->discovery.vanished && port->pma->via == via)
 			mark_vanished(port, topology);
-	return is_coming_up;
 }
 
 void ibc_fabric_age(struct ibc_fabric *fabric)
@@ -171,7 +156,8 @@ void ibc_fabric_age(struct ibc_fabric *fabric)
 		if (!port->discovery.vanished)
 			port->status.known &=
 				(uint8_t) ~(IBC_HAS_STATE | IBC_HAS_PHYS_STATE | IBC_HAS_RATE);
-		if (port->discovery.unseen_since == IBC_NEVER || port->polling.reachable)
+		if (port->discovery.unseen_since == IBC_NEVER ||
+		    port->polling.reach == IBC_REACHABLE)
 			port->discovery.unseen_since = now;
 		if (now - port->discovery.unseen_since >=
 		    (port->discovery.vanished ? LIFE_WHEN_VANISHED : LIFE_WHEN_UNSEEN) *

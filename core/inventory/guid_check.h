@@ -11,13 +11,16 @@ enum ibc_guid_result {
 };
 
 struct ibc_guid_check {
-	/* The caller sets done(), and the request's priority and timing. */
+	/* The caller sets these, and the request's priority, timeout and send_by. */
 	struct ibc_mad_request request;
 	void (*done)(struct ibc_guid_check *check, enum ibc_guid_result result);
+	unsigned int tried; /* earlier tries, which decide how the next is routed */
+	unsigned int tries; /* in all */
 
 	const struct ibc_context *context;
 	struct ibc_pma *pma;
 	uint16_t lid;
+	ibc_usec sent_at; /* of the NodeInfo that was answered */
 };
 
 /* Unless it is the same node, the PMA's error says why. */

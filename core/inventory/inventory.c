@@ -128,6 +128,7 @@ static struct ibc_pma *pma_for(struct ibc_node *node, uint8_t number)
 		return NULL;
 	pma->node = node;
 	pma->port = number;
+	pma->guid_checked_at = IBC_NEVER;
 	if (node->view.type == IBC_NODE_SWITCH && !node->view.is_local)
 		node->switch_pma = pma;
 	return pma;

@@ -9,21 +9,28 @@
 
 #include "core/inventory/pma.h"
 #include "core/model/freshness.h"
+#include "core/model/sample.h"
 
 /* fabric/ */
 struct ibc_port_discovery {
 	bool seen_this_pass;
-	uint8_t walks_coming_up; /* in a row, that found the link between down and active */
-	bool vanished;		 /* a complete walk of its subnet did not find it */
-	ibc_usec unseen_since;	 /* IBC_NEVER if the last discovery found it */
+	bool vanished;	       /* a complete walk of its subnet did not find it */
+	ibc_usec unseen_since; /* IBC_NEVER if the last discovery found it */
+};
+
+enum ibc_reach {
+	IBC_NOT_YET_ASKED,
+	IBC_REACHABLE,
+	IBC_UNREACHABLE
 };
 
 /* sweep/ */
 struct ibc_port_polling {
-	bool reachable;			       /* the last sweep got an answer */
+	uint8_t reach;	 /* enum ibc_reach, by the last poll that asked it */
+	uint8_t pending; /* the attributes that the poll under way has yet to get, as bits */
+	uint8_t timeouts[IBC_ATTRIBUTE_COUNT]; /* in a row */
 	struct ibc_freshness status_freshness; /* of one bit */
 	struct ibc_fault faults[IBC_ATTRIBUTE_COUNT];
-	uint64_t last_rise; /* of its data counters */
 };
 
 struct ibc_port {
@@ -42,6 +49,15 @@ struct ibc_port {
 	struct ibc_port_discovery discovery;
 	struct ibc_port_polling polling;
 	struct ibc_port_entry *entry; /* store/ */
+};
+
+/* What a PMA gave for one port, until it is accounted for. */
+struct ibc_reading {
+	struct ibc_port *port;
+	ibc_usec at;
+	uint8_t answered; /* attributes, as bits */
+	uint8_t failed;
+	struct ibc_sample sample;
 };
 
 /* reset/ */

@@ -40,6 +40,11 @@ void ibc_pma_handle(struct ibc_pma *pma, enum ibc_pma_event event)
 	}
 }
 
+void ibc_pma_probe_soon(struct ibc_pma *pma)
+{
+	pma->fault.retry_at = IBC_NEVER;
+}
+
 bool ibc_pma_has_path(const struct ibc_pma *pma)
 {
 	return pma->via && pma->via->can_send && ibc_lid_is_unicast(pma->lid);
@@ -51,6 +56,8 @@ void ibc_pma_move(struct ibc_pma *pma, struct ibc_local_port *via, uint16_t lid)
 		return;
 	pma->via = via;
 	pma->lid = lid;
+	pma->generation++;
+	pma->guid_checked_at = IBC_NEVER;
 	pma->redirect.lid = 0;
 	pma->lid_was_taken = false;
 	ibc_pma_handle(pma, IBC_PMA_MOVED);
@@ -96,15 +103,35 @@ void ibc_pma_on_result(struct ibc_pma *pma, const struct ibc_mad_request *reques
 		return;
 	}
 	pma->redirect.lid = 0;
+	pma->guid_checked_at = IBC_NEVER;
 	ibc_pma_set_error(pma, request, result, what);
+}
+
+static bool is_unsupported(const struct ibc_mad_request *request, enum ibc_mad_result result)
+{
+	return result == IBC_MAD_REFUSED && request->status == UMAD_STATUS_ATTR_NOT_SUPPORTED;
+}
+
+bool ibc_pma_on_counters(struct ibc_pma *pma, enum ibc_attribute attribute,
+			 const struct ibc_mad_request *request, enum ibc_mad_result result)
+{
+	ibc_pma_on_result(pma, request, result, ibc_attribute_name(attribute));
+	if (attribute != IBC_PORT_COUNTERS_EXT)
+		return false;
+	pma->has_shown_extended |= result == IBC_MAD_OK;
+	if (pma->has_shown_extended || !is_unsupported(request, result))
+		return false;
+	pma->generation += pma->supported[attribute] != 0;
+	pma->supported[attribute] = pma->polled[attribute] = 0;
+	pma->polled[IBC_PORT_COUNTERS] = pma->supported[IBC_PORT_COUNTERS];
+	return true;
 }
 
 bool ibc_pma_on_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *request,
 			     enum ibc_mad_result result, const uint8_t *reply)
 {
 	/* PortCounters is mandatory, even where ClassPortInfo is not there to say more. */
-	bool lacks_it =
-		result == IBC_MAD_REFUSED && request->status == UMAD_STATUS_ATTR_NOT_SUPPORTED;
+	bool lacks_it = is_unsupported(request, result);
 	unsigned int capabilities = reply ? ibc_perfmgt_decode_capabilities(reply) : 0;
 
 	ibc_pma_on_result(pma, request, result, "a Get of ClassPortInfo");
@@ -114,6 +141,7 @@ bool ibc_pma_on_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *
 		pma->polled[attribute] = pma->supported[attribute] =
 			ibc_counters_supported(attribute, capabilities);
 	pma->polled[IBC_PORT_COUNTERS] &= ~pma->supported[IBC_PORT_COUNTERS_EXT];
+	pma->has_shown_extended = false;
 	ibc_pma_handle(pma, IBC_PMA_CAPABILITIES_READ);
 	return true;
 }

@@ -5,8 +5,6 @@
 #include "core/inventory/local_port.h"
 #include "core/mad/smp.h"
 
-/* OpenSM waits as long for a PMA. */
-#define IBC_MAD_TIMEOUT (200 * IBC_MILLISECOND)
 #define IBC_MAD_TRIES 3
 
 #define IBC_PMA_ERROR_SIZE 112
@@ -38,19 +36,33 @@ struct ibc_pma {
 	struct ibc_route route;		 /* from that port to its node */
 	uint16_t lid;
 	uint8_t port;	       /* one that it serves */
+	uint8_t generation;    /* changes with its address, and with what it is found to support */
 	uint8_t first_to_poll; /* an index into its ports: the first that the last poll missed */
 
 	enum ibc_pma_state state;
 	ibc_counter_set supported[IBC_ATTRIBUTE_COUNT];
 	ibc_counter_set polled[IBC_ATTRIBUTE_COUNT]; /* of those, each counter's widest form */
 
+	bool has_shown_extended; /* PortCountersExtended has been answered since ClassPortInfo */
+
 	struct ibc_fault fault;
 	enum ibc_mad_result last_result;
 	char error[IBC_PMA_ERROR_SIZE]; /* the last thing that went wrong */
 	bool lid_was_taken;		/* for moved_lids.c, which reports that only once */
+
+	/* guid_check.c */
+	enum ibc_smp_routing routing;
+	ibc_usec guid_checked_at; /* when the last check that matched was sent; or IBC_NEVER */
+
+	/* sweep/ */
+	struct ibc_poll *poll; /* NULL unless one is under way */
+	bool is_slow;
+	uint8_t unconfirmed_polls; /* in a row, whose GUID check got no answer */
 };
 
 void ibc_pma_handle(struct ibc_pma *pma, enum ibc_pma_event event);
+/* Brings the next probe of a suspended PMA forward. */
+void ibc_pma_probe_soon(struct ibc_pma *pma);
 void ibc_pma_move(struct ibc_pma *pma, struct ibc_local_port *via, uint16_t lid);
 
 static inline bool ibc_pma_has_capabilities(const struct ibc_pma *pma)
@@ -73,6 +85,12 @@ void ibc_pma_on_result(struct ibc_pma *pma, const struct ibc_mad_request *reques
 /* The same for a Get of ClassPortInfo. False if the capabilities are still unknown. */
 bool ibc_pma_on_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *request,
 			     enum ibc_mad_result result, const uint8_t *reply);
+/*
+ * The same for a Get of counters. True if the PMA has refused the PortCountersExtended that it
+ * announced: it is then read through PortCounters alone, and that is no failure.
+ */
+bool ibc_pma_on_counters(struct ibc_pma *pma, enum ibc_attribute attribute,
+			 const struct ibc_mad_request *request, enum ibc_mad_result result);
 void ibc_pma_set_error(struct ibc_pma *pma, const struct ibc_mad_request *request,
 		       enum ibc_mad_result result, const char *what);
 

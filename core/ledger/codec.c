@@ -2,6 +2,9 @@
 #include "core/base/bytes.h"
 #include "core/ledger/internal.h"
 
+/* The longest blob is a local port's account. */
+_Static_assert(8 * (17 + 6 * IBC_COUNTER_COUNT) <= IBC_BLOB_SIZE, "a blob must fit its buffer");
+
 struct codec {
 	uint8_t *out; /* NULL when decoding */
 	const uint8_t *in;

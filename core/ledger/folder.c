@@ -1,9 +1,11 @@
 /* The files in the state folder, and the locks between the processes that share it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "core/ledger/internal.h"
@@ -62,7 +64,39 @@ static int create_database(const struct ibc_state_folder *folder, const struct s
 	return error;
 }
 
-int ibc_folder_open(struct ibc_state_folder *folder, const char *path, bool read_only)
+/* SQLite's journal index is shared memory, and our clients' names do not say which host they are
+ * on. */
+static bool is_on_network(const char *path)
+{
+	static const uint32_t types[] = {
+		0x6969,	    /* NFS */
+		0x517b,	    /* SMB */
+		0xff534d42, /* CIFS */
+		0xfe534d42, /* SMB2 */
+		0x0bd00bd0, /* Lustre */
+		0x47504653, /* GPFS */
+		0x19830326, /* BeeGFS */
+		0xaad7aaea, /* PanFS */
+		0x00c36400, /* Ceph */
+		0x5346414f, /* OpenAFS */
+		0x6b414653, /* the kernel's AFS */
+		0x01161970, /* GFS2 */
+		0x7461636f, /* OCFS2 */
+		0x20030528, /* OrangeFS */
+		0x18031977, /* WekaFS */
+	};
+	struct statfs file_system;
+
+	if (statfs(path, &file_system))
+		return false;
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(types); i++)
+		if ((uint32_t)file_system.f_type == types[i])
+			return true;
+	return false;
+}
+
+int ibc_folder_open(struct ibc_state_folder *folder, const char *path,
+		    enum ibc_folder_access access)
 {
 	char resolved[PATH_MAX];
 	struct stat status;
@@ -71,21 +105,25 @@ int ibc_folder_open(struct ibc_state_folder *folder, const char *path, bool read
 	/* The folder may be reached through links; its files may not be links. */
 	if (!realpath(path, resolved) || stat(resolved, &status))
 		return -errno;
+	if (is_on_network(resolved))
+		return -EREMOTE;
 	if (strlen(resolved) > PATH_MAX - NAME_ROOM)
 		return -ENAMETOOLONG;
 	ibc_text_format(folder->database, sizeof(folder->database), "%s/ledger.db", resolved);
 	ibc_text_format(folder->lock, sizeof(folder->lock), "%s/ledger.lock", resolved);
 
-	if (!read_only)
+	if (access == IBC_FOLDER_CREATE)
 		error = create_shared(folder->lock, &status);
 	if (error)
 		return error;
-	folder->lock_fd = open(folder->lock, (read_only ? O_RDONLY : O_RDWR) | O_NOFOLLOW |
-						     O_NONBLOCK | O_CLOEXEC);
+	folder->lock_fd = open(folder->lock, (access == IBC_FOLDER_LOOK ? O_RDONLY : O_RDWR) |
+						     O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (folder->lock_fd < 0 || fstat(folder->lock_fd, &folder->lock_file))
 		return -errno;
-	if (!read_only)
-		error = ibc_folder_lock_setup(folder) ? create_database(folder, &status) : -EBUSY;
+	if (access == IBC_FOLDER_CREATE)
+		error = ibc_folder_lock_setup(folder);
+	if (!error && access == IBC_FOLDER_CREATE)
+		error = create_database(folder, &status);
 	if (!error && lstat(folder->database, &folder->database_file))
 		error = -errno;
 	if (!error && !S_ISREG(folder->database_file.st_mode))
@@ -100,11 +138,16 @@ void ibc_folder_close(struct ibc_state_folder *folder)
 	folder->lock_fd = -1;
 }
 
+bool ibc_is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
+}
+
 static bool is_other_file(const char *path, const struct stat *opened)
 {
 	struct stat now;
 
-	return lstat(path, &now) || now.st_ino != opened->st_ino || now.st_dev != opened->st_dev;
+	return lstat(path, &now) || !ibc_is_same_file(&now, opened);
 }
 
 /* Two clients with different lock files would put samples and reset samples out of order. */
@@ -136,22 +179,22 @@ int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, c
 }
 
 /* These locks belong to the open file, so no other thread's close() can drop them. */
-static bool set_lock(const struct ibc_state_folder *folder, short type, off_t byte)
+static int set_lock(const struct ibc_state_folder *folder, short type, off_t byte)
 {
 	struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
 
-	return fcntl(folder->lock_fd, F_OFD_SETLK, &lock) == 0 ||
-	       (errno != EAGAIN && errno != EACCES);
+	if (fcntl(folder->lock_fd, F_OFD_SETLK, &lock) == 0)
+		return 0;
+	return errno == EACCES ? -EAGAIN : -errno;
 }
 
-static bool wait_for_lock(const struct ibc_state_folder *folder, off_t byte, int tries)
+static int wait_for_lock(const struct ibc_state_folder *folder, off_t byte, int tries)
 {
-	while (!set_lock(folder, F_WRLCK, byte)) {
-		if (--tries == 0)
-			return false;
+	int error;
+
+	while ((error = set_lock(folder, F_WRLCK, byte)) == -EAGAIN && --tries > 0)
 		sqlite3_sleep(LOCK_PAUSE_MS);
-	}
-	return true;
+	return error;
 }
 
 static off_t byte_of(off_t base, const char *name)
@@ -159,9 +202,11 @@ static off_t byte_of(off_t base, const char *name)
 	return base + (off_t)(ibc_text_hash(name) % LOCK_SPAN);
 }
 
-bool ibc_folder_lock_setup(const struct ibc_state_folder *folder)
+int ibc_folder_lock_setup(const struct ibc_state_folder *folder)
 {
-	return wait_for_lock(folder, SETUP_LOCK, LOCK_TRIES);
+	int error = wait_for_lock(folder, SETUP_LOCK, LOCK_TRIES);
+
+	return error == -EAGAIN ? -EBUSY : error;
 }
 
 void ibc_folder_unlock_setup(const struct ibc_state_folder *folder)
@@ -169,23 +214,17 @@ void ibc_folder_unlock_setup(const struct ibc_state_folder *folder)
 	set_lock(folder, F_UNLCK, SETUP_LOCK);
 }
 
-bool ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait)
+int ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait)
 {
 	return wait_for_lock(folder, byte_of(CLIENT_LOCKS, name), wait ? LOCK_TRIES : 1);
 }
 
-bool ibc_ledger_lock(struct ibc_ledger *ledger, const char *node)
+int ibc_folder_lock_node(const struct ibc_state_folder *folder, const char *node, bool lock)
 {
-	return !ledger->is_open || set_lock(&ledger->folder, F_WRLCK, byte_of(NODE_LOCKS, node));
+	return set_lock(folder, lock ? F_WRLCK : F_UNLCK, byte_of(NODE_LOCKS, node));
 }
 
-void ibc_ledger_unlock(struct ibc_ledger *ledger, const char *node)
-{
-	if (ledger->is_open)
-		set_lock(&ledger->folder, F_UNLCK, byte_of(NODE_LOCKS, node));
-}
-
-bool ibc_ledger_is_locked(const struct ibc_ledger *ledger, const char *node)
+bool ibc_folder_node_is_locked(const struct ibc_state_folder *folder, const char *node)
 {
 	struct flock lock = {
 		.l_type = F_RDLCK,
@@ -194,6 +233,5 @@ bool ibc_ledger_is_locked(const struct ibc_ledger *ledger, const char *node)
 		.l_len = node ? 1 : LOCK_SPAN,
 	};
 
-	return ledger->is_open && fcntl(ledger->folder.lock_fd, F_OFD_GETLK, &lock) == 0 &&
-	       lock.l_type != F_UNLCK;
+	return fcntl(folder->lock_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

@@ -4,44 +4,60 @@
 
 #include <limits.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 
 #include "core/ledger/ledger.h"
 
 #define IBC_LEDGER_VERSION 1
 #define IBC_LEDGER_APPLICATION_ID 0x4942434c /* "IBCL" */
 
+/* schema.c */
+
 enum ibc_statement {
+	IBC_SQL_VERSION,
+	IBC_SQL_CLIENT_IS_CLEAN,
+	IBC_SQL_LAST_RESET_SAMPLE,
+	IBC_SQL_NEXT_RESET_SAMPLE,
+	IBC_SQL_NEXT_PORT_RESET_SAMPLE,
+	IBC_SQL_LOAD_PORT,
+	IBC_SQL_LOAD_TOTAL,
+	IBC_SQL_NEXT_LOG_ROW,
 	IBC_SQL_BEGIN,
 	IBC_SQL_COMMIT,
-	IBC_SQL_CLIENT_IS_CLEAN,
 	IBC_SQL_ENROL_CLIENT,
 	IBC_SQL_MARK_CHECKPOINT,
 	IBC_SQL_MARK_CLEAN,
 	IBC_SQL_ADD_RESET_SAMPLE,
-	IBC_SQL_LAST_RESET_SAMPLE,
-	IBC_SQL_NEXT_RESET_SAMPLE,
-	IBC_SQL_NEXT_PORT_RESET_SAMPLE,
 	IBC_SQL_SAVE_PORT,
-	IBC_SQL_LOAD_PORT,
-	IBC_SQL_SAVE_RUNNING_TOTAL,
-	IBC_SQL_LOAD_RUNNING_TOTAL,
-	IBC_SQL_LAST_RESET_LOG,
-	IBC_SQL_SAVE_RESET_LOG,
-	IBC_SQL_TRIM_RESET_LOG,
-	IBC_SQL_NEXT_RESET_LOG,
+	IBC_SQL_SAVE_TOTAL,
+	IBC_SQL_LAST_LOG_ROW,
+	IBC_SQL_SAVE_LOG_ROW,
+	IBC_SQL_TRIM_LOG,
 	IBC_SQL_FIND_OUTSIDE_CLEAR,
-	IBC_SQL_PRUNE_RESET_SAMPLES,
 	IBC_SQL_PRUNE_PORTS,
-	IBC_SQL_PRUNE_RUNNING_TOTALS,
+	IBC_SQL_PRUNE_TOTALS,
+
+	/* These need tables that a ledger lacks until this release has written to it. */
+	IBC_SQL_FIRST_ON_NEWER_TABLES,
+	IBC_SQL_NEXT_OPERATOR_ROW = IBC_SQL_FIRST_ON_NEWER_TABLES,
+	IBC_SQL_LOAD_LOG_DETAILS,
+	IBC_SQL_SAVE_LOG_DETAILS,
+	IBC_SQL_KEEP_OPERATOR_ROWS,
+	IBC_SQL_TRIM_OPERATOR_ROWS,
+	IBC_SQL_TRIM_LOG_DETAILS,
+	IBC_SQL_COUNT_ABSENCES,
+	IBC_SQL_PRUNABLE_SAMPLES,
+	IBC_SQL_PRUNE_SAMPLES,
 	IBC_SQL_COUNT
 };
 
+/* It makes whatever is missing. */
 extern const char ibc_ledger_schema[];
-/* Each may have this client's name, :reader, as its highest parameter. */
+/* Each may have this client's name, :reader, and its front end's, :front_end, as its last
+ * parameters. */
 extern const char *const ibc_ledger_sql[IBC_SQL_COUNT];
 
-/* The state folder's files. */
+/* folder.c. The functions that return an int give 0 or a negative errno. */
+
 struct ibc_state_folder {
 	char database[PATH_MAX];
 	char lock[PATH_MAX];
@@ -50,49 +66,103 @@ struct ibc_state_folder {
 	int lock_fd; /* -1 while the folder is closed */
 };
 
-struct ibc_ledger {
-	const struct ibc_options *options;
-	struct ibc_log log;
-	const struct ibc_clock *clock;
-	bool read_only;
-
-	struct ibc_state_folder folder;
-	sqlite3 *db;
-	sqlite3_stmt *statements[IBC_SQL_COUNT];
-	char client[32];
-	bool is_open;
-	bool is_corrupt;
-	bool missed_a_read; /* reset samples may now be older than our samples, so it is opened anew
-			     */
-	bool follows_crash;
-	struct ibc_fault fault;
-	ibc_usec failed_at;
-
-	int timeout; /* milliseconds to wait for another writer */
-	bool met_slow_writer;
-	int error; /* of the transaction that is under way; -EIO outside one */
+enum ibc_folder_access {
+	IBC_FOLDER_LOOK,
+	IBC_FOLDER_LOCK,
+	IBC_FOLDER_CREATE /* the files that are missing, and keep the set-up lock */
 };
 
-/* Opens the lock file and, unless @read_only, makes the files that are missing. */
-int ibc_folder_open(struct ibc_state_folder *folder, const char *path, bool read_only);
+/* -EREMOTE for a network file system. */
+int ibc_folder_open(struct ibc_state_folder *folder, const char *path,
+		    enum ibc_folder_access access);
 /* Releases every lock. */
 void ibc_folder_close(struct ibc_state_folder *folder);
+bool ibc_is_same_file(const struct stat *a, const struct stat *b);
 bool ibc_folder_was_replaced(const struct ibc_state_folder *folder);
 /* Renames the database and its journal, and gives the new name. */
 int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, char *name,
 			 size_t size);
 /* These wait about a second. The set-up lock guards making and setting aside the database. */
-bool ibc_folder_lock_setup(const struct ibc_state_folder *folder);
+int ibc_folder_lock_setup(const struct ibc_state_folder *folder);
 void ibc_folder_unlock_setup(const struct ibc_state_folder *folder);
-bool ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait);
+int ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait);
+int ibc_folder_lock_node(const struct ibc_state_folder *folder, const char *node, bool lock);
+bool ibc_folder_node_is_locked(const struct ibc_state_folder *folder, const char *node);
 
-/* A statement ready for its parameters, or NULL if it is not to be run now. */
-sqlite3_stmt *ibc_ledger_query(struct ibc_ledger *ledger, enum ibc_statement which);
-sqlite3_stmt *ibc_ledger_update(struct ibc_ledger *ledger, enum ibc_statement which);
-/* Runs it. True if there is a row, and the caller then resets it. */
-bool ibc_ledger_run(struct ibc_ledger *ledger, sqlite3_stmt *statement);
-/* The value of a query for one number, or @otherwise. */
-int64_t ibc_ledger_number(struct ibc_ledger *ledger, enum ibc_statement which, int64_t otherwise);
+/* connection.c */
+
+struct ibc_connection {
+	const struct ibc_options *options;
+	struct ibc_log log;
+	const struct ibc_clock *clock;
+	const char *verb; /* with the consequence, for its warnings; NULL for none */
+	const char *consequence;
+
+	struct ibc_state_folder folder;
+	sqlite3 *db;
+	sqlite3_stmt *statements[IBC_SQL_COUNT];
+	char client[IBC_CLIENT_NAME_SIZE];
+
+	int error; /* the first since this was set to 0: -EBUSY or -EIO */
+	bool is_corrupt;
+	bool must_reopen; /* its format or its tables are not what they were */
+	struct ibc_fault fault;
+	ibc_usec failed_at;
+};
+
+/* Logs @cause if the fault is new, and fails the work at hand. */
+void ibc_connection_complain(struct ibc_connection *connection, const char *cause);
+/* Logs the end of the fault: at once if @is_sure, else only after a while without failures. */
+void ibc_connection_recover(struct ibc_connection *connection, bool is_sure);
+void ibc_connection_name_client(struct ibc_connection *connection);
+/* All of these return false, or NULL, on failure, and then they have set the error. */
+bool ibc_connection_open_folder(struct ibc_connection *connection, enum ibc_folder_access access);
+bool ibc_connection_open(struct ibc_connection *connection, int flags);
+bool ibc_connection_execute(struct ibc_connection *connection, const char *sql);
+/* *@is_empty: it has yet to be given its tables. */
+bool ibc_connection_check_format(struct ibc_connection *connection, bool *is_empty);
+/* The part of that check which is cheap enough to repeat before every use. */
+bool ibc_connection_check_version(struct ibc_connection *connection);
+/* The folder stays open. */
+void ibc_connection_close(struct ibc_connection *connection);
+
+/* A statement ready for its parameters. NULL after any failure. */
+sqlite3_stmt *ibc_connection_statement(struct ibc_connection *connection, enum ibc_statement which);
+/* True if there is a row, and the caller then resets the statement. */
+bool ibc_connection_step(struct ibc_connection *connection, sqlite3_stmt *statement);
+/* Runs a statement that has no parameters. Returns its first value, or @otherwise. */
+int64_t ibc_connection_run(struct ibc_connection *connection, enum ibc_statement which,
+			   int64_t otherwise);
+
+/* cursor.c: steps through a statement's parameters, and then its row's columns, in order. */
+
+struct ibc_cursor {
+	struct ibc_connection *connection;
+	sqlite3_stmt *statement;
+	ibc_usec wall_offset;
+	int at;
+};
+
+/* False if the statement is not to be run. */
+bool ibc_cursor_start(struct ibc_cursor *cursor, struct ibc_connection *connection,
+		      enum ibc_statement which);
+void ibc_put_number(struct ibc_cursor *cursor, int64_t number);
+void ibc_put_text(struct ibc_cursor *cursor, const char *text);
+void ibc_put_blob(struct ibc_cursor *cursor, const uint8_t *blob, size_t size);
+void ibc_put_time(struct ibc_cursor *cursor, ibc_usec time);
+/* Runs the statement. True if there is a row, and the caller then ends with ibc_cursor_end(). */
+bool ibc_cursor_run(struct ibc_cursor *cursor);
+int64_t ibc_get_number(struct ibc_cursor *cursor);
+void ibc_get_text(struct ibc_cursor *cursor, char *out, size_t size);
+const uint8_t *ibc_get_blob(struct ibc_cursor *cursor, size_t *size);
+ibc_usec ibc_get_time(struct ibc_cursor *cursor);
+void ibc_cursor_end(struct ibc_cursor *cursor);
+
+/* batch.c: within a transaction. *@pruned_to is where pruning goes on, and starts at 0. */
+void ibc_write_batch(struct ibc_connection *connection, struct ibc_ledger_batch *batch,
+		     int64_t *pruned_to);
+
+/* codec.c */
 
 /* Values as blobs. Decoding returns false for one that this version can't have written. */
 #define IBC_BLOB_SIZE 2048

@@ -2,48 +2,75 @@
 #include "core/ledger/internal.h"
 
 /* clang-format off */
+#define LOG_TABLE \
+	"( id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, reader TEXT NOT NULL," \
+	" at INTEGER NOT NULL, node TEXT NOT NULL, node_key TEXT NOT NULL, port INTEGER NOT NULL," \
+	" cause INTEGER NOT NULL, outcome INTEGER NOT NULL, counters INTEGER NOT NULL," \
+	" cleared BLOB NOT NULL)"
+
 const char ibc_ledger_schema[] =
-	"CREATE TABLE readers ("
+	"CREATE TABLE IF NOT EXISTS readers ("
 	" name TEXT PRIMARY KEY, clean INTEGER NOT NULL, position INTEGER NOT NULL,"
 	" seen_at INTEGER NOT NULL);"
-	"CREATE TABLE notes ("
+	"CREATE TABLE IF NOT EXISTS notes ("
 	" id INTEGER PRIMARY KEY AUTOINCREMENT, node TEXT NOT NULL, port INTEGER NOT NULL,"
 	" at INTEGER NOT NULL, after_set INTEGER NOT NULL, settled INTEGER NOT NULL,"
 	" cause INTEGER NOT NULL, pma BLOB NOT NULL, sysfs BLOB NOT NULL);"
-	"CREATE INDEX notes_by_port ON notes (node, port);"
-	"CREATE TABLE ports ("
+	"CREATE INDEX IF NOT EXISTS notes_by_port ON notes (node, port);"
+	"CREATE TABLE IF NOT EXISTS ports ("
 	" reader TEXT NOT NULL, node TEXT NOT NULL, port INTEGER NOT NULL,"
 	" position INTEGER NOT NULL, sampled_at INTEGER, discontinuity_at INTEGER,"
 	" current_discontinuity_at INTEGER, outside_reset_at INTEGER, reset_at INTEGER,"
 	" outside_resets INTEGER NOT NULL, not_cleared INTEGER NOT NULL,"
 	" reset_outcome INTEGER NOT NULL, account BLOB NOT NULL, saved_at INTEGER NOT NULL,"
 	" PRIMARY KEY (reader, node, port));"
-	"CREATE INDEX ports_by_age ON ports (reader, saved_at);"
-	"CREATE TABLE tallies ("
+	"CREATE INDEX IF NOT EXISTS ports_by_age ON ports (reader, saved_at);"
+	"CREATE TABLE IF NOT EXISTS tallies ("
 	" reader TEXT NOT NULL, owner TEXT NOT NULL, port INTEGER NOT NULL, name TEXT NOT NULL,"
 	" total INTEGER NOT NULL, since_reset INTEGER NOT NULL, last_value INTEGER NOT NULL,"
 	" instance INTEGER NOT NULL, began_at INTEGER, current_began_at INTEGER,"
 	" saved_at INTEGER NOT NULL, PRIMARY KEY (reader, owner, port, name));"
-	"CREATE INDEX tallies_by_age ON tallies (reader, saved_at);"
-	"CREATE TABLE history ("
-	" id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, reader TEXT NOT NULL,"
-	" at INTEGER NOT NULL, node TEXT NOT NULL, node_key TEXT NOT NULL, port INTEGER NOT NULL,"
-	" cause INTEGER NOT NULL, outcome INTEGER NOT NULL, counters INTEGER NOT NULL,"
-	" cleared BLOB NOT NULL);"
-	"CREATE INDEX history_by_revision ON history (revision);"
-	"CREATE INDEX history_by_node ON history (node);";
+	"CREATE INDEX IF NOT EXISTS tallies_by_age ON tallies (reader, saved_at);"
+	"CREATE TABLE IF NOT EXISTS history " LOG_TABLE ";"
+	"CREATE INDEX IF NOT EXISTS history_by_revision ON history (revision);"
+	"CREATE INDEX IF NOT EXISTS history_by_node ON history (node);"
+
+	/* Release 1.0.0 does not look at these. A new layout takes a new number in its name. */
+	"CREATE TABLE IF NOT EXISTS operator_history_1 " LOG_TABLE ";"
+	"CREATE INDEX IF NOT EXISTS operator_history_1_by_revision ON operator_history_1 (revision);"
+	"CREATE TABLE IF NOT EXISTS history_details_1 ("
+	" id INTEGER PRIMARY KEY, absent INTEGER NOT NULL);"
+	"CREATE TABLE IF NOT EXISTS absences_1 ("
+	" watcher TEXT NOT NULL, name TEXT NOT NULL, seen_at INTEGER NOT NULL,"
+	" away INTEGER NOT NULL, PRIMARY KEY (watcher, name));";
 
 #define LAST_NOTE "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'notes'), 0)"
 #define NOTE_COLUMNS "SELECT id, node, port, at, after_set, settled, cause, pma, sysfs FROM notes"
 #define PORT_COLUMNS \
 	"position, sampled_at, discontinuity_at, current_discontinuity_at, outside_reset_at," \
 	" reset_at, outside_resets, not_cleared, reset_outcome, account"
-#define RUNNING_TOTAL_COLUMNS "total, since_reset, last_value, instance, began_at, current_began_at"
+#define TOTAL_COLUMNS "total, since_reset, last_value, instance, began_at, current_began_at"
+/* ?1 and ?2 come before :reader only so that it is numbered after them. */
 #define PRUNE(table) \
 	"DELETE FROM " table " WHERE rowid IN (SELECT rowid FROM " table \
-	" WHERE saved_at < ?2 AND reader = :reader LIMIT ?1)"
+	" WHERE ?1 + ?2 > 0 AND reader = :reader ORDER BY saved_at DESC LIMIT ?1 OFFSET ?2)"
+/* This client's row, else the newest that its front end has saved under another name. */
+#define OWN_ROW_FIRST \
+	" AND reader IN (SELECT name FROM readers WHERE name LIKE :front_end || '%'" \
+	" UNION ALL SELECT :reader) ORDER BY reader != :reader, saved_at DESC LIMIT 1"
+#define NEXT_LOG_ROW(table) \
+	"SELECT reader, revision, node, id, at, node_key, port, cause, outcome, counters, cleared" \
+	" FROM " table " WHERE revision > ? ORDER BY revision"
+#define QUOTED(number) #number
+#define AS_TEXT(number) QUOTED(number)
+#define LOG_ROWS AS_TEXT(IBC_RESET_LOG_ROWS)
+/* The clients that we have not watched stay away for ?4 microseconds. */
+#define LIVE_CLIENTS \
+	"readers WHERE NOT EXISTS (SELECT 1 FROM absences_1 WHERE absences_1.name = readers.name" \
+	" AND absences_1.seen_at = readers.seen_at AND away > ?4)"
 
 const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
+	[IBC_SQL_VERSION] = "PRAGMA user_version",
 	[IBC_SQL_BEGIN] = "BEGIN IMMEDIATE",
 	[IBC_SQL_COMMIT] = "COMMIT",
 	[IBC_SQL_CLIENT_IS_CLEAN] = "SELECT clean FROM readers WHERE name = :reader",
@@ -65,15 +92,15 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		"INSERT OR REPLACE INTO ports (node, port, " PORT_COLUMNS ", saved_at, reader)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
 	[IBC_SQL_LOAD_PORT] =
-		"SELECT " PORT_COLUMNS " FROM ports WHERE node = ? AND port = ? AND reader = :reader",
-	[IBC_SQL_SAVE_RUNNING_TOTAL] =
-		"INSERT OR REPLACE INTO tallies (owner, port, name, " RUNNING_TOTAL_COLUMNS ", saved_at, reader)"
+		"SELECT reader, " PORT_COLUMNS " FROM ports WHERE node = ? AND port = ?" OWN_ROW_FIRST,
+	[IBC_SQL_SAVE_TOTAL] =
+		"INSERT OR REPLACE INTO tallies (owner, port, name, " TOTAL_COLUMNS ", saved_at, reader)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
-	[IBC_SQL_LOAD_RUNNING_TOTAL] =
-		"SELECT " RUNNING_TOTAL_COLUMNS " FROM tallies"
-		" WHERE owner = ? AND port = ? AND name = ? AND reader = :reader",
-	[IBC_SQL_LAST_RESET_LOG] = "SELECT coalesce(max(id), 0) FROM history",
-	[IBC_SQL_SAVE_RESET_LOG] =
+	[IBC_SQL_LOAD_TOTAL] =
+		"SELECT reader, " TOTAL_COLUMNS " FROM tallies"
+		" WHERE owner = ? AND port = ? AND name = ?" OWN_ROW_FIRST,
+	[IBC_SQL_LAST_LOG_ROW] = "SELECT coalesce(max(id), 0) FROM history",
+	[IBC_SQL_SAVE_LOG_ROW] =
 		"INSERT INTO history"
 		" (id, at, node, node_key, port, cause, outcome, counters, cleared, reader, revision)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, :reader,"
@@ -81,19 +108,42 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		" ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, port = excluded.port,"
 		" outcome = excluded.outcome, counters = excluded.counters, cleared = excluded.cleared"
 		" WHERE reader = excluded.reader",
-	[IBC_SQL_TRIM_RESET_LOG] =
-		"DELETE FROM history WHERE id <= (SELECT max(id) FROM history) - ?"
+	[IBC_SQL_TRIM_LOG] =
+		"DELETE FROM history WHERE id <= (SELECT max(id) FROM history) - " LOG_ROWS
 		" AND revision < (SELECT max(revision) FROM history)",
-	[IBC_SQL_NEXT_RESET_LOG] =
-		"SELECT revision, node, id, at, node_key, port, cause, outcome, counters, cleared,"
-		" reader FROM history WHERE revision > ? ORDER BY revision LIMIT 1",
+	[IBC_SQL_NEXT_LOG_ROW] = NEXT_LOG_ROW("history"),
 	[IBC_SQL_FIND_OUTSIDE_CLEAR] =
 		"SELECT 1 FROM history WHERE node = ?1 AND (port = ?2 OR port = ?3 OR ?2 = ?3)"
 		" AND cause = ?4 AND counters & ?5 AND at > ?6 AND reader != :reader",
-	[IBC_SQL_PRUNE_RESET_SAMPLES] =
-		"DELETE FROM notes WHERE id IN (SELECT id FROM notes WHERE id <= max(" LAST_NOTE " - ?3,"
-		" (SELECT min(position) FROM readers WHERE seen_at >= ?2)) ORDER BY id LIMIT ?1)",
 	[IBC_SQL_PRUNE_PORTS] = PRUNE("ports"),
-	[IBC_SQL_PRUNE_RUNNING_TOTALS] = PRUNE("tallies"),
+	[IBC_SQL_PRUNE_TOTALS] = PRUNE("tallies"),
+
+	[IBC_SQL_NEXT_OPERATOR_ROW] = NEXT_LOG_ROW("operator_history_1"),
+	[IBC_SQL_LOAD_LOG_DETAILS] = "SELECT absent FROM history_details_1 WHERE id = ?",
+	[IBC_SQL_SAVE_LOG_DETAILS] = "INSERT OR REPLACE INTO history_details_1 VALUES (?, ?)",
+	[IBC_SQL_KEEP_OPERATOR_ROWS] =
+		"INSERT OR REPLACE INTO operator_history_1 SELECT * FROM history WHERE cause IN (1, 2)"
+		" AND revision > (SELECT coalesce(max(revision), 0) FROM operator_history_1)",
+	[IBC_SQL_TRIM_OPERATOR_ROWS] =
+		"DELETE FROM operator_history_1 WHERE id <="
+		" (SELECT id FROM operator_history_1 ORDER BY id DESC LIMIT 1 OFFSET " LOG_ROWS ")",
+	[IBC_SQL_TRIM_LOG_DETAILS] =
+		"DELETE FROM history_details_1 WHERE id NOT IN (SELECT id FROM history)"
+		" AND id NOT IN (SELECT id FROM operator_history_1)",
+	/* Only time that this process has run through is added, so no step of the clock counts. */
+	[IBC_SQL_COUNT_ABSENCES] =
+		"INSERT OR REPLACE INTO absences_1 (away, watcher, name, seen_at)"
+		" SELECT coalesce((SELECT away + ? FROM absences_1 WHERE watcher = :reader"
+		" AND name = readers.name AND seen_at = readers.seen_at), 0), :reader, name, seen_at"
+		" FROM readers WHERE name != :reader",
+	/* The last of the next ?2 after ?1 that every live client is past, or that ?3 newer follow. */
+	[IBC_SQL_PRUNABLE_SAMPLES] =
+		"SELECT max(id) FROM (SELECT id FROM notes WHERE id > ?1 AND id <= max(" LAST_NOTE " - ?3,"
+		" (SELECT min(position) FROM " LIVE_CLIENTS ")) ORDER BY id LIMIT ?2)",
+	/* A client's position does not speak for a port that it did not see, so each row is asked. */
+	[IBC_SQL_PRUNE_SAMPLES] =
+		"DELETE FROM notes WHERE id > ?1 AND id <= ?2 AND (id <= " LAST_NOTE " - ?3 OR NOT EXISTS"
+		" (SELECT 1 FROM ports WHERE reader IN (SELECT name FROM " LIVE_CLIENTS ")"
+		" AND ports.node = notes.node AND ports.port = notes.port AND position < notes.id))",
 };
 /* clang-format on */

@@ -14,21 +14,22 @@ static bool same_name(const struct ibc_host_port *a, const struct ibc_host_port 
 	return a->port == b->port && strcmp(a->device, b->device) == 0;
 }
 
-static void unplace(struct ibc_local_slot *slot)
+static void unplace(struct ibc_locals *locals, struct ibc_local_slot *slot)
 {
 	struct ibc_port *port = slot->local.port;
 
 	slot->sysfs_is_synced = false;
 	if (!port)
 		return;
-	ibc_store_hide_port(slot->locals->store, port, ibc_now(slot->locals->context->clock));
-	port->pma->via = NULL;
+	ibc_store_hide_port(locals->store, port, ibc_now(locals->context->clock));
+	ibc_pma_move(port->pma, NULL, port->pma->lid);
 	slot->local.port = NULL;
 }
 
 static void free_slot(struct ibc_context *context, struct ibc_local_slot *slot)
 {
-	ibc_host_call_abandon(&slot->host_call);
+	ibc_host_call_abandon(&slot->reading.host_call);
+	ibc_engine_cancel(context->engine, &slot->reading.request);
 	ibc_local_port_close(context, &slot->local);
 	ibc_host_request_free(slot->unplaced);
 	free(slot);
@@ -41,18 +42,17 @@ static void remove_slot(struct ibc_locals *locals, struct ibc_local_slot *slot)
 	if (slot->local.port)
 		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u is gone", slot->local.name.device,
 			slot->local.name.port);
-	unplace(slot);
+	unplace(locals, slot);
 	locals->lost_a_path |= slot->local.serves_fabric;
 	/* Also if it has ceased to serve the fabric: what it found is still reached through it. */
 	ibc_for_each_port(port, locals->inventory)
 		if (port->pma->via == &slot->local)
-			port->pma->via = NULL;
+			ibc_pma_move(port->pma, NULL, port->pma->lid);
 	free_slot(context, slot);
 }
 
 void ibc_locals_free(struct ibc_locals *locals)
 {
-	ibc_host_call_abandon(&locals->interfaces);
 	for (size_t i = 0; i < locals->count; i++)
 		free_slot(locals->context, locals->slots[i]);
 	free(locals->slots);
@@ -100,10 +100,8 @@ static struct ibc_local_slot *reuse_or_make_slot(struct ibc_locals *locals,
 		}
 	}
 	slot = calloc(1, sizeof(*slot));
-	if (slot) {
+	if (slot)
 		ibc_local_port_init(&slot->local, name);
-		slot->locals = locals;
-	}
 	return slot;
 }
 
@@ -146,111 +144,38 @@ static bool serves_fabric(const struct ibc_options *options, const struct ibc_ho
 	return options->fabric_port_count == 0 && (name->selected || !any_is_selected);
 }
 
-static void keep_sample(struct ibc_local_slot *slot, const struct ibc_host_request *request)
+void ibc_locals_refresh(struct ibc_locals *locals)
 {
-	char *missing = slot->local.missing;
-
-	if (request->missing[0] && !strstr(missing, request->missing))
-		ibc_text_append(missing, sizeof(slot->local.missing), "%s%s",
-				missing[0] ? "; " : "", request->missing);
-	slot->sample = request->sample;
-	if (request->error)
-		slot->sample.present = 0;
-	slot->sampled_at = ibc_now(slot->locals->context->clock);
-}
-
-static void use_answer(struct ibc_local_slot *slot, const struct ibc_host_request *request)
-{
-	struct ibc_context *context = slot->locals->context;
-
-	ibc_local_port_update(context, &slot->local, request);
-	slot->local.missing[0] = '\0';
-	keep_sample(slot, request);
-	if (slot->local.port && !request->error)
-		ibc_store_add_driver_values(slot->locals->store, slot->local.port, request);
-}
-
-static void on_status(struct ibc_host_call *host_call, struct ibc_host_request *request)
-{
-	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
-	struct ibc_locals *locals = slot->locals;
-
-	locals->waiting--;
-	if (ibc_local_port_was_replaced(&slot->local, request))
-		for (size_t i = 0; i < locals->count; i++)
-			if (same_device(&locals->slots[i]->local, &slot->local))
-				unplace(locals->slots[i]);
-	/* A port that hangs is placed by its name, to show why, until it has told its GUID. */
-	if (slot->local.port || !slot->local.name.selected ||
-	    (request->error && request->error != -ETIMEDOUT)) {
-		use_answer(slot, request);
-		return;
-	}
-	/* Which of two devices gets a GUID that they share must not depend on who answers first. */
-	slot->unplaced = malloc(sizeof(*request));
-	if (slot->unplaced) {
-		*slot->unplaced = *request;
-		request->values = NULL;
-	}
-}
-
-static void on_counters(struct ibc_host_call *host_call, struct ibc_host_request *request)
-{
-	struct ibc_local_slot *slot = IBC_CONTAINER_OF(host_call, struct ibc_local_slot, host_call);
-
-	slot->locals->waiting--;
-	keep_sample(slot, request);
-}
-
-static void on_interfaces(struct ibc_host_call *host_call, struct ibc_host_request *request)
-{
-	struct ibc_locals *locals = IBC_CONTAINER_OF(host_call, struct ibc_locals, interfaces);
-
-	locals->waiting--;
-	ibc_store_add_interfaces(locals->store, request);
-}
-
-void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want)
-{
-	struct ibc_locals *locals = slot->locals;
-
-	slot->sample.present = 0;
-	slot->host_call.done = want & IBC_WANT_STATUS ? on_status : on_counters;
-	locals->waiting += ibc_host_call_start(locals->context, &slot->host_call, &slot->local.name,
-					       want, false);
-}
-
-void ibc_locals_ask(struct ibc_locals *locals)
-{
-	const struct ibc_options *options = locals->context->options;
-	const struct ibc_local_port *last_selected = NULL;
 	bool any_is_selected = false;
 
 	follow_listing(locals);
 	for (size_t i = 0; i < locals->count; i++)
 		any_is_selected |= locals->slots[i]->local.name.selected;
-
 	for (size_t i = 0; i < locals->count; i++) {
 		struct ibc_local_port *local = &locals->slots[i]->local;
-		unsigned int want = IBC_WANT_STATUS;
 
-		local->serves_fabric = serves_fabric(options, &local->name, any_is_selected);
-		if (local->name.selected) {
-			want |= IBC_WANT_DRIVER_VALUES;
-			if (!last_selected || !same_device(last_selected, local))
-				want |= IBC_WANT_DEVICE_VALUES;
-			last_selected = local;
-		}
-		/* Such a port's traffic is often among its driver values: one read serves both. */
-		if (local->port && local->status.pma == IBC_PMA_NONE &&
-		    options->source != IBC_USE_PMA)
-			want |= IBC_WANT_COUNTERS;
-		if (local->name.selected || local->serves_fabric)
-			ibc_locals_ask_port(locals->slots[i], want);
+		local->serves_fabric =
+			serves_fabric(locals->context->options, &local->name, any_is_selected);
 	}
-	locals->interfaces.done = on_interfaces;
-	locals->waiting += ibc_host_call_start(locals->context, &locals->interfaces, NULL,
-					       IBC_WANT_IPOIB, false);
+}
+
+bool ibc_locals_is_placed(struct ibc_locals *locals, struct ibc_local_slot *slot,
+			  struct ibc_host_request *request)
+{
+	if (ibc_local_port_was_replaced(&slot->local, request))
+		for (size_t i = 0; i < locals->count; i++)
+			if (same_device(&locals->slots[i]->local, &slot->local))
+				unplace(locals, locals->slots[i]);
+	/* A port that hangs is placed by its name, to show why, until it has told its GUID. */
+	if (slot->local.port || !slot->local.name.selected ||
+	    (request->error && request->error != -ETIMEDOUT))
+		return true;
+	slot->unplaced = malloc(sizeof(*request));
+	if (!slot->unplaced)
+		return true;
+	*slot->unplaced = *request;
+	request->values = NULL;
+	return false;
 }
 
 static bool is_in_use(const struct ibc_node *node)
@@ -299,28 +224,18 @@ static void hide_remote_twin(struct ibc_locals *locals, const struct ibc_port *p
 		ibc_store_hide_port(locals->store, twin, IBC_NEVER);
 }
 
-void ibc_locals_place(struct ibc_locals *locals)
+void ibc_locals_place(struct ibc_locals *locals, struct ibc_local_slot *slot)
 {
-	for (size_t i = 0; i < locals->count; i++) {
-		struct ibc_local_slot *slot = locals->slots[i];
-		struct ibc_host_request *request = slot->unplaced;
+	struct ibc_node *node = node_of(locals, &slot->local, &slot->unplaced->status);
+	struct ibc_port *port =
+		node ? ibc_store_find_or_add_port(node, slot->local.name.port) : NULL;
 
-		if (!request)
-			continue;
-
-		struct ibc_node *node = node_of(locals, &slot->local, &request->status);
-		struct ibc_port *port =
-			node ? ibc_store_find_or_add_port(node, slot->local.name.port) : NULL;
-
-		if (port) {
-			slot->local.port = port;
-			port->local = &slot->local;
-			port->visible = true;
-			ibc_pma_handle(port->pma, IBC_PMA_RELOADED);
-			hide_remote_twin(locals, port);
-		}
-		use_answer(slot, request);
-		ibc_host_request_free(request);
-		slot->unplaced = NULL;
-	}
+	if (!port)
+		return;
+	slot->local.port = port;
+	port->local = &slot->local;
+	port->visible = true;
+	port->polling.status_freshness = (struct ibc_freshness){ 0 };
+	ibc_pma_handle(port->pma, IBC_PMA_RELOADED);
+	hide_remote_twin(locals, port);
 }

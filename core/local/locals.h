@@ -6,16 +6,30 @@
 #include "core/local/path.h"
 #include "core/store/store.h"
 
-/* A local port, and what the sweep under way has asked the host about it. */
+/* sweep/local_sweep.c: one reading of the port. */
+struct ibc_local_reading {
+	struct ibc_local_sweep *sweep;
+	uint8_t stage;
+	uint8_t attribute;
+	uint8_t retakes;
+	bool has_status;
+	bool pma_replied; /* if only with a refusal */
+	bool defers_pma;  /* sysfs goes first, and the PMA is read again after it */
+	uint64_t mark;	  /* the store's */
+	ibc_usec resume_at;
+	struct ibc_host_call host_call;
+	struct ibc_mad_request request;
+	struct ibc_reading pma;
+	struct ibc_sample sysfs;
+	ibc_usec sysfs_at;
+	bool shows_zeros; /* and they are not believed */
+};
+
 struct ibc_local_slot {
 	struct ibc_local_port local;
-	struct ibc_locals *locals;
-	struct ibc_host_call host_call;
-	struct ibc_host_request *unplaced; /* an answer that waits for its port to be known */
-	struct ibc_sample sample;	   /* from sysfs; empty if there is none */
-	ibc_usec sampled_at;
+	struct ibc_host_request *unplaced; /* a status that waits for its port to be known */
 	bool sysfs_is_synced;
-	bool shows_zeros; /* and they are not believed */
+	struct ibc_local_reading reading;
 };
 
 /* Starts zeroed but for the first three fields. */
@@ -26,8 +40,6 @@ struct ibc_locals {
 	struct ibc_local_slot **slots; /* by device name, then number */
 	size_t count;
 	bool lost_a_path; /* for discovery to notice */
-	struct ibc_host_call interfaces;
-	size_t waiting;
 	struct ibc_fault listing_fault;
 };
 
@@ -36,16 +48,13 @@ void ibc_locals_free(struct ibc_locals *locals);
 /* True if ports have come or gone since the last sweep. */
 bool ibc_locals_changed(struct ibc_locals *locals);
 
-/* Lists the ports and asks for their state. When none is waiting, call ibc_locals_place(). */
-void ibc_locals_ask(struct ibc_locals *locals);
-/* Ties new ports to their hardware's accounts. */
-void ibc_locals_place(struct ibc_locals *locals);
-/* Asks about one port. Counters end up in the slot's sample. */
-void ibc_locals_ask_port(struct ibc_local_slot *slot, unsigned int want);
-
-static inline struct ibc_local_slot *ibc_slot_of(const struct ibc_port *port)
-{
-	return IBC_CONTAINER_OF(port->local, struct ibc_local_slot, local);
-}
+/* Follows the kernel's list of ports. A port that is gone is freed, and its reading cancelled. */
+void ibc_locals_refresh(struct ibc_locals *locals);
+/* Takes a status. False if the port is new, and then @request's content waits in the slot. */
+bool ibc_locals_is_placed(struct ibc_locals *locals, struct ibc_local_slot *slot,
+			  struct ibc_host_request *request);
+/* Ties a new port to its hardware's account. Of two with one GUID, the first to be placed gets it.
+ */
+void ibc_locals_place(struct ibc_locals *locals, struct ibc_local_slot *slot);
 
 #endif

@@ -122,7 +122,6 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 	if (!port)
 		return;
 	port->status = local->status.port;
-	local->has_new_status = true;
 	port->node->view.type = local->status.node_type;
 	ibc_text_copy(port->node->view.description, sizeof(port->node->view.description),
 		      local->status.description);

@@ -28,7 +28,7 @@ struct slot {
 	uint32_t transaction;
 	int channel;
 	bool in_use;
-	bool is_background;
+	uint8_t priority;
 };
 
 TAILQ_HEAD(queue, ibc_mad_request);
@@ -42,7 +42,7 @@ struct ibc_engine {
 	struct slot slots[MOST_SLOTS];
 	uint16_t free_slots[MOST_SLOTS];
 	unsigned int in_flight;
-	unsigned int background_in_flight;
+	unsigned int in_flight_at[IBC_MAD_PRIORITY_COUNT];
 	bool background_went_last;
 	uint32_t sequence;
 	ibc_usec now;
@@ -119,7 +119,7 @@ static struct ibc_mad_request *detach(struct slot *slot)
 static struct ibc_mad_request *release(struct ibc_engine *engine, struct slot *slot)
 {
 	slot->in_use = false;
-	engine->background_in_flight -= slot->is_background;
+	engine->in_flight_at[slot->priority]--;
 	engine->free_slots[--engine->in_flight] = (uint16_t)(slot - engine->slots);
 	return detach(slot);
 }
@@ -175,15 +175,16 @@ static void transmit(struct ibc_engine *engine, struct ibc_mad_request *request)
 		.transaction = request->transaction,
 		.channel = request->channel,
 		.in_use = true,
-		.is_background = request->priority == IBC_MAD_BACKGROUND,
+		.priority = (uint8_t)request->priority,
 	};
 	request->stage = SENT;
+	request->sent_at = engine->now;
 	request->tried++;
 	if (request->gate)
 		request->gate->in_flight++;
 	engine->in_flight++;
-	engine->background_in_flight += slot->is_background;
-	engine->background_went_last = slot->is_background;
+	engine->in_flight_at[slot->priority]++;
+	engine->background_went_last = slot->priority == IBC_MAD_BACKGROUND;
 	engine->next_expiry = IBC_MIN(engine->next_expiry, slot->due);
 	engine->stats.sent++;
 }
@@ -211,15 +212,21 @@ static struct ibc_mad_request *first_ready(struct ibc_engine *engine,
 static struct ibc_mad_request *choose(struct ibc_engine *engine)
 {
 	struct ibc_mad_request *request = first_ready(engine, IBC_MAD_URGENT);
+	unsigned int bulk = engine->in_flight_at[IBC_MAD_BULK];
+	unsigned int background = engine->in_flight_at[IBC_MAD_BACKGROUND];
 
 	if (request || engine->in_flight == engine->window)
 		return request;
-	if (engine->background_in_flight * 8 < engine->window && !engine->background_went_last)
+	if (bulk * 2 < engine->window)
+		request = first_ready(engine, IBC_MAD_BULK);
+	if (!request && background * 8 < engine->window && !engine->background_went_last)
 		request = first_ready(engine, IBC_MAD_BACKGROUND);
 	if (!request)
 		request = first_ready(engine, IBC_MAD_NORMAL);
-	/* Half stays free, or a sweep could start behind a window full of silent nodes. */
-	if (!request && engine->background_in_flight * 2 < engine->window)
+	/* A part stays free, or a sweep could start behind a window full of silent nodes. */
+	if (!request && engine->in_flight * 8 < engine->window * 7)
+		request = first_ready(engine, IBC_MAD_BULK);
+	if (!request && background * 2 < engine->window)
 		request = first_ready(engine, IBC_MAD_BACKGROUND);
 	return request;
 }
@@ -260,7 +267,7 @@ static void time_out(struct ibc_engine *engine, struct slot *slot)
 	}
 	engine->stats.timed_out++;
 	request->status = 0;
-	if (may_repeat(request))
+	if (may_repeat(request) && !request->repeats_only_if_busy)
 		requeue(engine, request, 0);
 	else
 		request->done(request, IBC_MAD_TIMED_OUT, NULL);
@@ -327,7 +334,7 @@ static bool answers(const struct ibc_mad_arrival *arrival, const uint8_t *asked)
 	if (asked[IBC_HEADER(mgmt_class)] != UMAD_CLASS_PERF_MGMT ||
 	    attribute == UMAD_ATTR_CLASS_PORT_INFO)
 		return true;
-	/* PortSelect. Agents inside drivers leave it 0. */
+	/* PortSelect. PMAs inside drivers leave it 0. */
 	return reply[IBC_MAD_DATA + 1] == asked[IBC_MAD_DATA + 1] || reply[IBC_MAD_DATA + 1] == 0;
 }
 

@@ -1,6 +1,6 @@
 /*
  * The MAD engine: a window of requests in flight, shared by reads, discovery and resets.
- * It keeps its own deadlines, repeats Gets that time out or meet a busy agent, follows
+ * It keeps its own deadlines, repeats Gets that time out or meet a busy PMA, follows
  * redirects, and drops late, doubled and malformed replies. It never repeats a Set.
  */
 #ifndef IBC_MAD_ENGINE_H
@@ -16,7 +16,8 @@
 #define IBC_MAD_DATA 64
 
 enum ibc_mad_priority {
-	IBC_MAD_URGENT, /* resets */
+	IBC_MAD_URGENT, /* local ports, and resets that someone waits for */
+	IBC_MAD_BULK,	/* jobs and AutoClear. While a sweep waits they get half of the window. */
 	IBC_MAD_NORMAL, /* sweeps */
 	/* Discovery and probes. While a sweep waits they get an eighth of the window. */
 	IBC_MAD_BACKGROUND,
@@ -42,7 +43,8 @@ struct ibc_mad_request {
 	struct ibc_mad_address to; /* a redirect rewrites it */
 	struct ibc_mad_gate *gate; /* may be NULL */
 	enum ibc_mad_priority priority;
-	unsigned int tries;	   /* of a Get */
+	unsigned int tries; /* of a Get */
+	bool repeats_only_if_busy;
 	ibc_usec timeout;	   /* of each try */
 	ibc_usec send_by;	   /* 0, or when to give up if it still waits for its turn */
 	uint8_t mad[IBC_MAD_SIZE]; /* the engine fills in the transaction ID */
@@ -56,6 +58,7 @@ struct ibc_mad_request {
 	/* Set by the engine. */
 	uint16_t status;
 	int error;
+	ibc_usec sent_at; /* the last try, which is the one that a reply answers */
 
 	/* The engine's own. */
 	TAILQ_ENTRY(ibc_mad_request) link;

@@ -41,6 +41,8 @@ void ibc_reset_log_row_merge(struct ibc_reset_log_row *row, const struct ibc_res
 {
 	if (row->port != other->port)
 		row->port = IBC_SEVERAL_PORTS;
+	row->absent = (row->absent | other->absent) & ~(row->counters & ~row->absent) &
+		      ~(other->counters & ~other->absent);
 	row->counters |= other->counters;
 	ibc_for_each_counter(counter, other->counters)
 		row->cleared[counter] += other->cleared[counter];

@@ -49,6 +49,11 @@ enum ibc_reset_cause {
 const char *ibc_outcome_name(enum ibc_reset_outcome outcome);
 const char *ibc_cause_name(enum ibc_reset_cause cause);
 
+static inline bool ibc_cause_is_operator(enum ibc_reset_cause cause)
+{
+	return cause == IBC_CAUSE_REQUEST || cause == IBC_CAUSE_BASELINE;
+}
+
 static inline bool ibc_outcome_went_well(enum ibc_reset_outcome outcome)
 {
 	return outcome == IBC_OUTCOME_CLEARED || outcome == IBC_OUTCOME_BASELINE_ONLY;
@@ -78,7 +83,7 @@ struct ibc_job_request {
 
 /* In the log of resets and in events: more than one port of the node. */
 #define IBC_SEVERAL_PORTS 255
-/* The rows of log of resets that are kept. */
+/* The log keeps this many rows of operators' resets, and as many of all others. */
 #define IBC_RESET_LOG_ROWS 1000
 
 struct ibc_reset_log_row {
@@ -89,7 +94,9 @@ struct ibc_reset_log_row {
 	enum ibc_reset_cause cause;
 	enum ibc_reset_outcome outcome;
 	ibc_counter_set counters;
+	ibc_counter_set absent; /* of those, the ones that the device lacks: they have no value */
 	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
+	uint64_t serial; /* the store's: it names a row of this process, whose id may yet change */
 };
 
 void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,
@@ -111,6 +118,7 @@ struct ibc_job_view {
 	uint32_t ports;
 	uint32_t ports_done; /* failed ones included */
 	uint32_t ports_failed;
+	uint32_t ports_down; /* of those, the ones that were known to be down before it began */
 	ibc_usec started_at;
 	ibc_usec ended_at;
 	char last_failure[IBC_MESSAGE_SIZE];

@@ -62,6 +62,7 @@ static const struct ibc_option table[] = {
 	{ "MaxInFlight", ibc_set_whole, FIELD(max_in_flight), "64", .least = 1, .most = 1024 },
 	{ "MaxInFlightPerNode", ibc_set_whole, FIELD(max_in_flight_per_node), "2", .least = 1,
 	  .most = 1024 },
+	{ "MadTimeout", ibc_set_seconds, FIELD(mad_timeout), "0.2", .least = 0.01, .most = 5 },
 	{ "MKeyFile", .set = ibc_set_mkey },
 	{ "PKey", .set = ibc_set_pkey },
 	{ "ServiceLevel", ibc_set_whole, FIELD(service_level), .most = 15 },

@@ -78,6 +78,7 @@ struct ibc_options {
 	unsigned int shards;
 	unsigned int max_in_flight; /* at most 1024 */
 	unsigned int max_in_flight_per_node;
+	ibc_usec mad_timeout;
 	uint64_t mkey;		     /* never logged */
 	int pkey;		     /* -1: the default partition */
 	int service_level;	     /* -1: the port's */

@@ -69,7 +69,7 @@ static void on_result(struct ibc_bulk_reset_worker *worker)
 					  context->options->interval);
 		worker->next = worker->end;
 	}
-	if (is_news || reset->row.id)
+	if (is_news || reset->row.serial)
 		ibc_store_report(worker->bulk->queue->store, node, &reset->row, reset->why);
 }
 

@@ -54,7 +54,6 @@ static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 	port_reset->cause =
 		reset->kind == IBC_RESET_BASELINE ? IBC_CAUSE_BASELINE : IBC_CAUSE_REQUEST;
 	port_reset->deadline = deadline;
-	port_reset->is_urgent = true;
 	port_reset->done = on_result;
 	port_reset->owner = batch;
 	batch->running++;

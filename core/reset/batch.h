@@ -4,7 +4,7 @@
 
 #include "core/reset/port_reset.h"
 
-/* Starts zeroed but for the list. */
+/* Starts zeroed but for the queue. */
 struct ibc_batch {
 	struct ibc_reset_queue *queue;
 	struct ibc_reset *resets; /* NULL while it is idle */
@@ -19,7 +19,7 @@ void ibc_batch_start(struct ibc_batch *batch, const struct ibc_snapshot *snapsho
 		     struct ibc_reset *resets, size_t count, ibc_usec deadline);
 /* Returns when to call it again. Once nothing is running, call ibc_batch_end(). */
 ibc_usec ibc_batch_step(struct ibc_batch *batch);
-/* Its port_resets must be done or aborted. */
+/* Its resets must be done or aborted. */
 void ibc_batch_end(struct ibc_batch *batch);
 
 /* Fails every one of @resets as unavailable. */

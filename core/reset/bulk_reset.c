@@ -3,16 +3,15 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Nobody waits for the answer, so a port gets every retry. */
-#define TIME_FOR_A_PORT (10 * IBC_SECOND)
-#define MOST_WORKERS 32
+/* Most of them wait out ResetGap. */
+#define MOST_WORKERS 256
+#define WORKERS_FOR_A_SLOT 4
 
 static void on_result(struct ibc_port_reset *reset);
 
 static bool start_next_port(struct ibc_bulk_reset_worker *worker)
 {
 	struct ibc_bulk_reset *bulk = worker->bulk;
-	const struct ibc_context *context = bulk->queue->context;
 
 	if (worker->next == worker->end) {
 		if (bulk->next == bulk->count)
@@ -24,8 +23,6 @@ static bool start_next_port(struct ibc_bulk_reset_worker *worker)
 	}
 	worker->reset = (struct ibc_port_reset){
 		.port = bulk->ports[worker->next++],
-		.deadline = ibc_now(context->clock) + TIME_FOR_A_PORT +
-			    2 * IBC_ATTRIBUTE_COUNT * context->options->reset_gap,
 		.done = on_result,
 		.owner = worker,
 	};
@@ -57,13 +54,13 @@ static void find_ports(struct ibc_bulk_reset *bulk)
 
 long ibc_bulk_reset_start(struct ibc_bulk_reset *bulk)
 {
-	size_t half_window = (bulk->queue->context->options->max_in_flight + 1) / 2;
+	size_t most = WORKERS_FOR_A_SLOT * bulk->queue->context->options->max_in_flight;
 
 	find_ports(bulk);
 	if (!bulk->count)
 		return 0;
 
-	size_t workers = IBC_MIN(IBC_MIN(half_window, MOST_WORKERS), bulk->count);
+	size_t workers = IBC_MIN(IBC_MIN(most, MOST_WORKERS), bulk->count);
 
 	bulk->ports = calloc(bulk->count, sizeof(struct ibc_port *));
 	bulk->workers = calloc(workers, sizeof(*bulk->workers));

@@ -1,4 +1,4 @@
-/* Resets many ports in the background: a few nodes at a time, and a node's ports in turn. */
+/* Resets many ports in the background: many nodes at a time, and a node's ports in turn. */
 #ifndef IBC_RESET_BULK_RESET_H
 #define IBC_RESET_BULK_RESET_H
 
@@ -16,7 +16,6 @@ struct ibc_bulk_reset_worker {
 	/* For a job, which makes one row of a node. */
 	struct ibc_reset_log_row row;
 	size_t succeeded;
-	char why[IBC_MESSAGE_SIZE];
 };
 
 struct ibc_bulk_reset_rules {
@@ -51,12 +50,19 @@ struct ibc_job {
 	struct ibc_bulk_reset bulk;
 	struct ibc_job_view view;
 	uint64_t changes; /* rises with each change to the view */
+	bool *was_down;	  /* beside the ports: known to be so when it began */
+	unsigned int failure_lines;
+	const char *cut_short; /* why; NULL while it goes on */
 };
 
 void ibc_job_init(struct ibc_job *job, struct ibc_reset_queue *queue);
 /* Returns 0 or -ENOMEM. */
 int ibc_job_start(struct ibc_job *job, const struct ibc_job_request *request);
 void ibc_job_step(struct ibc_job *job);
+/* Begins no further port, and counts those as failed. @why must be a constant. */
+void ibc_job_cut_short(struct ibc_job *job, const char *why);
+/* Its resets must be done or aborted. */
+void ibc_job_free(struct ibc_job *job);
 
 /* auto_clear.c: start it after a sweep. */
 

@@ -19,27 +19,42 @@ void ibc_port_reset_conclude_baseline(struct ibc_port_reset *reset)
 	const struct ibc_reset_result result = {
 		.outcome = IBC_OUTCOME_BASELINE_ONLY,
 		.succeeded = true,
+		.not_cleared = reset->counters & account->saturated,
 		.baseline = reset->counters,
 		.baseline_driver_values = reset->counters == IBC_ALL_COUNTERS,
 	};
 
 	reset->row.counters = reset->counters;
+	reset->row.absent = reset->counters & ~account->started;
 	ibc_for_each_counter(counter, reset->counters & account->started)
 		reset->row.cleared[counter] = account->current[counter];
 	reset->outcome = reset->row.outcome = result.outcome;
 	reset->succeeded = reset->changed = true;
 	reset->pma_is_absent = false;
+	reset->not_cleared = result.not_cleared;
 	reset->why[0] = '\0';
+	if (reset->not_cleared) {
+		char names[IBC_COUNTER_NAMES_SIZE];
+
+		ibc_counters_describe(names, sizeof(names), reset->not_cleared);
+		ibc_text_format(reset->why, sizeof(reset->why),
+				"stuck at the maximum, and counting nothing until the hardware is "
+				"cleared: %s",
+				names);
+	}
 	ibc_store_set_result(store, reset->port, &result);
 }
 
 static void fill_row(struct ibc_port_reset *reset)
 {
 	const struct ibc_set_effect *effect = &reset->effect;
+	const struct ibc_pma *pma = reset->port->pma;
+	ibc_counter_set supported = pma->supported[NARROW] | pma->supported[WIDE];
 	struct ibc_reset_log_row *row = &reset->row;
 
 	/* A linked counter that went too belongs in the record. */
 	row->counters = reset->counters | as_polled(reset->port->pma, effect->fell);
+	row->absent = supported ? row->counters & ~supported : 0;
 	row->outcome = reset->outcome;
 	memset(row->cleared, 0, sizeof(row->cleared));
 	ibc_for_each_counter(counter, row->counters)
@@ -75,6 +90,8 @@ static enum ibc_reset_outcome decide(const struct ibc_port_reset *reset, ibc_cou
 		reset->earlier_failure ? reset->earlier_failure : reset->failure;
 	bool set_was_answered = reset->attempt.reply.present || reset->unsent[NARROW];
 
+	if (reset->needs_no_set && !reset->not_cleared)
+		return IBC_OUTCOME_CLEARED;
 	if (!reset->sets)
 		return reset->counters ? failure : IBC_OUTCOME_NONE;
 	if (gone)

@@ -12,6 +12,16 @@
 /* No attempt begins, and no Set goes out, with less time left than this. */
 #define IBC_TIME_FOR_AN_ATTEMPT (60 * IBC_MILLISECOND)
 
+/*
+ * A Set goes out only within this time of the GUID check and the read that it rests on, counted
+ * from when they were sent. It leaves room for those three replies from the slowest node that we
+ * can read.
+ */
+static inline ibc_usec ibc_set_window(const struct ibc_options *options)
+{
+	return IBC_MAX(3 * options->mad_timeout, 100 * IBC_MILLISECOND);
+}
+
 /* What queries.c keeps while it waits for an answer. */
 struct ibc_reset_query {
 	struct ibc_host_call host_call;
@@ -19,10 +29,14 @@ struct ibc_reset_query {
 	bool host_answered;
 	struct ibc_mad_request request;
 	struct ibc_guid_check guid_check;
-	int channel;	  /* with the LID that was confirmed */
-	bool met_silence; /* since the GUID was confirmed */
+	int channel;	     /* with the LID that was confirmed */
+	ibc_usec status_at;  /* when the kernel was asked for a local port's LID */
+	ibc_usec checked_at; /* when the check was sent; IBC_NEVER until this attempt has one */
+	ibc_usec read_at;    /* the same for the oldest read that the Set rests on */
+	bool met_silence;    /* since the GUID was confirmed */
 
-	int attribute; /* the next to read */
+	ibc_counter_set wanted; /* only attributes that hold one of these are read */
+	int attribute;		/* the next to read */
 	bool has_read;
 	struct ibc_sample *reading;				/* of each attribute */
 	struct ibc_sample earlier_reading[IBC_ATTRIBUTE_COUNT]; /* to go back to */
@@ -35,9 +49,10 @@ struct ibc_port_reset {
 	enum ibc_reset_kind kind;
 	ibc_counter_set counters; /* for AutoClear, chosen after the read */
 	enum ibc_reset_cause cause;
+	/* Someone waits for the result until this time. 0 for a reset in the background. */
 	ibc_usec deadline;
-	bool is_urgent;
-	bool shares_row; /* with the node's other ports, so it stores none of its own */
+	/* For a job: the row of the port's node. NULL if it has one of its own. */
+	struct ibc_reset_log_row *shared_row;
 	void (*done)(struct ibc_port_reset *reset); /* reports the row; may start the reset anew */
 	void *owner;
 
@@ -45,7 +60,8 @@ struct ibc_port_reset {
 	enum ibc_reset_outcome outcome; /* none if AutoClear found nothing to do */
 	bool succeeded;
 	bool changed;
-	bool pma_is_absent; /* so its other ports would fail too */
+	bool pma_is_absent;  /* so its other ports would fail too */
+	bool ledger_is_held; /* so any other port would */
 	ibc_counter_set not_cleared;
 	char why[IBC_MESSAGE_SIZE];
 	struct ibc_reset_log_row row;
@@ -53,8 +69,18 @@ struct ibc_port_reset {
 	/* Its own. */
 	struct ibc_reset_queue *queue;
 	TAILQ_ENTRY(ibc_port_reset) link;
+	bool is_urgent;
 	bool has_turn;
-	size_t step;				      /* the next in its table */
+	bool has_lock;
+	bool waits_for_ledger;
+	bool may_be_clean; /* a job looks first whether there is anything to clear */
+	bool needs_no_set;
+	bool is_transient; /* the attempt's failure: another may well succeed */
+	bool is_stale;	   /* the same, because its Set was held back as too late */
+	bool repeats_set;
+	unsigned int retries;
+	ibc_usec not_before;
+	const struct ibc_reset_step *step;	      /* the next */
 	void (*resume)(struct ibc_port_reset *reset); /* a query calls this when it has ended */
 	struct ibc_reset_query query;
 	struct ibc_sample sysfs;
@@ -75,6 +101,8 @@ struct ibc_reset_queue {
 	struct ibc_store *store;
 	struct ibc_moved_lids *moved_lids;
 	TAILQ_HEAD(, ibc_port_reset) all; /* urgent ones first */
+	bool is_closing;		  /* no further attempt begins */
+	bool wants_probes;		  /* for the collector to notice */
 	bool rescan; /* a reset has come or has ended its turn, so another may be able to begin */
 };
 
@@ -94,9 +122,12 @@ void ibc_reset_queue_abort(struct ibc_reset_queue *queue);
 
 /* port_reset.c */
 
-/* Runs the steps of one attempt. The node must be locked. */
+/* Chooses how it begins. */
+void ibc_port_reset_prepare(struct ibc_port_reset *reset);
+/* Runs the steps of one attempt. The node must be locked, unless the port may be clean. */
 void ibc_port_reset_begin_attempt(struct ibc_port_reset *reset);
-void ibc_port_reset_give_up(struct ibc_port_reset *reset, const char *why);
+/* For one that does not get its turn. */
+void ibc_port_reset_give_up(struct ibc_port_reset *reset, const char *why, bool is_transient);
 
 /* queries.c */
 
@@ -111,10 +142,16 @@ void ibc_port_reset_fail(struct ibc_port_reset *reset, enum ibc_reset_outcome ou
 /* For a remote port it does nothing. No answer in time is no failure. */
 enum ibc_step_result ibc_query_host(struct ibc_port_reset *reset, unsigned int want);
 enum ibc_step_result ibc_query_guid(struct ibc_port_reset *reset);
-enum ibc_step_result ibc_query_guid_after_silence(struct ibc_port_reset *reset);
+/* The same, unless a recent check of the PMA will do. Not enough for a Set. */
+enum ibc_step_result ibc_query_guid_unless_recent(struct ibc_port_reset *reset);
+/* After a read: checks again if the LID may have moved meanwhile, and drops the read if it has. */
+enum ibc_step_result ibc_query_guid_if_in_doubt(struct ibc_port_reset *reset);
 enum ibc_step_result ibc_query_capabilities(struct ibc_port_reset *reset);
-/* Reads each attribute that the device has. */
-enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading);
+/* Reads each attribute in which the device has one of @wanted. */
+enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading,
+					ibc_counter_set wanted);
+/* Fails the attempt, for another to follow, if the check or the read has become too old. */
+enum ibc_step_result ibc_require_recent_evidence(struct ibc_port_reset *reset);
 enum ibc_step_result ibc_query_set(struct ibc_port_reset *reset);
 
 /* outcome.c: these fill in the results, and tell the store. */

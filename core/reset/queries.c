@@ -1,4 +1,5 @@
 /* What a reset asks of the host and the wire, each within what is left of its time. */
+#include <errno.h>
 #include <string.h>
 
 #include "core/local/path.h"
@@ -33,7 +34,14 @@ static void fail_by_result(struct ibc_port_reset *reset, enum ibc_mad_result res
 		[IBC_MAD_UNSENT] = IBC_OUTCOME_UNAVAILABLE,
 	};
 
+	reset->is_transient |=
+		!reset->failure && (result == IBC_MAD_TIMED_OUT || result == IBC_MAD_BUSY);
 	ibc_port_reset_fail(reset, outcomes[result], reset->port->pma->error);
+}
+
+static void mark_read(struct ibc_port_reset *reset, ibc_usec sent_at)
+{
+	reset->query.read_at = IBC_MIN(reset->query.read_at, sent_at);
 }
 
 static void on_host_answer(struct ibc_host_call *host_call, struct ibc_host_request *request)
@@ -46,7 +54,7 @@ static void on_host_answer(struct ibc_host_call *host_call, struct ibc_host_requ
 	if (!port->local || ibc_local_port_was_replaced(port->local, request)) {
 		ibc_port_reset_fail(reset, IBC_OUTCOME_UNAVAILABLE, "the device is gone");
 	} else if (!request->error) {
-		reset->query.host_answered = true;
+		reset->query.host_answered |= request->want & IBC_WANT_STATUS;
 		reset->sysfs = request->sample;
 		if (request->want & IBC_WANT_STATUS)
 			ibc_local_port_update(context, port->local, request);
@@ -58,12 +66,20 @@ static void on_host_answer(struct ibc_host_call *host_call, struct ibc_host_requ
 enum ibc_step_result ibc_query_host(struct ibc_port_reset *reset, unsigned int want)
 {
 	const struct ibc_local_port *local = reset->port->local;
+	/* Between a check and its Set, a slow driver must not use up the time that is allowed. */
+	ibc_usec longest = reset->query.checked_at == IBC_NEVER || reset->kind == IBC_RESET_BASELINE
+				   ? LONGEST_HOST_WAIT
+				   : ibc_set_window(reset->queue->context->options) / 3;
 
-	reset->query.host_answered = false;
+	if (want & IBC_WANT_STATUS) {
+		reset->query.host_answered = false;
+		reset->query.status_at = ibc_port_reset_now(reset);
+	}
+	if (local && (want & IBC_WANT_COUNTERS))
+		mark_read(reset, ibc_port_reset_now(reset));
 	reset->sysfs.present = 0;
 	reset->query.host_call.done = on_host_answer;
-	reset->query.host_call_deadline =
-		ibc_port_reset_now(reset) + time_share(reset, LONGEST_HOST_WAIT);
+	reset->query.host_call_deadline = ibc_port_reset_now(reset) + time_share(reset, longest);
 	if (!local || !want ||
 	    !ibc_host_call_start(reset->queue->context, &reset->query.host_call, &local->name, want,
 				 true))
@@ -74,8 +90,8 @@ enum ibc_step_result ibc_query_host(struct ibc_port_reset *reset, unsigned int w
 static void set_timing(const struct ibc_port_reset *reset, struct ibc_mad_request *request,
 		       unsigned int tries)
 {
-	request->priority = reset->is_urgent ? IBC_MAD_URGENT : IBC_MAD_NORMAL;
-	request->timeout = time_share(reset, IBC_MAD_TIMEOUT);
+	request->priority = reset->is_urgent ? IBC_MAD_URGENT : IBC_MAD_BULK;
+	request->timeout = time_share(reset, reset->queue->context->options->mad_timeout);
 	request->send_by = reset->deadline - request->timeout;
 	request->tries = tries;
 }
@@ -85,17 +101,20 @@ static struct ibc_port_reset *reset_of(struct ibc_guid_check *guid_check)
 	return IBC_CONTAINER_OF(guid_check, struct ibc_port_reset, query.guid_check);
 }
 
-/* False if that fails the reset. */
+/* The kernel's word for a local port's LID will do where SMPs get no answer, as on a VF. */
 static bool accept_guid(struct ibc_port_reset *reset, enum ibc_guid_result result)
 {
 	struct ibc_port *port = reset->port;
 
-	if (result == IBC_SAME_NODE ||
-	    (result == IBC_NO_ANSWER && port->local && reset->query.host_answered))
+	if (result == IBC_SAME_NODE) {
+		reset->query.checked_at = reset->query.guid_check.sent_at;
 		return true;
-	ibc_port_reset_fail(
-		reset, result == IBC_OTHER_NODE ? IBC_OUTCOME_UNAVAILABLE : IBC_OUTCOME_TIMED_OUT,
-		port->pma->error);
+	}
+	if (result == IBC_NO_ANSWER && port->local && reset->query.host_answered) {
+		reset->query.checked_at = reset->query.status_at;
+		return true;
+	}
+	fail_by_result(reset, result == IBC_OTHER_NODE ? IBC_MAD_UNSENT : IBC_MAD_TIMED_OUT);
 	if (result == IBC_OTHER_NODE && !port->local)
 		ibc_moved_lids_report(reset->queue->moved_lids);
 	return false;
@@ -119,24 +138,55 @@ static bool trusts_the_kernel(const struct ibc_port_reset *reset)
 	       (!port->node->view.guid || port->local->status.smi.device[0]);
 }
 
-/* The kernel's word for a local port's LID will do where SMPs get no answer, as on a VF. */
+static enum ibc_step_result check_guid(struct ibc_port_reset *reset, unsigned int tries,
+				       void (*done)(struct ibc_guid_check *, enum ibc_guid_result))
+{
+	struct ibc_guid_check *check = &reset->query.guid_check;
+
+	set_timing(reset, &check->request, 1);
+	check->tried = 0;
+	check->tries = tries;
+	check->done = done;
+	if (reset->port->local && reset->query.host_answered) {
+		check->tries = 1;
+		check->request.timeout /= 2;
+	}
+	reset->query.met_silence = false;
+	ibc_guid_check_start(reset->queue->context, reset->port->pma, check);
+	return IBC_STEP_WAITS;
+}
+
+/* Later queries fail unsent if the PMA's address is no longer this one. */
+static void fix_address(struct ibc_port_reset *reset)
+{
+	reset->query.channel = reset->port->pma->via->channel;
+	reset->query.guid_check.lid = reset->port->pma->lid;
+	reset->query.met_silence = false;
+}
+
 enum ibc_step_result ibc_query_guid(struct ibc_port_reset *reset)
 {
-	struct ibc_port *port = reset->port;
-	const struct ibc_local_port *local = port->local;
+	fix_address(reset);
+	if (!trusts_the_kernel(reset))
+		return check_guid(reset, IBC_MAD_TRIES, on_guid);
+	reset->query.checked_at = reset->query.status_at;
+	return IBC_STEP_DONE;
+}
 
-	reset->query.channel = port->pma->via->channel;
-	reset->query.guid_check.lid = port->pma->lid;
-	reset->query.met_silence = false;
-	if (trusts_the_kernel(reset))
-		return IBC_STEP_DONE;
-	reset->query.guid_check.done = on_guid;
-	set_timing(reset, &reset->query.guid_check.request,
-		   local && reset->query.host_answered ? 1 : IBC_MAD_TRIES);
-	if (local && reset->query.host_answered)
-		reset->query.guid_check.request.timeout /= 2;
-	ibc_guid_check_start(reset->queue->context, port->pma, &reset->query.guid_check);
-	return IBC_STEP_WAITS;
+static bool is_within(const struct ibc_port_reset *reset, ibc_usec time, ibc_usec span)
+{
+	return ibc_port_reset_now(reset) <= time + span;
+}
+
+enum ibc_step_result ibc_query_guid_unless_recent(struct ibc_port_reset *reset)
+{
+	ibc_usec checked_at = reset->port->pma->guid_checked_at;
+
+	if (!is_within(reset, checked_at, ibc_set_window(reset->queue->context->options) / 2))
+		return ibc_query_guid(reset);
+	fix_address(reset);
+	reset->query.checked_at = checked_at;
+	return IBC_STEP_DONE;
 }
 
 static bool has_confirmed_address(const struct ibc_port_reset *reset)
@@ -151,8 +201,6 @@ static enum ibc_step_result submit(struct ibc_port_reset *reset)
 {
 	const struct ibc_context *context = reset->queue->context;
 
-	/* Once the GUID is confirmed, any wait risks the LID and costs counts. */
-	reset->query.request.priority = IBC_MAD_URGENT;
 	ibc_pma_address(context, reset->port->pma, &reset->query.request);
 	if (!has_confirmed_address(reset))
 		reset->query.request.channel = -1;
@@ -207,24 +255,22 @@ static void on_guid_again(struct ibc_guid_check *guid_check, enum ibc_guid_resul
 
 /*
  * A LID that changes hands leads nowhere until the switches have their new routes. So whoever
- * answers after a silence may be another node. The check gets one try, as the reading ages.
+ * answers after a silence may be another node, as may whoever answers after this process has stood
+ * still.
  */
-enum ibc_step_result ibc_query_guid_after_silence(struct ibc_port_reset *reset)
+enum ibc_step_result ibc_query_guid_if_in_doubt(struct ibc_port_reset *reset)
 {
 	struct ibc_reset_query *query = &reset->query;
+	bool is_recent =
+		is_within(reset, query->checked_at, ibc_set_window(reset->queue->context->options));
 
-	if (!query->met_silence || !query->has_read || trusts_the_kernel(reset))
+	if ((is_recent && !query->met_silence) || !query->has_read || trusts_the_kernel(reset))
 		return IBC_STEP_DONE;
-	if (!has_confirmed_address(reset)) {
-		ibc_port_reset_fail(reset, IBC_OUTCOME_UNAVAILABLE, "the way to it has changed");
-		drop_reading(reset);
-		return IBC_STEP_DONE;
-	}
-	query->met_silence = false;
-	query->guid_check.done = on_guid_again;
-	set_timing(reset, &query->guid_check.request, 1);
-	ibc_guid_check_start(reset->queue->context, reset->port->pma, &query->guid_check);
-	return IBC_STEP_WAITS;
+	if (has_confirmed_address(reset))
+		return check_guid(reset, reset->is_urgent ? 1 : IBC_MAD_TRIES, on_guid_again);
+	ibc_port_reset_fail(reset, IBC_OUTCOME_UNAVAILABLE, "the way to it has changed");
+	drop_reading(reset);
+	return IBC_STEP_DONE;
 }
 
 static enum ibc_step_result ask_next_attribute(struct ibc_port_reset *reset);
@@ -235,13 +281,15 @@ static void on_counters(struct ibc_mad_request *request, enum ibc_mad_result res
 	struct ibc_port_reset *reset = receive(request, result);
 	struct ibc_pma *pma = reset->port->pma;
 	int attribute = reset->query.attribute++;
+	bool lacks_it = ibc_pma_on_counters(pma, attribute, request, result);
 
-	ibc_pma_on_result(pma, request, result, ibc_attribute_name(attribute));
-	if (reply)
+	if (reply) {
 		ibc_perfmgt_decode_counters(reply, attribute, pma->supported[attribute],
 					    &reset->query.reading[attribute]);
-	else
+		mark_read(reset, request->sent_at);
+	} else if (!lacks_it) {
 		fail_by_result(reset, result);
+	}
 	reset->query.has_read |= reply != NULL;
 	/* After a Set every value helps; before one, a failure ends the attempt. */
 	if ((!reply && reset->query.reading == reset->attempt.before) ||
@@ -253,8 +301,10 @@ static enum ibc_step_result ask_next_attribute(struct ibc_port_reset *reset)
 {
 	const struct ibc_port *port = reset->port;
 
-	if (reset->query.attribute == IBC_ATTRIBUTE_COUNT ||
-	    !port->pma->supported[reset->query.attribute])
+	while (reset->query.attribute < IBC_ATTRIBUTE_COUNT &&
+	       !(port->pma->supported[reset->query.attribute] & reset->query.wanted))
+		reset->query.attribute++;
+	if (reset->query.attribute == IBC_ATTRIBUTE_COUNT)
 		return IBC_STEP_DONE;
 	ibc_perfmgt_get_counters(reset->query.request.mad, reset->query.attribute, port->number);
 	reset->query.request.done = on_counters;
@@ -262,13 +312,35 @@ static enum ibc_step_result ask_next_attribute(struct ibc_port_reset *reset)
 	return submit(reset);
 }
 
-enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading)
+enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading,
+					ibc_counter_set wanted)
 {
 	reset->query.reading = reading;
+	reset->query.wanted = wanted;
 	reset->query.attribute = 0;
 	reset->query.has_read = false;
 	memcpy(reset->query.earlier_reading, reading, sizeof(reset->query.earlier_reading));
 	return ask_next_attribute(reset);
+}
+
+static ibc_usec last_moment_for_set(const struct ibc_port_reset *reset)
+{
+	return IBC_MIN(reset->query.checked_at, reset->query.read_at) +
+	       ibc_set_window(reset->queue->context->options);
+}
+
+static void fail_as_stale(struct ibc_port_reset *reset)
+{
+	reset->is_stale = true;
+	ibc_port_reset_fail(reset, IBC_OUTCOME_TIMED_OUT,
+			    "the check of the GUID or the read had become too old for a Set");
+}
+
+enum ibc_step_result ibc_require_recent_evidence(struct ibc_port_reset *reset)
+{
+	if (ibc_port_reset_now(reset) > last_moment_for_set(reset))
+		fail_as_stale(reset);
+	return IBC_STEP_DONE;
 }
 
 static void on_set_reply(struct ibc_mad_request *request, enum ibc_mad_result result,
@@ -290,6 +362,8 @@ static void on_set_reply(struct ibc_mad_request *request, enum ibc_mad_result re
 		ibc_perfmgt_decode_counters(reply, attempt->attribute,
 					    port->pma->supported[attempt->attribute],
 					    &attempt->reply);
+	else if (!request->tried && request->error == -ETIME)
+		fail_as_stale(reset);
 	else
 		fail_by_result(reset, result);
 	reset->resume(reset);
@@ -303,8 +377,9 @@ enum ibc_step_result ibc_query_set(struct ibc_port_reset *reset)
 				   reset->attempt.selected);
 	request->done = on_set_reply;
 	set_timing(reset, request, 1);
-	/* The read before it goes stale, and there must be time to read back. */
-	request->send_by = IBC_MIN(ibc_port_reset_now(reset) + request->timeout,
-				   reset->deadline - 2 * request->timeout);
+	/* The engine looks at the clock just before it sends. There must be time to read back, too.
+	 */
+	request->send_by =
+		IBC_MIN(last_moment_for_set(reset), reset->deadline - 2 * request->timeout);
 	return submit(reset);
 }

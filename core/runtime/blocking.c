@@ -100,8 +100,5 @@ int ibc_monitor_start_job(struct ibc_monitor *monitor, const struct ibc_job_requ
 	const struct ibc_command command = { IBC_COMMAND_START_JOB, .job = *request };
 	int error = run(monitor, &command);
 
-	if (error == -EAGAIN)
-		return -EBUSY;
-	/* The core has it, and starts it whatever we say. */
-	return error == -ETIMEDOUT ? 0 : error;
+	return error == -EAGAIN ? -EBUSY : error;
 }

@@ -3,16 +3,17 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "core/fabric/fabric.h"
 #include "core/reset/bulk_reset.h"
+#include "core/runtime/schedule.h"
 #include "core/runtime/snapshot_builder.h"
 #include "core/sweep/prober.h"
-#include "core/sweep/sweep.h"
 
 /* Nothing can wake us from a wait for replies, so it is short. */
 #define LONGEST_MAD_WAIT (2 * IBC_MILLISECOND)
 #define HOST_POLL (20 * IBC_MILLISECOND)
-#define LISTING_INTERVAL (5 * IBC_SECOND)
+/* What a restart could not work out again should reach the ledger before anyone has seen it. */
+#define SWEEP_WAITS_FOR_LEDGER (20 * IBC_MILLISECOND)
+#define COMMAND_WAITS_FOR_LEDGER (100 * IBC_MILLISECOND)
 /* Between the snapshots that show the progress of background resets. */
 #define SHORTEST_REFRESH (100 * IBC_MILLISECOND)
 /* Totals wait this long in memory for their hardware to return; after that, in the ledger. */
@@ -28,7 +29,7 @@ struct ibc_collector {
 	struct ibc_events *events;
 	struct ibc_store *store;
 	struct ibc_locals locals;
-	struct ibc_sweep sweep;
+	struct ibc_schedule schedule;
 	struct ibc_prober *prober;
 	struct ibc_fabric fabric;
 	struct ibc_reset_queue resets;
@@ -40,11 +41,13 @@ struct ibc_collector {
 	uint64_t changes_shown;
 	ibc_usec refresh_at;
 	uint64_t sweeps;
+	uint64_t local_sweeps;
+	uint64_t remote_sweeps;
 	ibc_usec sweep_duration;
-	uint64_t discoveries_swept; /* those that had ended when the last whole sweep began */
-	bool sweep_wanted;
-	ibc_usec sweep_at;
-	ibc_usec list_at;
+	unsigned int
+		unpublished; /* the parts of a sweep that have ended, and wait for the ledger */
+	uint64_t awaited_write;
+	ibc_usec publish_at;
 	ibc_usec purge_at;
 };
 
@@ -54,7 +57,8 @@ static uint64_t count_changes(const struct ibc_collector *collector)
 	return ibc_store_log_changes(collector->store) + collector->job.changes;
 }
 
-static void publish(struct ibc_collector *collector, bool ends_sweep)
+/* @sweep_started_at is IBC_NEVER unless @parts end a whole sweep. */
+static void publish(struct ibc_collector *collector, unsigned int parts, ibc_usec sweep_started_at)
 {
 	struct ibc_context *context = &collector->context;
 	ibc_usec began = ibc_now(context->clock);
@@ -68,16 +72,18 @@ static void publish(struct ibc_collector *collector, bool ends_sweep)
 		return;
 	snapshot->job = collector->job.view;
 	snapshot->sweeps = collector->sweeps;
+	snapshot->local_sweeps = collector->local_sweeps;
+	snapshot->remote_sweeps = collector->remote_sweeps;
 	snapshot->discoveries = collector->fabric.passes;
 	snapshot->discovery_duration = collector->fabric.pass_duration;
-	snapshot->discovering =
-		context->options->fabric != IBC_FABRIC_NONE && !collector->discoveries_swept;
+	snapshot->discovering = context->options->fabric != IBC_FABRIC_NONE &&
+				!collector->schedule.discoveries_swept;
 	snapshot->mads = *ibc_engine_stats(context->engine);
 	snapshot->wall_offset = ibc_wall_offset(context->clock);
-	if (ends_sweep) {
-		ibc_events_observe(collector->events, snapshot, now);
-		collector->sweep_duration = ibc_now(context->clock) - collector->sweep.started_at;
-	}
+	if (parts)
+		ibc_events_observe(collector->events, snapshot, parts, now);
+	if (sweep_started_at != IBC_NEVER)
+		collector->sweep_duration = ibc_now(context->clock) - sweep_started_at;
 	snapshot->sweep_duration = collector->sweep_duration;
 	snapshot->max_age =
 		IBC_MAX(LEAST_MAX_AGE, IBC_SWEEPS_SERVED * IBC_MAX(context->options->interval,
@@ -110,7 +116,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	};
 	collector->events = ibc_events_create(options);
 	collector->store = ibc_store_create(context, &collector->inventory, collector->events,
-					    setup->read_only);
+					    setup->read_only ? NULL : setup->ledger_worker);
 	collector->locals = (struct ibc_locals){ .context = context,
 						 .inventory = &collector->inventory,
 						 .store = collector->store };
@@ -124,13 +130,11 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	TAILQ_INIT(&collector->commands);
 	ibc_job_init(&collector->job, &collector->resets);
 	ibc_auto_clear_init(&collector->auto_clear, &collector->resets);
-	collector->sweep_wanted = true;
-	collector->sweep_at = collector->list_at = IBC_FOREVER;
 
-	if (ibc_sweep_init(&collector->sweep, context, &collector->locals,
-			   &collector->moved_lids) &&
-	    context->engine && collector->events && collector->store && collector->prober)
-		publish(collector, false);
+	if (context->engine && collector->events && collector->store && collector->prober &&
+	    ibc_schedule_init(&collector->schedule, &collector->locals, &collector->fabric,
+			      setup->self_timed, !setup->read_only))
+		publish(collector, 0, IBC_NEVER);
 	if (!collector->snapshot) {
 		ibc_collector_close(collector);
 		return -ENOMEM;
@@ -140,8 +144,20 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	return 0;
 }
 
+bool ibc_collector_wind_down(struct ibc_collector *collector)
+{
+	ibc_job_cut_short(&collector->job, "the process is stopping");
+	collector->auto_clear.next = collector->auto_clear.count;
+	collector->resets.is_closing = true;
+	while (ibc_reset_queue_step(&collector->resets) == IBC_NEVER)
+		;
+	ibc_job_step(&collector->job);
+	return TAILQ_EMPTY(&collector->resets.all);
+}
+
 void ibc_collector_save(struct ibc_collector *collector)
 {
+	ibc_collector_wind_down(collector);
 	ibc_store_save_all(collector->store);
 }
 
@@ -161,82 +177,74 @@ void ibc_collector_close(struct ibc_collector *collector)
 		command->error = -ECANCELED;
 		complete(collector, command);
 	}
-	ibc_bulk_reset_free(&collector->job.bulk);
+	ibc_job_free(&collector->job);
 	ibc_bulk_reset_free(&collector->auto_clear);
 	ibc_fabric_free(&collector->fabric);
 	ibc_prober_destroy(collector->prober);
-	ibc_sweep_free(&collector->sweep);
+	ibc_schedule_free(&collector->schedule);
 	/* A Set that is still on its way must land before the node's lock is let go. */
 	while (context->engine && !ibc_engine_idle(context->engine))
 		ibc_engine_run(context->engine, LONGEST_MAD_WAIT);
 	ibc_locals_free(&collector->locals);
-	ibc_store_destroy(collector->store);
 	ibc_inventory_free(&collector->inventory);
+	ibc_store_destroy(collector->store);
 	ibc_events_destroy(collector->events);
 	ibc_engine_destroy(context->engine);
 	ibc_snapshot_release(collector->snapshot);
 	free(collector);
 }
 
+/* Only while nothing points to a port. */
 static void purge(struct ibc_collector *collector, ibc_usec now)
 {
-	if (now < collector->purge_at || !TAILQ_EMPTY(&collector->resets.all))
+	if (now < collector->purge_at || !TAILQ_EMPTY(&collector->resets.all) ||
+	    collector->schedule.running || !ibc_local_sweep_is_idle(&collector->schedule.local) ||
+	    !ibc_store_is_idle(collector->store))
 		return;
 	collector->purge_at = now + HIDDEN_LIFE;
 	ibc_prober_cancel(collector->prober);
+	ibc_fabric_sweep_cancel(collector->schedule.remote);
 	ibc_inventory_purge(&collector->inventory, now - HIDDEN_LIFE);
 }
 
-static void start_sweep(struct ibc_collector *collector, ibc_usec now)
+static void publish_sweep(struct ibc_collector *collector, ibc_usec now)
 {
-	ibc_usec interval = collector->context.options->interval;
+	unsigned int parts = collector->unpublished;
+	ibc_usec started_at = IBC_NEVER;
+	bool is_whole = ibc_schedule_take_whole(&collector->schedule, &started_at);
 
-	purge(collector, now);
-	collector->sweep_wanted = collector->fabric.wants_sweep = false;
-	if (collector->setup.self_timed) {
-		/* Sweeps keep to whole intervals, unless this is the first or one was missed. */
-		if (collector->sweep_at == IBC_FOREVER || now >= collector->sweep_at + interval)
-			collector->sweep_at = now;
-		if (now >= collector->sweep_at)
-			collector->sweep_at += interval;
-		collector->list_at = now + LISTING_INTERVAL;
-	}
-	ibc_sweep_start(&collector->sweep);
-}
-
-static void end_sweep(struct ibc_collector *collector)
-{
-	collector->sweeps++;
-	collector->discoveries_swept = collector->fabric.passes;
-	publish(collector, true);
-
-	ibc_fabric_review(&collector->fabric, collector->sweep.fabric_changed);
+	collector->unpublished = 0;
+	collector->local_sweeps += (parts & IBC_SWEEP_LOCAL) != 0;
+	collector->remote_sweeps += (parts & IBC_SWEEP_REMOTE) != 0;
+	collector->sweeps += is_whole;
+	publish(collector, parts, started_at);
 	ibc_prober_review(collector->prober);
+	if (!is_whole)
+		return;
+	purge(collector, now);
 	if (collector->context.options->auto_clear != IBC_SCOPE_NONE &&
-	    !collector->setup.read_only && !collector->auto_clear.ports)
+	    !collector->setup.read_only && !collector->auto_clear.ports &&
+	    !collector->resets.is_closing)
 		ibc_bulk_reset_start(&collector->auto_clear);
 }
 
 static ibc_usec step_sweeps(struct ibc_collector *collector)
 {
+	unsigned int before = collector->unpublished;
+	ibc_usec for_start = before ? IBC_FOREVER : ibc_schedule_start_due(&collector->schedule);
+	ibc_usec next = ibc_schedule_step(&collector->schedule, &collector->unpublished);
 	ibc_usec now = ibc_now(collector->context.clock);
-	ibc_usec next;
 
-	if (collector->sweep.stage == IBC_SWEEP_IDLE) {
-		next = ibc_fabric_step(&collector->fabric);
-		if (now >= collector->list_at) {
-			collector->list_at = now + LISTING_INTERVAL;
-			collector->sweep_wanted |= ibc_locals_changed(&collector->locals);
-		}
-		if (!collector->sweep_wanted && !collector->fabric.wants_sweep &&
-		    now < collector->sweep_at)
-			return IBC_MIN(next, IBC_MIN(collector->sweep_at, collector->list_at));
-		start_sweep(collector, now);
+	if (!collector->unpublished)
+		return IBC_MIN(for_start, next);
+	if (!before) {
+		collector->awaited_write = ibc_store_write_soon(collector->store);
+		collector->publish_at = now + SWEEP_WAITS_FOR_LEDGER;
 	}
-	next = ibc_sweep_step(&collector->sweep);
-	if (collector->sweep.stage != IBC_SWEEP_IDLE)
-		return next;
-	end_sweep(collector);
+	if (now < collector->publish_at &&
+	    !ibc_store_has_tried(collector->store, collector->awaited_write))
+		return IBC_MIN(next, collector->publish_at);
+	publish_sweep(collector, now);
 	return now;
 }
 
@@ -244,26 +252,47 @@ static ibc_usec step_resets(struct ibc_collector *collector)
 {
 	ibc_usec next = ibc_reset_queue_step(&collector->resets);
 
+	if (collector->resets.wants_probes)
+		ibc_prober_review(collector->prober);
+	collector->resets.wants_probes = false;
 	ibc_job_step(&collector->job);
 	ibc_bulk_reset_step(&collector->auto_clear);
 	return next;
 }
 
+/* When a command whose work is done is to complete: once the ledger has it, or soon in any case. */
+static ibc_usec completes_at(struct ibc_collector *collector, struct ibc_command *command,
+			     ibc_usec now)
+{
+	if (!command->completes_at) {
+		command->awaited_write = ibc_store_write_soon(collector->store);
+		command->completes_at =
+			IBC_MIN(now + COMMAND_WAITS_FOR_LEDGER, IBC_MAX(command->deadline, 1));
+	}
+	return ibc_store_has_tried(collector->store, command->awaited_write)
+		       ? now
+		       : command->completes_at;
+}
+
 static ibc_usec step_commands(struct ibc_collector *collector)
 {
 	ibc_usec next = IBC_FOREVER;
+	ibc_usec now = ibc_now(collector->context.clock);
 	bool is_shown = false;
 
 	for (struct ibc_command *command = TAILQ_FIRST(&collector->commands), *following; command;
 	     command = following) {
 		ibc_usec due = ibc_batch_step(&command->batch);
 
-		next = IBC_MIN(next, due);
 		following = TAILQ_NEXT(command, link);
-		if (command->batch.running)
+		if (!command->batch.running)
+			due = completes_at(collector, command, now);
+		if (command->batch.running || due > now) {
+			next = IBC_MIN(next, due);
 			continue;
+		}
 		if (!is_shown && !command->error)
-			publish(collector, false);
+			publish(collector, 0, IBC_NEVER);
 		is_shown |= !command->error;
 		complete(collector, command);
 	}
@@ -273,6 +302,11 @@ static ibc_usec step_commands(struct ibc_collector *collector)
 static ibc_usec step_ledger(struct ibc_collector *collector)
 {
 	return ibc_store_step(collector->store);
+}
+
+static ibc_usec step_writes(struct ibc_collector *collector)
+{
+	return ibc_store_write(collector->store);
 }
 
 static ibc_usec step_probes(struct ibc_collector *collector)
@@ -286,14 +320,15 @@ static ibc_usec step_snapshot(struct ibc_collector *collector)
 		return IBC_FOREVER;
 	if (ibc_now(collector->context.clock) < collector->refresh_at)
 		return collector->refresh_at;
-	publish(collector, false);
+	publish(collector, 0, IBC_NEVER);
 	return IBC_FOREVER;
 }
 
 ibc_usec ibc_collector_step(struct ibc_collector *collector)
 {
 	static ibc_usec (*const steps[])(struct ibc_collector *) = {
-		step_resets, step_commands, step_sweeps, step_probes, step_ledger, step_snapshot,
+		step_ledger, step_resets,   step_commands, step_sweeps,
+		step_probes, step_snapshot, step_writes,
 	};
 	struct ibc_context *context = &collector->context;
 	ibc_usec next = IBC_FOREVER;
@@ -317,7 +352,7 @@ ibc_usec ibc_collector_step(struct ibc_collector *collector)
 
 void ibc_collector_sweep(struct ibc_collector *collector)
 {
-	collector->sweep_wanted = true;
+	collector->schedule.wanted = IBC_SWEEP_WHOLE;
 }
 
 const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector)

@@ -16,29 +16,32 @@ struct ibc_setup {
 	const struct ibc_options *options; /* must outlive the core */
 	struct ibc_log log;
 	bool self_timed; /* sweep every Interval; else only the first time and when asked */
-	bool read_only;	 /* write to neither hardware nor ledger, and keep no place in it */
+	bool read_only;	 /* for one look: write nothing anywhere, and wait for every port */
 	/* May be NULL. Called from the core's thread after each new snapshot and its events. */
 	void (*published)(void *context);
 	void *context;
 
 	/* Seams. A monitor puts the real thing in place of NULL, and takes no other clock; a
-	 * collector needs all three. */
+	 * collector needs them all. */
 	const struct ibc_clock *clock;
 	struct ibc_transport *transport;
 	struct ibc_host *host;
+	struct ibc_worker *ledger_worker;
 };
 
 struct ibc_collector;
 
 /* Returns 0 or -ENOMEM. */
 int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *setup);
+/* Lets no further reset begin. True once none is under way; until then, go on stepping. */
+bool ibc_collector_wind_down(struct ibc_collector *collector);
 /* Writes a last checkpoint. Closing without it leaves the ledger as a crash would. */
 void ibc_collector_save(struct ibc_collector *collector);
 void ibc_collector_close(struct ibc_collector *collector);
 
 /*
  * Does what is due, and waits a few milliseconds at most if a MAD is in flight. Returns the
- * time of the next step, unless the host wakes us or something is asked for before.
+ * time of the next step, unless the host or the worker wakes us or something is asked for before.
  */
 ibc_usec ibc_collector_step(struct ibc_collector *collector);
 

@@ -27,6 +27,8 @@ struct ibc_command {
 	/* The core's own. */
 	TAILQ_ENTRY(ibc_command) link;
 	struct ibc_batch batch;
+	uint64_t awaited_write; /* of the store */
+	ibc_usec completes_at;
 };
 
 TAILQ_HEAD(ibc_commands, ibc_command);

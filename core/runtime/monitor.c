@@ -3,12 +3,18 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "core/base/log_queue.h"
 #include "core/base/thread.h"
+
+/* For the resets under way to be read back. */
+#define LONGEST_WIND_DOWN IBC_SECOND
 
 struct ibc_monitor {
 	struct ibc_setup setup; /* the caller's */
 	struct ibc_transport *own_transport;
 	struct ibc_host *own_host;
+	struct ibc_worker *ledger_worker;
+	struct ibc_log log; /* a queue in front of the caller's */
 	struct ibc_collector *collector;
 	pthread_t thread;
 
@@ -61,13 +67,17 @@ static void on_published(void *context)
 static void *run(void *context)
 {
 	struct ibc_monitor *monitor = context;
+	ibc_usec stop_at = IBC_FOREVER;
+	bool is_wound_down = false;
 
 	pthread_mutex_lock(&monitor->lock);
-	while (!monitor->stopping) {
+	while (!is_wound_down && system_now() < stop_at) {
 		struct ibc_command *command = TAILQ_FIRST(&monitor->commands);
 
 		if (command)
 			TAILQ_REMOVE(&monitor->commands, command, link);
+		if (monitor->stopping)
+			stop_at = IBC_MIN(stop_at, system_now() + LONGEST_WIND_DOWN);
 		if (monitor->sweep_wanted)
 			ibc_collector_sweep(monitor->collector);
 		monitor->woken = monitor->sweep_wanted = false;
@@ -77,10 +87,13 @@ static void *run(void *context)
 			ibc_collector_submit(monitor->collector, command);
 
 		ibc_usec next = ibc_collector_step(monitor->collector);
-		ibc_usec pause = IBC_MIN(next - system_now(), 3600 * IBC_SECOND);
+		ibc_usec pause = IBC_MIN(IBC_MIN(next, stop_at) - system_now(), 3600 * IBC_SECOND);
 
+		is_wound_down =
+			stop_at != IBC_FOREVER && ibc_collector_wind_down(monitor->collector);
 		pthread_mutex_lock(&monitor->lock);
-		if (pause > 0 && !monitor->woken && TAILQ_EMPTY(&monitor->commands))
+		if (pause > 0 && !is_wound_down && !monitor->woken &&
+		    TAILQ_EMPTY(&monitor->commands))
 			ibc_condition_wait(&monitor->work, &monitor->lock, system_now() + pause);
 	}
 	pthread_mutex_unlock(&monitor->lock);
@@ -97,8 +110,11 @@ static void destroy(struct ibc_monitor *monitor)
 	}
 	if (monitor->collector)
 		ibc_collector_close(monitor->collector);
+	ibc_worker_destroy(monitor->ledger_worker);
 	ibc_sysfs_destroy(monitor->own_host);
 	ibc_umad_destroy(monitor->own_transport);
+	if (monitor->log.write)
+		ibc_log_queue_close(&monitor->log);
 	ibc_snapshot_release(monitor->snapshot);
 	pthread_cond_destroy(&monitor->work);
 	pthread_cond_destroy(&monitor->progress);
@@ -112,19 +128,21 @@ static int open_collector(struct ibc_monitor *monitor)
 	struct ibc_sysfs_setup sysfs = {
 		.options = setup.options,
 		.clock = &ibc_system_clock,
-		.log = setup.log,
+		.log = monitor->log,
 		.wake = wake,
 		.wake_context = monitor,
 	};
 
 	setup.clock = &ibc_system_clock;
+	setup.log = monitor->log;
+	setup.ledger_worker = monitor->ledger_worker = ibc_worker_create(wake, monitor);
 	setup.published = on_published;
 	setup.context = monitor;
 	if (!setup.transport)
 		setup.transport = monitor->own_transport = ibc_umad_create();
 	if (!setup.host)
 		setup.host = monitor->own_host = ibc_sysfs_create(&sysfs);
-	if (!setup.transport || !setup.host)
+	if (!setup.transport || !setup.host || !setup.ledger_worker)
 		return -ENOMEM;
 	return ibc_collector_open(&monitor->collector, &setup);
 }
@@ -141,8 +159,10 @@ int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup
 	ibc_condition_init(&monitor->work);
 	ibc_condition_init(&monitor->progress);
 
-	int error = open_collector(monitor);
+	int error = ibc_log_queue_open(&monitor->log, &setup->log);
 
+	if (!error)
+		error = open_collector(monitor);
 	if (!error) {
 		monitor->snapshot = ibc_snapshot_hold(ibc_collector_snapshot(monitor->collector));
 		/* Set before the thread runs, since published() may want it. */
@@ -245,5 +265,5 @@ bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *comma
 
 const struct ibc_log *ibc_monitor_log(const struct ibc_monitor *monitor)
 {
-	return &monitor->setup.log;
+	return &monitor->log;
 }

@@ -50,7 +50,7 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 	view->number = port->number;
 	view->source = recent ? record->account.source : IBC_SOURCE_NONE;
 	view->reset_outcome = record->reset_outcome;
-	view->reachable = port->polling.reachable;
+	view->reachable = port->polling.reach == IBC_REACHABLE;
 	view->status_fresh = port->polling.status_freshness.by_sweep[0];
 	view->has_pma = !port->local || port->local->status.pma != IBC_PMA_NONE;
 	view->fresh = ibc_store_freshness(port)->by_sweep[0];
@@ -108,8 +108,8 @@ static void copy_driver_values(const struct ibc_node *node, const struct ibc_nod
 			.is_gauge = counter->is_gauge,
 			.fresh = counter->freshness.by_sweep[0],
 			.sampled_at = counter->sampled_at,
-			.total = counter->running.total,
-			.current = counter->running.current,
+			.total = counter->kept.running.total,
+			.current = counter->kept.running.current,
 		};
 		memcpy(view->name, counter->name, sizeof(view->name));
 		snapshot->driver_value_count++;
@@ -127,7 +127,7 @@ static void copy_interface(const struct ibc_interface *interface, struct ibc_ipo
 		.current_discontinuity_at = IBC_NEVER,
 	};
 	for (size_t i = 0; i < IBC_IPOIB_COUNTER_COUNT; i++) {
-		const struct ibc_running_total *running = &interface->running[i];
+		const struct ibc_running_total *running = &interface->kept[i].running;
 
 		if (!running->started)
 			continue;
@@ -181,8 +181,7 @@ struct ibc_snapshot *ibc_snapshot_build(const struct ibc_context *context,
 					const struct ibc_store *store)
 {
 	const struct ibc_ipoib_totals *ipoib = ibc_store_ipoib_totals(store);
-	size_t log_rows;
-	const struct ibc_reset_log_row *log = ibc_store_reset_log(store, &log_rows);
+	size_t log_rows = ibc_store_log_length(store);
 	struct ibc_snapshot *snapshot = make_room(inventory, ipoib->count, log_rows);
 
 	if (!snapshot)
@@ -210,7 +209,7 @@ struct ibc_snapshot *ibc_snapshot_build(const struct ibc_context *context,
 				view->local = local++;
 			}
 			snapshot->port_count++;
-			snapshot->unreachable_ports += !port->polling.reachable;
+			snapshot->unreachable_ports += port->polling.reach == IBC_UNREACHABLE;
 		}
 		if (snapshot->port_count == ports_before)
 			continue;
@@ -222,6 +221,6 @@ struct ibc_snapshot *ibc_snapshot_build(const struct ibc_context *context,
 		copy_interface(&ipoib->interfaces[i],
 			       &snapshot->interfaces[snapshot->interface_count++]);
 	for (size_t i = 0; i < log_rows; i++)
-		snapshot->reset_log[snapshot->reset_log_count++] = log[i];
+		snapshot->reset_log[snapshot->reset_log_count++] = *ibc_store_log_row(store, i);
 	return snapshot;
 }

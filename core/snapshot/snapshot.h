@@ -72,6 +72,12 @@ struct ibc_ipoib_view {
 	uint64_t current[IBC_IPOIB_COUNTER_COUNT];
 };
 
+enum ibc_sweep_part {
+	IBC_SWEEP_LOCAL = 1 << 0, /* local ports, their driver counters, and interfaces */
+	IBC_SWEEP_REMOTE = 1 << 1,
+	IBC_SWEEP_WHOLE = IBC_SWEEP_LOCAL | IBC_SWEEP_REMOTE
+};
+
 struct ibc_snapshot {
 	struct ibc_node_view *nodes; /* by key */
 	size_t node_count;
@@ -86,7 +92,9 @@ struct ibc_snapshot {
 	size_t reset_log_count;
 	struct ibc_job_view job;
 
-	uint64_t sweeps;	 /* finished so far; a reset publishes a snapshot without one */
+	uint64_t sweeps;       /* finished so far; a reset publishes a snapshot without one */
+	uint64_t local_sweeps; /* the parts are published as they end */
+	uint64_t remote_sweeps;
 	ibc_usec sweep_duration; /* first request to published snapshot */
 	uint64_t discoveries;
 	ibc_usec discovery_duration;

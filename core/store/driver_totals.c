@@ -11,9 +11,8 @@ static int compare_driver_counters(const void *a, const void *b)
 					   : ibc_key_compare(first->name, second->name);
 }
 
-static struct ibc_driver_counter *find_or_load(struct ibc_driver_totals *totals,
-					       struct ibc_ledger *ledger, const char *node,
-					       uint8_t port, const char *name)
+static struct ibc_driver_counter *find_or_add(struct ibc_driver_totals *totals, uint8_t port,
+					      const char *name)
 {
 	struct ibc_driver_counter wanted = { .port = port };
 	struct ibc_driver_counter *counters = totals->counters;
@@ -28,32 +27,50 @@ static struct ibc_driver_counter *find_or_load(struct ibc_driver_totals *totals,
 	counters = ibc_array_insert(counters, &totals->count, sizeof(wanted), index);
 	if (!counters)
 		return NULL;
-	ibc_ledger_load_running_total(ledger, node, port, wanted.name, &wanted.running);
 	totals->counters = counters;
 	counters[index] = wanted;
 	return &counters[index];
 }
 
-void ibc_driver_totals_update(struct ibc_driver_totals *totals, struct ibc_ledger *ledger,
+/* True if a total that began afresh can be saved now. */
+static bool load(struct ibc_driver_counter *counter, struct ibc_ledger_reader *reader,
+		 const char *node, ibc_usec now)
+{
+	bool began_afresh = counter->kept.running.started;
+	struct ibc_running_total stored;
+	bool is_own;
+	enum ibc_row_result result =
+		ibc_ledger_load_total(reader, node, counter->port, counter->name, &stored, &is_own);
+
+	if (result == IBC_ROW_FOUND)
+		ibc_kept_total_restore(&counter->kept, &stored, is_own, now);
+	counter->kept.is_loaded = result != IBC_ROW_UNKNOWN;
+	return began_afresh && counter->kept.is_loaded;
+}
+
+void ibc_driver_totals_update(struct ibc_driver_totals *totals, struct ibc_ledger_reader *reader,
 			      const char *node, const struct ibc_host_request *request,
 			      ibc_usec now)
 {
 	for (size_t i = 0; i < request->value_count; i++) {
 		const struct ibc_driver_value *value = &request->values[i];
-		struct ibc_driver_counter *counter = find_or_load(
-			totals, ledger, node, value->of_device ? 0 : request->port, value->name);
+		struct ibc_driver_counter *counter =
+			find_or_add(totals, value->of_device ? 0 : request->port, value->name);
 
 		if (!counter)
 			continue;
+		if (!counter->kept.is_loaded)
+			totals->unsaved |= load(counter, reader, node, now);
 		counter->is_gauge = value->is_gauge;
 		counter->sampled_at = now;
 		counter->freshness.since_sweep = true;
 		if (value->is_gauge)
-			counter->running = (struct ibc_running_total){ .total = value->value,
-								       .current = value->value };
+			counter->kept.running =
+				(struct ibc_running_total){ .total = value->value,
+							    .current = value->value };
 		else
 			totals->unsaved |=
-				ibc_running_total_update(&counter->running, value->value,
+				ibc_running_total_update(&counter->kept.running, value->value,
 							 value->wrap_bits, request->instance, now);
 	}
 }
@@ -64,20 +81,18 @@ void ibc_driver_totals_baseline(struct ibc_driver_totals *totals, uint8_t port, 
 		struct ibc_driver_counter *counter = &totals->counters[i];
 
 		if ((counter->port == port || !counter->port) && !counter->is_gauge)
-			ibc_running_total_baseline(&counter->running, now);
+			ibc_running_total_baseline(&counter->kept.running, now);
 	}
 	totals->unsaved = true;
 }
 
-size_t ibc_driver_totals_save(struct ibc_driver_totals *totals, struct ibc_ledger *ledger,
-			      const char *node)
+bool ibc_driver_totals_save(struct ibc_driver_totals *totals, const char *node,
+			    struct ibc_ledger_batch *batch)
 {
-	if (!totals->unsaved)
-		return 0;
-	for (size_t i = 0; i < totals->count; i++)
-		ibc_ledger_save_running_total(ledger, node, totals->counters[i].port,
-					      totals->counters[i].name,
-					      &totals->counters[i].running);
+	for (size_t i = 0; totals->unsaved && i < totals->count; i++)
+		if (!ibc_kept_total_save(&totals->counters[i].kept, node, totals->counters[i].port,
+					 totals->counters[i].name, batch))
+			return false;
 	totals->unsaved = false;
-	return totals->count;
+	return true;
 }

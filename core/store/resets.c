@@ -1,29 +1,40 @@
 /* What our own resets do to the records. */
 #include <errno.h>
 
+#include "core/base/array.h"
 #include "core/store/internal.h"
 
 bool ibc_store_lock(struct ibc_store *store, struct ibc_port *port)
 {
 	struct ibc_node_entry *entry = port->node->entry;
 
-	if (entry->locked_for)
+	if (entry->resetting)
 		return false;
-	ibc_store_ensure_open(store);
-	if (!ibc_ledger_lock(store->ledger, port->node->identity))
-		return false;
-	entry->locked_for = port;
-	entry->lost_lock = false;
-	ibc_store_read_reset_samples(store);
+	if (!entry->has_lock && ibc_ledger_check(store->reader)) {
+		int error = ibc_ledger_lock(store->reader, port->node->identity);
+
+		if (error == -EAGAIN)
+			return false;
+		entry->has_lock = !error;
+	}
+	ibc_store_sync(store);
 	ibc_store_load(store, port);
+	if (store->session && !entry->has_lock)
+		ibc_store_on_failed_read(store);
+	if ((!entry->has_lock || !store->is_synced || port->entry->state != IBC_RECORD_IN_STEP) &&
+	    ibc_store_should_wait(store)) {
+		ibc_store_release_lock(store, port->node);
+		return false;
+	}
+	entry->resetting = port;
 	return true;
 }
 
 void ibc_store_unlock(struct ibc_store *store, struct ibc_port *port)
 {
-	ibc_ledger_unlock(store->ledger, port->node->identity);
-	port->node->entry->locked_for = NULL;
+	port->node->entry->resetting = NULL;
 	port->entry->touched = ++store->mark;
+	ibc_store_release_lock(store, port->node);
 }
 
 ibc_usec ibc_store_last_set(const struct ibc_node *node)
@@ -31,32 +42,27 @@ ibc_usec ibc_store_last_set(const struct ibc_node *node)
 	return node->entry->set_at;
 }
 
-bool ibc_store_add_reset_sample(struct ibc_store *store, struct ibc_port *port,
-				const struct ibc_reset_sample *sample,
-				struct ibc_reset_log_row *row)
+void ibc_store_add_reset_sample(struct ibc_store *store, struct ibc_port *port,
+				const struct ibc_reset_sample *sample)
 {
-	int64_t number = port->entry->record.position;
-
-	ibc_store_report_outside_clear(store);
-	ibc_ledger_begin(store->ledger, true);
 	/* Without the lock, the other front end may have a younger sample than this. */
-	if (!port->node->entry->lost_lock)
-		number = ibc_ledger_add_reset_sample(store->ledger, port->node->identity,
-						     port->number, sample);
-	/* A total that no checkpoint holds would start afresh if we died after the Set. */
-	if (!sample->after)
-		ibc_store_save_node(store, port->node);
-	if (row)
-		ibc_store_write_row(store, port->node, row);
+	bool is_queued = port->node->entry->has_lock && store->position >= 0 &&
+			 IBC_ARRAY_APPEND(store->samples, &store->sample_count);
 
-	int error = ibc_store_commit(store);
-
-	if (error == -EBUSY && !sample->after)
-		return false;
-	if (!error)
-		port->entry->record.position = number;
 	ibc_store_apply(store, port, sample);
-	return true;
+	if (!sample->after)
+		port->entry->sample_state = is_queued ? IBC_SAMPLE_QUEUED : IBC_SAMPLE_SETTLED;
+	if (!is_queued)
+		return;
+	store->samples[store->sample_count - 1] = (struct ibc_queued_sample){ port, *sample };
+	port->entry->unwritten++;
+	port->node->entry->unwritten++;
+	store->writes.is_urgent = true;
+}
+
+enum ibc_sample_state ibc_store_sample_state(const struct ibc_port *port)
+{
+	return port->entry->sample_state;
 }
 
 void ibc_store_set_result(struct ibc_store *store, struct ibc_port *port,
@@ -91,10 +97,7 @@ bool ibc_store_baseline_interface(struct ibc_store *store, uint32_t ifindex, ibc
 
 	if (!interface)
 		return false;
-	ibc_ledger_begin(store->ledger, false);
-	ibc_interface_save(interface, store->ledger);
-	ibc_store_commit(store);
 	ibc_text_copy(row.key, sizeof(row.key), interface->link.name);
-	ibc_store_report(store, NULL, &row, NULL);
+	ibc_store_report(store, NULL, &row, "");
 	return true;
 }

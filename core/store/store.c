@@ -1,22 +1,39 @@
 /* The store's life, and what it does around each sweep. */
 #include <stdlib.h>
+#include <time.h>
 
 #include "core/store/internal.h"
 
 /* With the time that writing takes, no checkpoint gets older than 5 minutes. */
 #define CHECKPOINT_INTERVAL (240 * IBC_SECOND)
 
+/* How long samples and resets wait for a ledger that can't be read, and how soon it is tried again.
+ */
+#define READ_GRACE (50 * IBC_MILLISECOND)
+#define FIRST_READ_GRACE (1500 * IBC_MILLISECOND)
+#define READ_RETRY (100 * IBC_MILLISECOND)
+/* A sweep looks up to five times, and no reset holds a lock for a second without storing a sample.
+ */
+#define LOOKS_AT_A_STUCK_LOCK 8
+#define STUCK_LOCK_AGE IBC_SECOND
+#define MOST_STUCK_LOCK_LINES 10
+#define TRIES_AT_SHUTDOWN 3
+
 static void free_node_entry(struct ibc_node_entry *entry)
 {
+	if (entry->unsaved)
+		TAILQ_REMOVE(&entry->store->unsaved_nodes, entry, link);
+	entry->store->logged_locks -= entry->lock_is_logged;
 	free(entry->driver_totals.counters);
 	free(entry);
 }
 
 struct ibc_store *ibc_store_create(const struct ibc_context *context,
 				   struct ibc_inventory *inventory, struct ibc_events *events,
-				   bool read_only)
+				   struct ibc_worker *worker)
 {
 	struct ibc_store *store = malloc(sizeof(*store));
+	ibc_usec now = ibc_now(context->clock);
 
 	if (!store)
 		return NULL;
@@ -24,16 +41,28 @@ struct ibc_store *ibc_store_create(const struct ibc_context *context,
 		.context = context,
 		.inventory = inventory,
 		.events = events,
-		.ledger = ibc_ledger_create(context->options, &context->log, context->clock,
-					    read_only),
-		.checkpoint_at = ibc_now(context->clock) + CHECKPOINT_INTERVAL,
-		.write_at = IBC_NEVER,
-		.checkpoint_position = -1,
+		.sweep_began_at = { IBC_FOREVER, IBC_FOREVER },
+		.reader = ibc_ledger_reader_create(context->options, &context->log, context->clock),
+		.position = -1,
+		.failing_since = IBC_NEVER,
+		.failed_at = IBC_NEVER,
+		.checkpoint_at = now + CHECKPOINT_INTERVAL,
+		.revision = -1,
+		.writes = { .worker = worker,
+			    .next_at = IBC_NEVER,
+			    .checkpoint = -1,
+			    .checkpointed_at = now },
 	};
+	TAILQ_INIT(&store->unsaved_nodes);
 	inventory->free_node_entry = free_node_entry;
-	if (store->ledger)
+	if (worker)
+		store->writes.writer =
+			ibc_ledger_writer_create(context->options, &context->log, context->clock);
+	else if (store->reader)
+		ibc_ledger_reader_use_alone(store->reader);
+	if (store->reader && (!worker || store->writes.writer))
 		return store;
-	free(store);
+	ibc_store_destroy(store);
 	return NULL;
 }
 
@@ -41,9 +70,18 @@ void ibc_store_destroy(struct ibc_store *store)
 {
 	if (!store)
 		return;
-	ibc_ledger_destroy(store->ledger);
-	free(store->ipoib_totals.interfaces);
-	free(store->reset_log);
+	if (store->writes.started != store->writes.ended)
+		store->writes.worker->has_ended(store->writes.worker, true);
+	ibc_store_free_batch(store);
+	/* The writer closes last, as only the last connection folds the journal into the database.
+	 */
+	ibc_ledger_reader_destroy(store->reader);
+	ibc_ledger_writer_destroy(store->writes.writer);
+	ibc_ipoib_totals_free(&store->ipoib_totals);
+	for (size_t i = 0; i < store->log_length; i++)
+		free(store->log[i]);
+	free(store->log);
+	free(store->samples);
 	free(store);
 }
 
@@ -55,87 +93,139 @@ struct ibc_node *ibc_store_find_or_add_node(struct ibc_store *store, const char 
 
 	if (!entry)
 		return node;
+	entry->store = store;
 	entry->set_at = IBC_NEVER;
-	node = ibc_inventory_add(store->inventory, identity, is_local, entry);
+	entry->node = node = ibc_inventory_add(store->inventory, identity, is_local, entry);
 	if (!node)
 		free(entry);
 	return node;
 }
 
-/* In a ledger that is new to us, what we have in memory stands: its reset samples are older. */
-void ibc_store_ensure_open(struct ibc_store *store)
+void ibc_store_sync(struct ibc_store *store)
 {
-	if (!ibc_ledger_ensure_open(store->ledger))
+	store->is_synced = ibc_ledger_check(store->reader) && ibc_store_read_reset_samples(store);
+	if (store->is_synced)
+		ibc_store_read_reset_log(store);
+	else
+		ibc_store_on_failed_read(store);
+	store->sync_at = ibc_store_now(store) + READ_RETRY;
+}
+
+bool ibc_store_should_wait(const struct ibc_store *store)
+{
+	return store->session && ibc_store_now(store) - store->failing_since < READ_GRACE;
+}
+
+/* In a ledger that is new to us the totals in memory stand, as its reset samples may be older. */
+static void follow_session(struct ibc_store *store)
+{
+	const struct ibc_ledger_session *session = ibc_ledger_session(store->writes.writer);
+
+	if (session->number == store->session)
 		return;
-	store->position = ibc_ledger_last_reset_sample(store->ledger);
-	store->checkpoint_position = -1;
+	ibc_ledger_reader_join(store->reader, session);
+	store->session = session->number;
+	store->position = store->revision = store->writes.checkpoint = -1;
+	store->writes.is_pruning = false;
 	ibc_for_each_port(port, store->inventory) {
-		port->entry->restored = port->entry->record.account.started != 0;
-		port->entry->record.position = store->position;
-		port->entry->touched = ++store->mark;
-		port->node->entry->lost_lock = true;
+		struct ibc_port_entry *entry = port->entry;
+
+		if (entry->state != IBC_RECORD_UNLOADED)
+			entry->state = entry->record.account.started ? IBC_RECORD_AHEAD
+								     : IBC_RECORD_UNLOADED;
+		entry->record.position = 0;
+		port->node->entry->has_lock = false;
 	}
-	ibc_store_mark_all_unsaved(store);
-	ibc_store_read_reset_log(store, true);
-}
-
-uint64_t ibc_store_sync(struct ibc_store *store)
-{
-	ibc_store_ensure_open(store);
-	ibc_store_read_reset_samples(store);
-	ibc_store_read_reset_log(store, false);
-	return store->mark;
-}
-
-/*
- * A reset that read a port before our sample ended either still holds its lock, or has stored its
- * samples. So look at the locks first, and sync afterwards.
- */
-void ibc_store_look_for_resets(struct ibc_store *store)
-{
-	bool any_is_locked = ibc_ledger_is_locked(store->ledger, NULL);
-
-	for (size_t n = 0; any_is_locked && n < store->inventory->node_count; n++) {
-		const struct ibc_node *node = store->inventory->nodes[n];
-
-		if (ibc_ledger_is_locked(store->ledger, node->identity))
-			for (size_t i = 0; i < node->port_count; i++)
-				node->ports[i]->entry->touched = ++store->mark;
-	}
+	ibc_store_mark_totals_unsaved(store);
 	ibc_store_sync(store);
 }
 
-bool ibc_store_overlaps_reset(const struct ibc_port *port, uint64_t mark)
+uint64_t ibc_store_mark(const struct ibc_store *store)
 {
-	return port->entry->touched > mark || port->node->entry->locked_for == port;
+	return store->mark;
 }
 
-void ibc_store_begin_sweep(struct ibc_store *store)
+bool ibc_store_any_is_locked(const struct ibc_store *store)
 {
-	store->fresh_since = ibc_now(store->context->clock);
-	/* What a reset read since the last sweep counts as that sweep's. */
-	ibc_for_each_port(port, store->inventory) {
-		port->entry->freshness.by_sweep[0] |= port->entry->freshness.since_sweep;
-		port->entry->freshness.since_sweep = 0;
+	return ibc_ledger_is_locked(store->reader, NULL);
+}
+
+static void report_stuck_lock(struct ibc_store *store, struct ibc_node *node, bool is_stuck)
+{
+	if (is_stuck == node->entry->lock_is_logged ||
+	    (is_stuck && store->logged_locks == MOST_STUCK_LOCK_LINES))
+		return;
+	node->entry->lock_is_logged = is_stuck;
+	store->logged_locks += is_stuck ? 1 : -1;
+	if (!is_stuck) {
+		ibc_log(&store->context->log, IBC_LOG_NOTICE,
+			"%s: the other process's reset has ended, and it has values again",
+			node->view.key);
+		return;
 	}
+	ibc_log(&store->context->log, IBC_LOG_WARNING,
+		"%s has no values, because another process holds its lock for a reset that does "
+		"not end; is that process stopped?%s",
+		node->view.key,
+		store->logged_locks == MOST_STUCK_LOCK_LINES ? " More such nodes are not logged"
+							     : "");
 }
 
-void ibc_store_end_sweep(struct ibc_store *store)
+void ibc_store_look_for_lock(struct ibc_store *store, struct ibc_node *node, bool any_is_locked)
 {
-	ibc_for_each_port(port, store->inventory)
-		ibc_freshness_end_sweep(&port->entry->freshness);
-	for (size_t n = 0; n < store->inventory->node_count; n++) {
-		struct ibc_driver_totals *totals =
-			&store->inventory->nodes[n]->entry->driver_totals;
+	struct ibc_node_entry *entry = node->entry;
 
+	if (!any_is_locked || !ibc_ledger_is_locked(store->reader, node->identity)) {
+		entry->times_locked = 0;
+		report_stuck_lock(store, node, false);
+		return;
+	}
+	for (size_t i = 0; i < node->port_count; i++)
+		node->ports[i]->entry->touched = ++store->mark;
+	if (!entry->times_locked++)
+		entry->locked_since = ibc_store_now(store);
+	if (entry->times_locked >= LOOKS_AT_A_STUCK_LOCK &&
+	    ibc_store_now(store) - entry->locked_since >= STUCK_LOCK_AGE)
+		report_stuck_lock(store, node, true);
+}
+
+bool ibc_store_can_use(struct ibc_store *store, struct ibc_port *port, uint64_t mark)
+{
+	const struct ibc_port_entry *entry = port->entry;
+
+	ibc_store_load(store, port);
+	if ((!store->is_synced || entry->state != IBC_RECORD_IN_STEP) &&
+	    ibc_store_should_wait(store))
+		return false;
+	/* A first total that lacks what the ledger holds is worse than a late one. */
+	if (store->session && !store->is_synced && !entry->record.account.started &&
+	    ibc_store_now(store) - store->failing_since < FIRST_READ_GRACE)
+		return false;
+	return entry->touched <= mark && port->node->entry->resetting != port;
+}
+
+void ibc_store_begin_sweep(struct ibc_store *store, bool is_local)
+{
+	ibc_store_sync(store);
+	store->sweep_began_at[is_local] = ibc_store_now(store);
+}
+
+void ibc_store_end_sweep(struct ibc_store *store, bool is_local)
+{
+	store->sweep_began_at[is_local] = IBC_FOREVER;
+	for (size_t n = 0; n < store->inventory->node_count; n++) {
+		const struct ibc_node *node = store->inventory->nodes[n];
+		struct ibc_driver_totals *totals = &node->entry->driver_totals;
+
+		if (node->view.is_local != is_local)
+			continue;
+		for (size_t i = 0; i < node->port_count; i++)
+			ibc_freshness_end_sweep(&node->ports[i]->entry->freshness);
 		for (size_t i = 0; i < totals->count; i++)
 			ibc_freshness_end_sweep(&totals->counters[i].freshness);
 	}
-	for (size_t i = 0; i < store->ipoib_totals.count; i++)
+	for (size_t i = 0; is_local && i < store->ipoib_totals.count; i++)
 		ibc_freshness_end_sweep(&store->ipoib_totals.interfaces[i].freshness);
-	/* What a restart could not work out again reaches the ledger before anyone has seen it. */
-	store->write_at = IBC_NEVER;
-	ibc_store_step(store);
 }
 
 const struct ibc_driver_totals *ibc_store_driver_totals(const struct ibc_node *node)
@@ -148,9 +238,10 @@ void ibc_store_add_driver_values(struct ibc_store *store, struct ibc_port *port,
 {
 	struct ibc_driver_totals *totals = &port->node->entry->driver_totals;
 
-	ibc_driver_totals_update(totals, store->ledger, port->node->identity, request,
-				 ibc_now(store->context->clock));
-	store->has_unsaved |= totals->unsaved;
+	ibc_driver_totals_update(totals, store->reader, port->node->identity, request,
+				 ibc_store_now(store));
+	if (totals->unsaved)
+		ibc_store_mark_node_unsaved(store, port->node, false);
 }
 
 const struct ibc_ipoib_totals *ibc_store_ipoib_totals(const struct ibc_store *store)
@@ -160,23 +251,80 @@ const struct ibc_ipoib_totals *ibc_store_ipoib_totals(const struct ibc_store *st
 
 void ibc_store_add_interfaces(struct ibc_store *store, const struct ibc_host_request *request)
 {
-	store->has_unsaved |= ibc_ipoib_totals_update(&store->ipoib_totals, store->ledger, request,
-						      ibc_now(store->context->clock));
+	ibc_ipoib_totals_update(&store->ipoib_totals, store->reader, request, ibc_store_now(store));
+}
+
+static void begin_checkpoint(struct ibc_store *store)
+{
+	/* A port that has not answered yet takes in its reset samples, so that they can go. */
+	ibc_for_each_port(port, store->inventory)
+		ibc_store_load(store, port);
+	ibc_store_mark_all_unsaved(store);
+	store->writes.checkpoint = store->position;
 }
 
 ibc_usec ibc_store_step(struct ibc_store *store)
 {
-	ibc_usec now = ibc_now(store->context->clock);
+	ibc_usec now = ibc_store_now(store);
+	uint64_t log_changes = store->log_changes;
 
+	if (ibc_store_collect_batch(store, false)) {
+		/* A row of ours has met one of another process, which is to be shown with it. */
+		if (store->log_changes != log_changes && store->is_synced)
+			ibc_store_read_reset_log(store);
+		follow_session(store);
+	}
+	if (store->session && !store->is_synced && now >= store->sync_at)
+		ibc_store_sync(store);
 	if (now >= store->checkpoint_at) {
-		/* A port that has not answered yet must take in its reset samples before they go.
-		 */
-		ibc_for_each_port(port, store->inventory)
-			ibc_store_load(store, port);
-		ibc_store_mark_all_unsaved(store);
-		store->checkpoint_position = store->position;
+		begin_checkpoint(store);
 		store->checkpoint_at = now + CHECKPOINT_INTERVAL;
 	}
+	return store->checkpoint_at;
+}
+
+ibc_usec ibc_store_write(struct ibc_store *store)
+{
 	ibc_store_report_outside_clear(store);
-	return ibc_store_write_some(store);
+
+	ibc_usec next = ibc_store_start_batch(store);
+
+	return store->session && !store->is_synced ? IBC_MIN(next, store->sync_at) : next;
+}
+
+void ibc_store_save_all(struct ibc_store *store)
+{
+	const struct timespec pause = { .tv_nsec = 1500000 };
+	struct ibc_writes *writes = &store->writes;
+
+	if (!writes->worker)
+		return;
+	if (ibc_store_collect_batch(store, true))
+		follow_session(store);
+	ibc_store_sync(store);
+	ibc_store_report_outside_clear(store);
+	ibc_store_mark_all_unsaved(store);
+	writes->checkpoint = -1;
+	writes->is_pruning = false;
+	writes->failures = 0;
+	/* A short run may not have got to every port that a crash before it concerns. */
+	writes->is_last = store->is_synced &&
+			  (!ibc_ledger_follows_crash(store->reader) || writes->has_checkpointed);
+	ibc_for_each_port(port, store->inventory)
+		writes->is_last &= port->entry->state == IBC_RECORD_IN_STEP ||
+				   !port->entry->record.account.started;
+
+	for (unsigned int sessions = 0; store->session && writes->failures < TRIES_AT_SHUTDOWN &&
+					sessions < TRIES_AT_SHUTDOWN;) {
+		uint64_t session = store->session;
+
+		writes->is_urgent = true;
+		ibc_store_start_batch(store);
+		if (!ibc_store_collect_batch(store, true))
+			return;
+		follow_session(store);
+		sessions += store->session != session;
+		/* Another writer tries every millisecond. */
+		nanosleep(&pause, NULL);
+	}
 }

@@ -3,10 +3,12 @@
  *
  * Samples must reach a record in the order that they were taken, the other front end's reset
  * samples among them. So a reset holds its node's lock, and a sweep drops what a reset overlapped.
+ * Nothing here waits: writes go to a worker in batches, and are tried again until they succeed.
  */
 #ifndef IBC_STORE_STORE_H
 #define IBC_STORE_STORE_H
 
+#include "core/base/worker.h"
 #include "core/events/events.h"
 #include "core/inventory/inventory.h"
 #include "core/store/driver_totals.h"
@@ -14,13 +16,22 @@
 
 struct ibc_store;
 
-/* NULL if out of memory. */
+/* NULL if out of memory. Without a @worker it only reads the ledger. */
 struct ibc_store *ibc_store_create(const struct ibc_context *context,
 				   struct ibc_inventory *inventory, struct ibc_events *events,
-				   bool read_only);
+				   struct ibc_worker *worker);
 void ibc_store_destroy(struct ibc_store *store);
-/* Writes a little of what is unsaved. Returns when to call it again. */
+/* Both return when to call them again, unless the worker wakes us. The first takes a batch back. */
 ibc_usec ibc_store_step(struct ibc_store *store);
+ibc_usec ibc_store_write(struct ibc_store *store);
+/* True until the first try to open the ledger has ended. */
+bool ibc_store_is_opening(const struct ibc_store *store);
+/* False while a batch points to ports, which must not be freed then. */
+bool ibc_store_is_idle(const struct ibc_store *store);
+/* Hurries the next batch. Once it has been tried, ibc_store_has_tried() is true of the result. */
+uint64_t ibc_store_write_soon(struct ibc_store *store);
+bool ibc_store_has_tried(const struct ibc_store *store, uint64_t batch);
+/* For shutting down: this one does wait. */
 void ibc_store_save_all(struct ibc_store *store);
 
 /* Both return NULL if out of memory. A new port is hidden; its node's type must be set first. */
@@ -36,20 +47,30 @@ const struct ibc_port_record *ibc_store_load(struct ibc_store *store, struct ibc
 const struct ibc_freshness *ibc_store_freshness(const struct ibc_port *port);
 const struct ibc_driver_totals *ibc_store_driver_totals(const struct ibc_node *node);
 const struct ibc_ipoib_totals *ibc_store_ipoib_totals(const struct ibc_store *store);
-const struct ibc_reset_log_row *ibc_store_reset_log(const struct ibc_store *store, size_t *count);
+size_t ibc_store_log_length(const struct ibc_store *store);
+/* By id. */
+const struct ibc_reset_log_row *ibc_store_log_row(const struct ibc_store *store, size_t index);
 /* Rises whenever the log of resets changes. */
 uint64_t ibc_store_log_changes(const struct ibc_store *store);
 
 /* For sweeps. */
 
-void ibc_store_begin_sweep(struct ibc_store *store);
-void ibc_store_end_sweep(struct ibc_store *store);
-/* Takes in what the other front end has written. Returns a mark for the reads that follow. */
-uint64_t ibc_store_sync(struct ibc_store *store);
-/* Call after reading, and before ibc_store_overlaps_reset(). */
-void ibc_store_look_for_resets(struct ibc_store *store);
-/* True if a reset has touched @port since @mark, so that its sample can't be used. */
-bool ibc_store_overlaps_reset(const struct ibc_port *port, uint64_t mark);
+/* Local ports, with driver counters and interfaces, are swept apart from remote ones. */
+void ibc_store_begin_sweep(struct ibc_store *store, bool is_local);
+void ibc_store_end_sweep(struct ibc_store *store, bool is_local);
+/* Takes in what the other front end has written. */
+void ibc_store_sync(struct ibc_store *store);
+
+/*
+ * Take a mark before reading a port. Afterwards call ibc_store_look_for_lock() for its node, then
+ * ibc_store_sync(), then ibc_store_can_use(). A reset that overlapped the read either still holds
+ * its lock or has stored its samples, so in that order none is missed.
+ */
+uint64_t ibc_store_mark(const struct ibc_store *store);
+bool ibc_store_any_is_locked(const struct ibc_store *store);
+void ibc_store_look_for_lock(struct ibc_store *store, struct ibc_node *node, bool any_is_locked);
+/* If not, the port is to be read again after a pause. */
+bool ibc_store_can_use(struct ibc_store *store, struct ibc_port *port, uint64_t mark);
 
 /* Returns the counters that rose. */
 ibc_counter_set ibc_store_add_sample(struct ibc_store *store, struct ibc_port *port,
@@ -63,19 +84,24 @@ void ibc_store_add_interfaces(struct ibc_store *store, const struct ibc_host_req
 
 /* For resets. */
 
-/* Takes the lock of the port's node, and syncs. False if any reset has it. */
+/* Takes the lock of the port's node, and syncs. False if it is to be tried again shortly. */
 bool ibc_store_lock(struct ibc_store *store, struct ibc_port *port);
 void ibc_store_unlock(struct ibc_store *store, struct ibc_port *port);
 /* When either front end last sent a Set to @node. */
 ibc_usec ibc_store_last_set(const struct ibc_node *node);
 void ibc_store_mark_set(struct ibc_node *node, ibc_usec at);
-/*
- * Stores and accounts for what our own reset read, with @row if that is not NULL. False, and
- * nothing is done, if it was read before the Set and another writer keeps it out of the ledger.
- */
-bool ibc_store_add_reset_sample(struct ibc_store *store, struct ibc_port *port,
-				const struct ibc_reset_sample *sample,
-				struct ibc_reset_log_row *row);
+/* Accounts for what our own reset read, and queues it for the ledger. */
+void ibc_store_add_reset_sample(struct ibc_store *store, struct ibc_port *port,
+				const struct ibc_reset_sample *sample);
+
+enum ibc_sample_state {
+	IBC_SAMPLE_SETTLED, /* it is written, or the ledger can't be used */
+	IBC_SAMPLE_QUEUED,
+	IBC_SAMPLE_REFUSED /* another process holds the database */
+};
+
+/* Of the port's last sample from before a Set. */
+enum ibc_sample_state ibc_store_sample_state(const struct ibc_port *port);
 
 /* How a reset that someone asked for has ended. */
 struct ibc_reset_result {
@@ -95,7 +121,8 @@ bool ibc_store_baseline_interface(struct ibc_store *store, uint32_t ifindex, ibc
 /* Adds @row to the log of resets, or rewrites it there. */
 void ibc_store_save_row(struct ibc_store *store, struct ibc_node *node,
 			struct ibc_reset_log_row *row);
-/* The same for a reset that has ended, which also gets a log line and an event. */
+/* The same for a reset that has ended, which also gets an event and, unless @why is NULL, a log
+ * line. */
 void ibc_store_report(struct ibc_store *store, struct ibc_node *node, struct ibc_reset_log_row *row,
 		      const char *why);
 

@@ -103,7 +103,7 @@ static bool send_probe(struct ibc_prober *prober, struct ibc_pma *pma)
 	probe->request = (struct ibc_mad_request){
 		.priority = IBC_MAD_BACKGROUND,
 		.tries = 1,
-		.timeout = IBC_MAD_TIMEOUT,
+		.timeout = prober->context->options->mad_timeout,
 		.done = on_answer,
 	};
 	ibc_perfmgt_get_counters(probe->request.mad, IBC_PORT_COUNTERS, port_to_probe(pma));

@@ -41,7 +41,7 @@ def test_the_window_is_filled_and_never_exceeded(lab, options, window, per_node)
     assert max(map(most_in_flight, by_node.values())) == per_node
 
 
-def test_a_steady_sweep_asks_each_port_twice_and_nothing_else(lab):
+def test_a_steady_sweep_asks_each_port_twice_and_each_switch_for_its_guid(lab):
     fabric = Fabric(lab)
     agent = fabric.start_agent()
     agent.settle()
@@ -50,8 +50,10 @@ def test_a_steady_sweep_asks_each_port_twice_and_nothing_else(lab):
     asked = collections.Counter((r.lid, r.port, r.attribute) for r in fabric.hook.requests(None))
 
     attributes = {Attribute.PORT_COUNTERS, Attribute.PORT_COUNTERS_EXTENDED}
-    assert {attribute for _, _, attribute in asked} == attributes
-    assert len(asked) == 2 * fabric.snmpd.number("ibcPortCount.0")
+    others = {(lid, attribute) for lid, _, attribute in asked if attribute not in attributes}
+    switches = [name for name in fabric.nodes if name.startswith(("leaf", "spine"))]
+    assert others == {(fabric.sim.lid(name), Attribute.NODE_INFO) for name in switches}
+    assert len(asked) == 2 * fabric.snmpd.number("ibcPortCount.0") + len(switches)
     assert max(asked.values()) - min(asked.values()) <= 2
 
 

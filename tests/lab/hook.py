@@ -23,6 +23,7 @@ class Method(enum.IntEnum):
 
 class Attribute(enum.IntEnum):
     CLASS_PORT_INFO = 0x01
+    NODE_INFO = 0x11
     PORT_COUNTERS = 0x12
     PORT_COUNTERS_EXTENDED = 0x1D
 

@@ -103,7 +103,7 @@ START_TEST(a_reset_overtakes_a_slow_sweep_and_spoils_none_of_its_samples)
 
 	rig_option(AGENT, "MaxInFlight", "2");
 	start_both();
-	rig.wire->delay = 50 * IBC_MILLISECOND;
+	rig.wire->delay = 40 * IBC_MILLISECOND;
 	for (size_t number = 1; number <= SUBNET_SWITCH_PORTS; number++) {
 		uint64_t sweeps = rig_snapshot(AGENT)->sweeps;
 

@@ -51,7 +51,11 @@ START_TEST(capabilities_are_asked_once_and_a_steady_sweep_costs_a_query_a_port)
 		mock_sent(rig.wire, .node = subnet.spine, .attribute = MOCK_CLASS_PORT_INFO), 1);
 	rig_forget();
 	rig_sweeps(AGENT, 10);
-	ck_assert_uint_eq(rig.wire->log_count, 10 * (SUBNET_PORTS + SUBNET_SWITCH_PORTS));
+	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_PMA),
+			  10 * (SUBNET_PORTS + SUBNET_SWITCH_PORTS));
+	/* And one check of the GUID for each switch. */
+	ck_assert_uint_eq(rig.wire->log_count - mock_sent(rig.wire, .class = MOCK_PMA),
+			  10 * (1 + SUBNET_LEAVES));
 	ck_assert_uint_eq(AGENT->line_count, 0);
 }
 END_TEST
@@ -141,7 +145,7 @@ START_TEST(a_switch_with_a_mute_port_returns_from_a_silence)
 	struct mock_node *node = subnet.leaves[2];
 
 	mock_inject(rig.wire, .match = { .node = node, .class = MOCK_PMA },
-		    .effect = MOCK_LOSE_REQUEST, .times = 3);
+		    .effect = MOCK_LOSE_REQUEST, .times = 5);
 	mock_inject(rig.wire, .match = { .node = node, .class = MOCK_PMA, .port = (uint32_t)_i },
 		    .effect = MOCK_LOSE_REQUEST);
 	rig_start(AGENT);
@@ -234,7 +238,8 @@ START_TEST(the_checks_of_guids_come_in_no_burst)
 	rig_forget();
 	rig_sweep(AGENT);
 	subnet_expect_exact(AGENT);
-	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_SMP), core->port_count - 1);
+	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_SMP),
+			  1 + SUBNET_LEAVES + core->port_count);
 	ck_assert_int_ge(mock_nth(rig.wire, 16, .class = MOCK_SMP)->at -
 				 mock_nth(rig.wire, 0, .class = MOCK_SMP)->at,
 			 rig.wire->delay);
@@ -378,7 +383,7 @@ START_TEST(each_subnet_is_read_once_though_their_lids_are_the_same)
 	rig_sweep(AGENT);
 	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, _i ? 6 : SUBNET_PORTS + 5);
 	ck_assert_uint_eq(fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
-	ck_assert_uint_eq(rig.wire->log_count, fresh_ports(AGENT));
+	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_PMA), fresh_ports(AGENT));
 	subnet_expect_exact(AGENT);
 }
 END_TEST

@@ -2,47 +2,16 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/unit/support/rig.h"
+#include "tests/unit/support/ledger_rig.h"
 
-static const char *path_of(const char *name)
-{
-	static char path[2 * RIG_PATH_SIZE];
-
-	ibc_text_format(path, sizeof(path), "%s/%s", rig.folder, name);
-	return path;
-}
-
-static sqlite3 *open_ledger(void)
-{
-	sqlite3 *database;
-
-	ck_assert_int_eq(sqlite3_open(path_of("ledger.db"), &database), SQLITE_OK);
-	return database;
-}
-
-/* Runs @sql, and returns the first value of its result. */
-static int query(sqlite3 *database, const char *sql)
-{
-	sqlite3_stmt *statement;
-
-	ck_assert_int_eq(sqlite3_prepare_v2(database, sql, -1, &statement, NULL), SQLITE_OK);
-
-	int value = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
-
-	ck_assert_int_eq(sqlite3_finalize(statement), SQLITE_OK);
-	return value;
-}
-
-/* Of the file's bytes; 0 if it is missing or empty. */
 static uint64_t digest(const char *name)
 {
-	FILE *file = fopen(path_of(name), "rb");
+	FILE *file = fopen(ledger_path(name), "rb");
 	uint64_t sum = 0;
 
 	for (int byte; file && (byte = getc(file)) != EOF;)
@@ -66,7 +35,7 @@ static unsigned int files_with_digest(uint64_t wanted)
 
 static void overwrite(const char *name, off_t from, size_t length)
 {
-	int file = open(path_of(name), O_WRONLY | O_CREAT, 0600);
+	int file = open(ledger_path(name), O_WRONLY | O_CREAT, 0600);
 
 	ck_assert_int_ge(file, 0);
 	for (off_t at = from; at < from + (off_t)length; at += 8)
@@ -136,16 +105,16 @@ START_TEST(samples_are_not_written)
 	rig_start(AGENT);
 	rig_sweep(AGENT);
 
-	sqlite3 *database = open_ledger();
-	int version = query(database, "PRAGMA data_version");
+	sqlite3 *database = ledger_open();
+	int version = ledger_query(database, "PRAGMA data_version");
 
 	for (int i = 0; i < 20; i++) {
 		rig_fill(rig.port);
 		rig_sweep(AGENT);
 	}
-	ck_assert_int_eq(query(database, "PRAGMA data_version"), version);
+	ck_assert_int_eq(ledger_query(database, "PRAGMA data_version"), version);
 	rig_stop(AGENT);
-	ck_assert_int_ne(query(database, "PRAGMA data_version"), version);
+	ck_assert_int_ne(ledger_query(database, "PRAGMA data_version"), version);
 	sqlite3_close(database);
 }
 END_TEST
@@ -197,13 +166,13 @@ static void expect_life_with_one_warning(void)
 START_TEST(a_folder_that_cannot_be_used_leaves_reading_alive_until_it_can)
 {
 	overwrite("state", 0, 8);
-	rig_option(AGENT, "StateDir", path_of("state/ibcounters"));
+	rig_option(AGENT, "StateDir", ledger_path("state/ibcounters"));
 	rig_start(AGENT);
 	expect_life_with_one_warning();
 
-	ck_assert_int_eq(unlink(path_of("state")), 0);
-	ck_assert_int_eq(mkdir(path_of("state"), 0700), 0);
-	ck_assert_int_eq(mkdir(path_of("state/ibcounters"), 0700), 0);
+	ck_assert_int_eq(unlink(ledger_path("state")), 0);
+	ck_assert_int_eq(mkdir(ledger_path("state"), 0700), 0);
+	ck_assert_int_eq(mkdir(ledger_path("state/ibcounters"), 0700), 0);
 	rig_forget();
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
 	ck_assert_uint_eq(AGENT->line_count, 1);
@@ -272,7 +241,7 @@ START_TEST(a_corrupt_ledger_is_set_aside)
 	rig_fill(rig.port);
 	rig_start(AGENT);
 	rig_stop(AGENT);
-	ck_assert_int_eq(stat(path_of("ledger.db"), &status), 0);
+	ck_assert_int_eq(stat(ledger_path("ledger.db"), &status), 0);
 	overwrite("ledger.db", from, (size_t)(status.st_size - from));
 
 	uint64_t corrupt = digest("ledger.db");
@@ -293,10 +262,10 @@ START_TEST(a_ledger_from_a_newer_version_is_left_untouched)
 	rig_start(AGENT);
 	rig_stop(AGENT);
 
-	sqlite3 *database = open_ledger();
+	sqlite3 *database = ledger_open();
 
-	ck_assert_int_gt(query(database, "PRAGMA user_version"), 0);
-	query(database, "PRAGMA user_version = 999");
+	ck_assert_int_gt(ledger_query(database, "PRAGMA user_version"), 0);
+	ledger_query(database, "PRAGMA user_version = 999");
 	sqlite3_close(database);
 
 	uint64_t before = digest("ledger.db");
@@ -315,9 +284,9 @@ START_TEST(a_ledger_that_another_program_locks_stalls_no_reading)
 	rig_start(AGENT);
 	rig_start(PLUGIN);
 
-	sqlite3 *database = open_ledger();
+	sqlite3 *database = ledger_open();
 
-	query(database, "BEGIN IMMEDIATE");
+	ledger_query(database, "BEGIN IMMEDIATE");
 	rig_fill(rig.port);
 	rig_sweep(AGENT);
 	expect_exact(AGENT, rig.port);
@@ -342,7 +311,7 @@ START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
 	mock_count(rig.port, SYMBOLS, 100);
 	rig_start(PLUGIN);
 	if (!in_mid_reset)
-		ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
+		ck_assert_int_eq(unlink(ledger_path("ledger.lock")), 0);
 	rig_start(AGENT);
 
 	/* The plugin samples after the reset has read, and before it has left its note. */
@@ -351,7 +320,7 @@ START_TEST(a_lock_file_that_is_removed_makes_no_total_too_high)
 	rig_begin_resets(AGENT, &reset, 1);
 	rig_run(10 * IBC_MILLISECOND);
 	if (in_mid_reset)
-		ck_assert_int_eq(unlink(path_of("ledger.lock")), 0);
+		ck_assert_int_eq(unlink(ledger_path("ledger.lock")), 0);
 	ibc_collector_sweep(AGENT->collector);
 	mock_count(rig.port, SYMBOLS, 5);
 	rig_sweep_now(PLUGIN);

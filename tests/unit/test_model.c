@@ -2,10 +2,13 @@
  * Two front ends and random hardware, judged by support/oracle.h. Each seed is one run on a new
  * rig. IBC_MODEL_STEPS sets the length in all and IBC_MODEL_SEED the first seed.
  */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tests/unit/support/ledger_rig.h"
 #include "tests/unit/support/oracle.h"
+#include "tests/unit/support/subnet.h"
 
 #define STEPS_A_SEED 1000
 #define QUICK_STEPS 20000
@@ -22,6 +25,9 @@ static struct mock_port *ports[ORACLE_PORTS];
 static unsigned short random_state[3];
 static unsigned int step;
 static bool auto_clear;
+static struct mock_node *decoy;
+static bool lids_have_moved; /* since the last audit */
+static ibc_usec ledger_fails_from;
 
 static struct {
 	struct ibc_reset request;
@@ -203,6 +209,103 @@ static void spoil_some_datagrams(void)
 	reset.disturbed = true;
 }
 
+static void add_lasting_fault(struct mock_fault fault)
+{
+	if (rig.wire->faults[2].effect)
+		mock_heal(rig.wire);
+	mock_add_fault(rig.wire, &fault);
+	reset.disturbed = true;
+}
+
+static void lose_a_share(void)
+{
+	add_lasting_fault(
+		(struct mock_fault){ .effect = below(2) ? MOCK_LOSE_REQUEST : MOCK_LOSE_REPLY,
+				     .percent = below(2) ? 5 : 30 });
+}
+
+static void slow_a_node_down(void)
+{
+	add_lasting_fault((struct mock_fault){ .match.node = any_port()->node,
+					       .effect = MOCK_DELAY,
+					       .delay = (20 + below(150)) * IBC_MILLISECOND });
+}
+
+static void count_a_burst(void)
+{
+	struct mock_port *port = any_port();
+
+	ibc_for_each_counter(counter, IBC_TRAFFIC_COUNTERS)
+		oracle_count(port, counter, (uint64_t)below(1000) << below(21));
+}
+
+/* Wherever it is in its work; the other front end goes on, or stands still too. */
+static void stall(void)
+{
+	struct front_end *stalled = any_front_end();
+	ibc_usec span = (1 + below(3000)) * IBC_MILLISECOND;
+
+	stalled->is_frozen = true;
+	if (below(2))
+		rig_run(span);
+	else
+		rig.clock.now += span;
+	stalled->is_frozen = false;
+	reset.disturbed = true;
+}
+
+/* Nothing can catch an exchange between a check and its Set unless time has passed, too. */
+static void stall_while_lids_move(void)
+{
+	if (lids_have_moved)
+		return;
+	lids_have_moved = reset.disturbed = true;
+	rig.clock.now += (601 + below(3000)) * IBC_MILLISECOND;
+	subnet_swap_lids(ports[REMOTE]->node, decoy);
+}
+
+static void plug_the_switch(bool is_plugged)
+{
+	struct mock_port *far_end = ports[REMOTE];
+
+	rig.port->peer = is_plugged ? far_end : NULL;
+	far_end->peer = is_plugged ? rig.port : NULL;
+}
+
+static void let_ports_come_and_go(void)
+{
+	if (below(2))
+		plug_the_switch(!rig.port->peer);
+	else
+		ports[NO_PMA]->node->device[0] ^= 'o';
+	reset.disturbed = true;
+}
+
+static void step_the_wall_clock(void)
+{
+	static const ibc_usec steps[] = { IBC_SECOND, 3600 * IBC_SECOND, 500 * 86400 * IBC_SECOND };
+	ibc_usec step_by = pick(steps);
+
+	rig.clock.booted_at += below(2) ? step_by : -step_by;
+}
+
+/* One call at a time: a fault that lasts does cost counts, and has tests of its own. */
+static void fail_a_ledger_call(void)
+{
+	if (!ledger_failures_left() && rig.clock.now >= ledger_fails_from)
+		ledger_fail(below(2) ? below(10) : below(100), 1);
+	reset.disturbed = true;
+}
+
+static void slow_the_disk_down(void)
+{
+	struct mock_worker *worker = &any_front_end()->worker;
+
+	worker->delay = below(2) ? 0 : below(2) ? below(2000) : below(300) * IBC_MILLISECOND;
+	worker->runs_at_start = below(2);
+	reset.disturbed = true;
+}
+
 static void flip_the_link(void)
 {
 	rig.port->state = rig.port->state == IBC_STATE_ACTIVE && !below(2) ? IBC_STATE_INIT
@@ -244,10 +347,13 @@ static void audit(void)
 {
 	mock_heal(rig.wire);
 	rig.port->state = IBC_STATE_ACTIVE;
+	plug_the_switch(true);
+	ports[NO_PMA]->node->device[0] = 'o';
 	for_each_front_end(front_end)
 		start(front_end);
 	for_each_front_end(front_end)
 		oracle_audit(front_end);
+	lids_have_moved = false;
 }
 
 #define ACTION(function, weight)                                                                   \
@@ -270,6 +376,15 @@ static const struct action {
 	ACTION(begin_a_job, 8),
 	ACTION(clear_from_outside, 20),
 	ACTION(spoil_some_datagrams, 20),
+	ACTION(lose_a_share, 4),
+	ACTION(slow_a_node_down, 4),
+	ACTION(count_a_burst, 20),
+	ACTION(stall, 20),
+	ACTION(stall_while_lids_move, 15),
+	ACTION(let_ports_come_and_go, 7),
+	ACTION(step_the_wall_clock, 5),
+	ACTION(fail_a_ledger_call, 40),
+	ACTION(slow_the_disk_down, 8),
 	ACTION(flip_the_link, 7),
 	ACTION(stop_or_crash, 15),
 	ACTION(start_either, 40),
@@ -300,8 +415,9 @@ static void choose_a_profile(struct mock_node *node)
 		node->profile.linked = IBC_ALL_COUNTERS;
 }
 
-static void build_the_hardware(void)
+static void build_the_hardware(unsigned int seed)
 {
+	struct mock_node *healthy = mock_add_local(rig.fabric, "mlx5_1", 0x300, 1);
 	struct mock_node *no_pma = mock_add_local(rig.fabric, "opa0", 0x200, 1);
 	struct mock_node *remote = rig_add_switch(rig.port, 2);
 
@@ -315,6 +431,12 @@ static void build_the_hardware(void)
 	no_pma->sysfs.pma = IBC_PMA_NONE;
 	no_pma->sysfs.link_layer = IBC_LINK_OMNI_PATH;
 	ports[NO_PMA]->wraps = IBC_BIT(WRAPPING);
+	decoy = rig_add_switch(&remote->port[2], 2);
+	/* The healthy ones have a subnet of their own, which no fault strikes. */
+	rig.wire->spared = &healthy->port[1];
+	rig_fill(&healthy->port[1]);
+	oracle_watch(ports, seed, &step);
+	oracle_watch_bystanders(decoy, healthy, rig_add_switch(&healthy->port[1], 4));
 }
 
 START_TEST(totals_stay_within_their_promises)
@@ -324,12 +446,20 @@ START_TEST(totals_stay_within_their_promises)
 	random_state[2] = (unsigned short)(_i >> 16);
 	step = 0;
 	reset.port = NULL;
-	build_the_hardware();
-	oracle_watch(ports, (unsigned int)_i, &step);
+	lids_have_moved = false;
+	ledger_fails_from = 0;
+	ledger_make_fallible();
+	build_the_hardware((unsigned int)_i);
 	auto_clear = !below(3);
 	rig_option(AGENT, "AllowReset", "fabric");
 	for_each_front_end(front_end) {
+		char pattern[2 * IBC_KEY_SIZE];
+
+		ibc_text_format(pattern, sizeof(pattern), "/^0x%016" PRIx64 ":/", decoy->guid);
+		rig_option(front_end, "Port", pattern);
+		rig_option(front_end, "IgnoreSelected", "true");
 		rig_option(front_end, "Fabric", "switches");
+		rig_option(front_end, "DiscoveryInterval", "30");
 		rig_option(front_end, "AutoClear", auto_clear ? "fabric" : "none");
 		rig_start(front_end);
 	}
@@ -340,7 +470,12 @@ START_TEST(totals_stay_within_their_promises)
 
 		if (getenv("IBC_TEST_LOG"))
 			fprintf(stderr, "step %u: %s\n", step, action->name);
+
+		bool was_to_fail = ledger_failures_left();
+
 		action->run();
+		if (was_to_fail)
+			ledger_fails_from = rig.clock.now + 2 * IBC_SECOND;
 		notice_the_end_of_the_reset();
 	}
 	audit();

@@ -127,10 +127,11 @@ static const struct {
 	{ "ibcJobBaselineOnly.0", "INTEGER: true(1)" },
 	{ "ibcJobPorts.0", "Gauge32: 9" },
 	{ "ibcJobPortsDone.0", "Gauge32: 8" },
-	{ "ibcJobPortsFailed.0", "Gauge32: 1" },
+	{ "ibcJobPortsFailed.0", "Gauge32: 2" },
 	{ "ibcJobStartTime.0", "7000" },
 	{ "ibcJobEndTime.0", "7100" },
 	{ "ibcJobLastFailure.0", "STRING: leaf1:17 timed out" },
+	{ "ibcJobPortsDown.0", "Gauge32: 1" },
 };
 
 #define EXPECTED_COUNT IBC_ARRAY_SIZE(expected)

@@ -8,6 +8,7 @@ void discovery_rig_open(struct discovery_rig *rig)
 {
 	*rig = (struct discovery_rig){ .setup = { .window = 64,
 						  .per_node = 2,
+						  .timeout = 200 * IBC_MILLISECOND,
 						  .max_nodes = IBC_MAX_NODES,
 						  .max_ports = IBC_MAX_PORTS } };
 	fake_clock_init(&rig->clock);

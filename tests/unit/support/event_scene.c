@@ -65,7 +65,7 @@ void scene_observe(struct scene *scene)
 		if (!scene->absent[i])
 			snapshot.ports[snapshot.port_count++] = *port;
 	}
-	ibc_events_observe(scene->events, &snapshot, scene->now);
+	ibc_events_observe(scene->events, &snapshot, IBC_SWEEP_WHOLE, scene->now);
 	free(snapshot.ports);
 }
 

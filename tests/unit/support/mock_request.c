@@ -56,7 +56,10 @@ struct mock_fault mock_draw_fault(struct mock_wire *wire, const struct mock_requ
 	     fault++) {
 		struct mock_fault drawn = *fault;
 
-		if (fault->effect == MOCK_NO_FAULT || !matches(&fault->match, request))
+		if (fault->effect == MOCK_NO_FAULT || !matches(&fault->match, request) ||
+		    request->from == wire->spared)
+			continue;
+		if (fault->percent && (unsigned int)rand_r(&wire->seed) % 100 >= fault->percent)
 			continue;
 		if (fault->skip) {
 			fault->skip--;

@@ -53,8 +53,9 @@ enum mock_effect {
 struct mock_fault {
 	struct mock_match match;
 	enum mock_effect effect;
-	unsigned int skip;  /* matching requests to let pass first */
-	unsigned int times; /* 0: until mock_heal() */
+	unsigned int skip;    /* matching requests to let pass first */
+	unsigned int times;   /* 0: until mock_heal() */
+	unsigned int percent; /* if not 0, it strikes only this share of them, at random */
 	uint16_t status;
 	ibc_usec delay;
 };
@@ -66,6 +67,8 @@ struct mock_wire {
 	struct mock_fabric *fabric;
 	ibc_usec delay; /* of a round trip */
 	struct mock_fault faults[MOCK_MAX_FAULTS];
+	const struct mock_port *spared; /* no fault strikes what is sent from here */
+	unsigned int seed;
 
 	/* Either may be NULL. The first runs just before an agent sees @request. */
 	void (*serving)(void *context, const struct mock_request *request);

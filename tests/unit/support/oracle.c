@@ -9,6 +9,10 @@ enum {
 	VPORT = MOCK_FORMS
 };
 
+#define RECENT_READS 128
+/* With the default MadTimeout. */
+#define SET_WINDOW (600 * IBC_MILLISECOND)
+
 /* One counter of one port for one front end, in the units of the wire. */
 struct tab {
 	uint64_t total;		/* in the last snapshot, scaled */
@@ -27,6 +31,11 @@ struct tab {
 
 struct watch {
 	struct tab tabs[IBC_COUNTER_COUNT];
+	struct {
+		ibc_usec at;
+		uint64_t truth[IBC_COUNTER_COUNT];
+	} reads[RECENT_READS];
+	size_t read_count;
 	enum ibc_source source;
 	unsigned int ways_read; /* since a reset confirmed the node; later reads are a sweep's */
 	ibc_usec round_ends_by;
@@ -37,8 +46,11 @@ struct watch {
 
 static struct {
 	struct mock_port *ports[ORACLE_PORTS];
-	struct watch watches[2][ORACLE_PORTS];
-	const struct front_end *setter; /* who is clearing; NULL for an outsider */
+	struct watch watches[2][ORACLE_PORTS + 1]; /* the last is for all other ports */
+	const struct front_end *setter;		   /* who is clearing; NULL for an outsider */
+	ibc_usec set_sent_at;
+	const struct mock_node *decoy;
+	const struct mock_node *healthy[2];
 	struct oracle_score score;
 	unsigned int seed;
 	const unsigned int *step;
@@ -48,7 +60,7 @@ static struct watch *watch_of(const struct front_end *front_end, const struct mo
 {
 	size_t index = 0;
 
-	while (index < ORACLE_PORTS - 1 && oracle.ports[index] != port)
+	while (index < ORACLE_PORTS && oracle.ports[index] != port)
 		index++;
 	return &oracle.watches[front_end - rig.front_ends][index];
 }
@@ -81,7 +93,10 @@ static void note_read(const struct front_end *front_end, const struct mock_port 
 		      unsigned int way)
 {
 	struct watch *watch = watch_of(front_end, port);
+	size_t index = watch->read_count++ % RECENT_READS;
 
+	watch->reads[index].at = rig.clock.now;
+	memcpy(watch->reads[index].truth, port->truth, sizeof(port->truth));
 	if (watch->ways_read & IBC_BIT(way))
 		return;
 	watch->ways_read |= IBC_BIT(way);
@@ -111,6 +126,10 @@ static void follow_round(struct watch *watch, const struct mock_request *request
 static void on_request(void *context, const struct mock_request *request)
 {
 	oracle.setter = IBC_CONTAINER_OF(request->transport, struct front_end, transport);
+	oracle.set_sent_at = request->at;
+	if (request->method == MOCK_SET && request->node == oracle.decoy)
+		convict(oracle.setter, &request->node->port[request->port], SYMBOLS,
+			"a Set reached the wrong node", request->to.lid, 0);
 	for (size_t i = 0; i < ORACLE_PORTS; i++)
 		if (request->node == oracle.ports[i]->node)
 			follow_round(watch_of(oracle.setter, oracle.ports[i]), request);
@@ -118,6 +137,24 @@ static void on_request(void *context, const struct mock_request *request)
 	    request->attribute != MOCK_CLASS_PORT_INFO)
 		note_read(oracle.setter, &request->node->port[request->port],
 			  request->attribute == MOCK_PORT_COUNTERS ? MOCK_NARROW : MOCK_WIDE);
+}
+
+/* The truth when the reset that is now clearing read the port. */
+static uint64_t truth_at_read(const struct mock_port *port, enum ibc_counter counter,
+			      unsigned int way)
+{
+	const struct front_end *setter = oracle.setter;
+	const struct watch *watch = watch_of(setter, port);
+	uint64_t truth = watch->tabs[counter].read[way];
+
+	if (setter->collector && setter->options.auto_clear == IBC_SCOPE_NONE &&
+	    rig_snapshot(setter)->job.state != IBC_JOB_ACTIVE)
+		return truth;
+	/* On the wire a job's read looks like a sweep's, so it may be any that is young enough. */
+	for (size_t i = 0; i < IBC_MIN(watch->read_count, RECENT_READS); i++)
+		if (watch->reads[i].at >= oracle.set_sent_at - SET_WINDOW)
+			truth = IBC_MIN(truth, watch->reads[i].truth[counter]);
+	return truth;
 }
 
 static void on_clear(const struct mock_port *port, enum mock_form form, enum ibc_counter counter)
@@ -132,9 +169,7 @@ static void on_clear(const struct mock_port *port, enum mock_form form, enum ibc
 		if (form_read(front_end, port, counter) != form)
 			continue;
 
-		uint64_t known = oracle.setter
-					 ? watch_of(oracle.setter, port)->tabs[counter].read[way]
-					 : tab->seen;
+		uint64_t known = oracle.setter ? truth_at_read(port, counter, way) : tab->seen;
 		uint64_t unseen = port->truth[counter] - known;
 		uint64_t lost = port->wraps & IBC_BIT(counter) ? unseen : IBC_MIN(value, unseen);
 
@@ -262,12 +297,46 @@ void oracle_watch(struct mock_port *const ports[ORACLE_PORTS], unsigned int seed
 	}
 }
 
+void oracle_watch_bystanders(const struct mock_node *decoy, const struct mock_node *healthy_adapter,
+			     const struct mock_node *healthy_switch)
+{
+	oracle.decoy = decoy;
+	oracle.healthy[0] = healthy_adapter;
+	oracle.healthy[1] = healthy_switch;
+}
+
 static ibc_counter_set sampled_since(const struct front_end *front_end,
 				     const struct mock_port *port, ibc_usec start)
 {
 	const struct ibc_port_view *view = rig_find(front_end, port);
 
 	return view && view->sampled_at >= start ? view->fresh : 0;
+}
+
+static void judge_healthy_ports(const struct front_end *front_end, ibc_usec start)
+{
+	if (rig.clock.now - start > RIG_INTERVAL)
+		convict(front_end, rig.port, SYMBOLS, "a sweep outlasted the interval",
+			(uint64_t)(rig.clock.now - start), RIG_INTERVAL);
+	/* A node has no values while another process holds its lock and waits for a slow disk. */
+	if (AGENT->worker.delay && AGENT->collector &&
+	    rig_snapshot(AGENT)->job.state != IBC_JOB_IDLE &&
+	    !rig_snapshot(AGENT)->job.request.key[0] &&
+	    (rig_snapshot(AGENT)->job.state == IBC_JOB_ACTIVE ||
+	     rig_snapshot(AGENT)->job.ended_at >= start - IBC_SECOND))
+		return;
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(oracle.healthy); i++) {
+		const struct mock_node *node = oracle.healthy[i];
+
+		/* A port that has just been discovered has yet to get its first sweep. */
+		for (const struct mock_port *port = &node->port[1];
+		     port <= &node->port[node->port_count]; port++)
+			if (rig_find(front_end, port) &&
+			    rig_view(front_end, port)->sampled_at != IBC_NEVER &&
+			    !sampled_since(front_end, port, start - RIG_INTERVAL))
+				convict(front_end, port, SYMBOLS, "a healthy port missed a sweep",
+					0, 1);
+	}
 }
 
 void oracle_sweep(struct front_end *front_end)
@@ -278,6 +347,7 @@ void oracle_sweep(struct front_end *front_end)
 	ibc_usec start = rig.clock.now;
 
 	rig_sweep_now(front_end);
+	judge_healthy_ports(front_end, start);
 	for (size_t i = 0; i < ORACLE_PORTS; i++) {
 		const struct mock_port *port = oracle.ports[i];
 

@@ -1,6 +1,8 @@
 /*
  * The judge of the model test. It watches the rig's hardware and holds every snapshot to this:
  *
+ * - No Set reaches the decoy, a node that nobody asks to reset but that may take over a LID.
+ * - A healthy port is read in every sweep, and within the interval, whatever befalls the others.
  * - No total exceeds the true count.
  * - No total falls, but after a crash that came with a clear, a wrap or a change of source; and
  *   then its discontinuity time says so.
@@ -22,6 +24,9 @@
 /* Call it before the front ends start. @seed and *@step go into its reports. */
 void oracle_watch(struct mock_port *const ports[ORACLE_PORTS], unsigned int seed,
 		  const unsigned int *step);
+
+void oracle_watch_bystanders(const struct mock_node *decoy, const struct mock_node *healthy_adapter,
+			     const struct mock_node *healthy_switch);
 
 /* All counting goes through here. A counter that wraps may count less than @amount. */
 void oracle_count(struct mock_port *port, enum ibc_counter counter, uint64_t amount);

@@ -58,12 +58,14 @@ static void init_front_end(struct front_end *front_end, enum ibc_front_end kind)
 	front_end->options.state_dir = strdup(rig.folder);
 	mock_transport_init(&front_end->transport, rig.wire);
 	mock_host_init(&front_end->host, rig.fabric, &front_end->options);
+	mock_worker_init(&front_end->worker, &rig.clock.clock);
 	front_end->setup = (struct ibc_setup){
 		.options = &front_end->options,
 		.log = { capture, front_end },
 		.clock = &rig.clock.clock,
 		.transport = &front_end->transport.transport,
 		.host = &front_end->host.host,
+		.ledger_worker = &front_end->worker.worker,
 	};
 }
 
@@ -172,6 +174,7 @@ ibc_usec rig_step(struct front_end *front_end)
 {
 	ibc_usec next = ibc_collector_step(front_end->collector);
 
+	next = IBC_MIN(next, front_end->worker.due);
 	return front_end->host.waiting ? IBC_MIN(next, front_end->host.due) : next;
 }
 
@@ -180,7 +183,8 @@ void rig_turn(ibc_usec most)
 	ibc_usec next = rig.clock.now + most;
 
 	for_each_front_end(front_end) {
-		ibc_usec wanted = front_end->collector ? rig_step(front_end) : next;
+		ibc_usec wanted =
+			front_end->collector && !front_end->is_frozen ? rig_step(front_end) : next;
 
 		next = IBC_MIN(next, wanted);
 	}

@@ -8,6 +8,7 @@
 #include "core/runtime/collector.h"
 #include "tests/unit/support/mock_host.h"
 #include "tests/unit/support/mock_transport.h"
+#include "tests/unit/support/mock_worker.h"
 #include "tests/unit/support/suite.h"
 
 #define RIG_INTERVAL (5 * IBC_SECOND)
@@ -20,11 +21,13 @@ struct front_end {
 	struct ibc_setup setup;
 	struct mock_transport transport;
 	struct mock_host host;
+	struct mock_worker worker;	 /* the ledger's */
 	struct ibc_collector *collector; /* NULL while it does not run */
 	char **lines;			 /* that it logged */
 	size_t line_count;
 	struct ibc_command command; /* of rig_begin_resets() */
 	bool is_resetting;
+	bool is_frozen; /* as by SIGSTOP: rig_turn() passes it by */
 };
 
 struct rig {

@@ -108,14 +108,8 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 		.current = { [IBC_IPOIB_TX_BYTES] = 1200 },
 	} };
 	const struct ibc_reset_log_row reset_log[] = {
-		{ 41,
-		  AT(40.5),
-		  "mlx5_0",
-		  IBC_SEVERAL_PORTS,
-		  IBC_CAUSE_JOB,
-		  IBC_OUTCOME_CLEARED,
-		  IBC_BIT(IBC_XMIT_WAIT),
-		  { [IBC_XMIT_WAIT] = 4465 } },
+		{ 41, AT(40.5), "mlx5_0", IBC_SEVERAL_PORTS, IBC_CAUSE_JOB, IBC_OUTCOME_CLEARED,
+		  IBC_BIT(IBC_XMIT_WAIT), .cleared = { [IBC_XMIT_WAIT] = 4465 } },
 	};
 
 	FILL(snapshot, driver_values, driver_value_count, values);
@@ -131,6 +125,7 @@ static struct ibc_snapshot *make_snapshot(void)
 			 { "", IBC_BIT(IBC_RCV_ERRORS), true },
 			 9,
 			 8,
+			 2,
 			 1,
 			 AT(70),
 			 AT(71),
