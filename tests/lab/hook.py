@@ -144,13 +144,15 @@ class Hook:
         port: int | None = None,
         skip: int = 0,
         count: int | None = None,
+        percent: int = 100,
     ) -> Rule:
         """Acts on count matching requests after the first skip. None matches anything.
 
-        The oldest rule that matches a request has it.
+        The oldest rule that matches a request has it. With percent, a rule passes over the rest
+        of its requests at random.
         """
         value = DEFAULT_VALUES.get(action, 0) if value is None else value
         value *= 1e6 if action in (Action.SILENCE, Action.LOSE_REPLY) else 1
-        fields = (skip, count, pid, mgmt_class, method, attribute, lid, port)
+        fields = (skip, count, percent, pid, mgmt_class, method, attribute, lid, port)
         numbers = (-1 if field is None else field for field in fields)
         return Rule(self, self.ask("rule", action, round(value), *numbers))

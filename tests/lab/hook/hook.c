@@ -191,9 +191,10 @@ static long obey(const char *command, const long *numbers)
 		struct rule rule = { .action = (enum action)numbers[0],
 				     .value = numbers[1],
 				     .skip = numbers[2],
-				     .count = numbers[3] };
+				     .count = numbers[3],
+				     .percent = numbers[4] };
 
-		memcpy(rule.match, &numbers[4], sizeof(rule.match));
+		memcpy(rule.match, &numbers[5], sizeof(rule.match));
 		return rules_add(&rule);
 	}
 
@@ -210,7 +211,7 @@ static long obey(const char *command, const long *numbers)
 static void serve_control(void)
 {
 	char text[256] = "";
-	long numbers[4 + TRAIT_COUNT];
+	long numbers[5 + TRAIT_COUNT];
 
 	if (recv(control, text, sizeof(text) - 2, 0) <= 0)
 		exit(EXIT_SUCCESS);

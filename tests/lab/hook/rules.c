@@ -7,6 +7,7 @@
 static struct rule *rules;
 static size_t rule_count;
 static size_t active;
+static unsigned short seed[3];
 
 long rules_add(const struct rule *rule)
 {
@@ -51,6 +52,8 @@ const struct rule *rules_apply(const long traits[TRAIT_COUNT])
 		struct rule *rule = &rules[i];
 
 		if (!rule->count || !matches(rule, traits))
+			continue;
+		if (nrand48(seed) % 100 >= rule->percent)
 			continue;
 		if (rule->skip > 0) {
 			rule->skip--;

@@ -34,7 +34,8 @@ struct rule {
 	enum action action;
 	long value;
 	long skip;
-	long count; /* how many more it takes, or ANY */
+	long count;   /* how many more it takes, or ANY */
+	long percent; /* of the requests that match, chosen at random */
 	long match[TRAIT_COUNT];
 	long hits;
 };
