@@ -16,7 +16,7 @@ void ibc_fabric_init(struct ibc_fabric *fabric, struct ibc_context *context,
 		.pass_started_at = IBC_NEVER,
 		.next_pass_at = IBC_FOREVER,
 		.pause = SHORTEST_PAUSE,
-		.link_watch = { context, locals->inventory },
+		.link_watch = { .context = context, .inventory = locals->inventory },
 	};
 }
 
