@@ -24,6 +24,9 @@ void ibc_snapshot_release(const struct ibc_snapshot *snapshot)
 	ibc_pages_free(snapshot->ports);
 	ibc_pages_free(snapshot->driver_values);
 	ibc_pages_free(snapshot->interfaces);
+	ibc_pages_free(snapshot->drops);
+	ibc_pages_free(snapshot->fec);
+	ibc_pages_free(snapshot->fec_lanes);
 	ibc_pages_free(snapshot->reset_log);
 	ibc_pages_free(snapshot->locals);
 	ibc_pages_free(snapshot->currents);

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "core/model/details.h"
 #include "core/model/ipoib.h"
 #include "core/model/link.h"
 #include "core/model/mad_stats.h"
@@ -43,6 +44,7 @@ struct ibc_port_view {
 	ibc_usec current_discontinuity_at;
 	ibc_usec outside_reset_at;
 	ibc_usec reset_at;
+	struct ibc_wait wait;		   /* between the last two sweeps */
 	uint64_t total[IBC_COUNTER_COUNT]; /* octets are true octets */
 	/* Most Current values equal their Total and are not stored: see ibc_port_current(). */
 	ibc_counter_set has_own_current;
@@ -88,6 +90,12 @@ struct ibc_snapshot {
 	size_t driver_value_count;
 	struct ibc_ipoib_view *interfaces; /* by ifindex */
 	size_t interface_count;
+	struct ibc_drop_view *drops; /* by port, as are the next two: see detail_lookup.h */
+	size_t drop_count;
+	struct ibc_fec_view *fec;
+	size_t fec_count;
+	struct ibc_fec_lane_view *fec_lanes;
+	size_t fec_lane_count;
 	struct ibc_reset_log_row *reset_log; /* by id */
 	size_t reset_log_count;
 	struct ibc_job_view job;
