@@ -46,46 +46,70 @@ COLLECTD_CPPFLAGS := -DHAVE_CONFIG_H $(if $(COLLECTD_SRC),\
 	$(addprefix -isystem $(COLLECTD_INCLUDE)/collectd,/core/daemon /core /) \
 	-idirafter $(COLLECTD_INCLUDE))
 
+comma := ,
+space := $() $()
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
 
-PLUGIN := $(BUILD)/ibcounters.so
-AGENT := $(BUILD)/ibcounters-agent
 MIB := mibs/IBCOUNTERS-MIB.txt
 
-.PHONY: all headers install uninstall clean help
+.PHONY: all install uninstall clean help
 .DELETE_ON_ERROR:
 
-## all: build the collectd plugin and the SNMP subagent (the default)
-all: $(PLUGIN) $(AGENT)
-
-headers:
-	@mk/check-headers.sh $(CC) $(ALL_CPPFLAGS) $(COLLECTD_CPPFLAGS) $(CFLAGS)
+## all: build each program whose libraries are there, and say what is left out (the default)
+all:
 
 $(BUILD)/obj/%.o: %.c | headers
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
-
-$(BUILD)/obj/collectd-plugin/%.o: ALL_CPPFLAGS += $(COLLECTD_CPPFLAGS)
 
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/libibcounters.a: $(call objects,core/*/*.c)
 
+# What `make install` copies whichever programs it has, as MODE:FILE:FOLDER. Fragments add to it.
+man_page = 644:docs/man/$(1):$(MANDIR)/man$(subst .,,$(suffix $(1)))
+INSTALLED = 644:$(MIB):$(MIBDIR) $(call man_page,ibcounters.conf.5)
+
+# Each program adds its name to ALL_PROGRAMS, which makes that a target, and has these:
+#
+#   FILE_name       the program itself
+#   NEEDS_name      its libraries, from the table in mk/check-headers.sh
+#   INSTALLED_name  what `make install` copies only with it
+#
+# mk/tools.mk has the Debian packages of its libraries. packaging/debian/rules and the RPM spec
+# name the programs too, each with a switch that leaves it out.
+SOURCE_FOLDERS := core collectd-plugin snmp-subagent
+CORE_NEEDS := glibc Linux libibumad libmnl SQLite
+
+## plugin: build only the collectd plugin, which needs no Net-SNMP
+ALL_PROGRAMS += plugin
+PLUGIN := $(BUILD)/ibcounters.so
+FILE_plugin := $(PLUGIN)
+NEEDS_plugin := $(CORE_NEEDS) collectd
+INSTALLED_plugin = 644:$(PLUGIN):$(PLUGINDIR)
+
+$(BUILD)/obj/collectd-plugin/%.o: ALL_CPPFLAGS += $(COLLECTD_CPPFLAGS)
+
 # nodelete: a thread that hangs in a driver may outlive collectd's dlclose().
 $(PLUGIN): $(call objects,collectd-plugin/*.c) $(BUILD)/libibcounters.a
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -shared -Wl,-z,nodelete -o $@ $^ $(CORE_LIBS)
 
+## agent: build only the SNMP subagent, which needs no collectd
+ALL_PROGRAMS += agent
+AGENT := $(BUILD)/ibcounters-agent
+FILE_agent := $(AGENT)
+NEEDS_agent := $(CORE_NEEDS) Net-SNMP
+INSTALLED_agent = 755:$(AGENT):$(SBINDIR) $(call man_page,ibcounters-agent.8)
+
 $(AGENT): $(call objects,snmp-subagent/*.c) $(BUILD)/libibcounters.a
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -pie -o $@ $^ $(SNMP_LIBS) $(CORE_LIBS)
 
-# What `make install` copies, as MODE:FILE:FOLDER. Fragments may add to it.
-INSTALLED = 644:$(PLUGIN):$(PLUGINDIR) 755:$(AGENT):$(SBINDIR) 644:$(MIB):$(MIBDIR) \
-	$(foreach page,$(wildcard docs/man/*.[1-8]),\
-		644:$(page):$(MANDIR)/man$(subst .,,$(suffix $(page))))
-
 include $(sort $(wildcard mk/*.mk))
 
+# The entries to install for a list of programs, and the files that those entries copy.
+entries = $(INSTALLED) $(foreach program,$(1),$(INSTALLED_$(program)))
+files = $(foreach entry,$(call entries,$(1)),$(call field,2,$(entry)))
 field = $(word $(1),$(subst :, ,$(2)))
 destination = '$(DESTDIR)$(call field,3,$(1))/$(notdir $(call field,2,$(1)))'
 define newline
@@ -93,19 +117,31 @@ define newline
 
 endef
 
-## install: copy the programs, MIB, man pages, unit and examples under PREFIX; enable nothing
-install: $(foreach entry,$(INSTALLED),$(call field,2,$(entry)))
-	$(foreach entry,$(INSTALLED),install -D -m $(call field,1,$(entry)) \
+define PLUGINDIR_ADVICE
+@echo 'collectd loads plugins only from its PluginDir: /usr/lib/collectd on Debian,'
+@echo '/usr/lib64/collectd on RPM systems. If that is not $(PLUGINDIR), either'
+@echo 'install with PLUGINDIR set to it, or put this after your other LoadPlugin lines:'
+@echo '    PluginDir "$(PLUGINDIR)"'
+@echo '    LoadPlugin ibcounters'
+endef
+
+.PHONY: $(ALL_PROGRAMS)
+.SECONDEXPANSION:
+$(ALL_PROGRAMS): $$(call files,$$@)
+
+all: $(PROGRAMS)
+	$(SAY_WHAT_IS_LEFT_OUT)
+
+## install: copy what all builds under PREFIX, with the MIB, man pages and examples; enable nothing
+install: $(PROGRAMS)
+	$(foreach entry,$(call entries,$(PROGRAMS)),install -D -m $(call field,1,$(entry)) \
 		$(call field,2,$(entry)) $(call destination,$(entry))$(newline))
-	@echo 'collectd loads plugins only from its PluginDir: /usr/lib/collectd on Debian,'
-	@echo '/usr/lib64/collectd on RPM systems. If that is not $(PLUGINDIR), either'
-	@echo 'install with PLUGINDIR set to it, or put this after your other LoadPlugin lines:'
-	@echo '    PluginDir "$(PLUGINDIR)"'
-	@echo '    LoadPlugin ibcounters'
+	$(if $(filter plugin,$(PROGRAMS)),$(PLUGINDIR_ADVICE))
+	$(SAY_WHAT_IS_LEFT_OUT)
 
 ## uninstall: remove what install copied
 uninstall:
-	rm -f $(foreach entry,$(INSTALLED),$(call destination,$(entry)))
+	rm -f $(foreach entry,$(call entries,$(PROGRAMS) $(LEFT_OUT)),$(call destination,$(entry)))
 
 ## clean: remove all output but the fetched tools
 clean:

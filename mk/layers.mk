@@ -4,5 +4,5 @@ LINTS += lint-layers
 
 .PHONY: lint-layers
 
-lint-layers: $(call objects,core/*/*.c collectd-plugin/*.c snmp-subagent/*.c snmp-subagent/*/*.c)
+lint-layers: $(call objects,$(SOURCE_FOLDERS:=/*.c) $(SOURCE_FOLDERS:=/*/*.c))
 	@mk/check-layers.sh $^

@@ -1,6 +1,6 @@
 # Formatters and linters. FILES='...' narrows any of them to those files.
 
-FILES ?= $(shell find .ci collectd-plugin core docs mk packaging snmp-subagent tests -type f)
+FILES ?= $(shell find .ci $(SOURCE_FOLDERS) docs mk packaging tests -type f)
 C_FILES = $(filter %.c %.h,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 TYPED_PYTHON_FILES = $(foreach file,$(PYTHON_FILES),$(if $(filter test_%,$(notdir $(file))),,$(file)))

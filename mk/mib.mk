@@ -7,8 +7,6 @@ MIB_SOURCE := mibs/IBCOUNTERS-MIB.txt
 MIB := $(BUILD)/mibs/IBCOUNTERS-MIB.txt
 ENTERPRISE_STAMP := $(BUILD)/mibs/enterprise
 
-all: $(MIB)
-
 # Rewritten only when the setting changes, so that it rebuilds what depends on it.
 $(ENTERPRISE_STAMP): FORCE
 	@echo '$(SNMP_ENTERPRISE)' | grep -Eqx '([1-9][0-9]{0,8}(\.(0|[1-9][0-9]{0,8})){0,2})?' || { \
@@ -17,7 +15,6 @@ $(ENTERPRISE_STAMP): FORCE
 	@mkdir -p $(@D)
 	@echo '$(SNMP_ENTERPRISE)' | cmp -s - $@ || echo '$(SNMP_ENTERPRISE)' > $@
 
-comma := ,
 $(BUILD)/obj/snmp-subagent/root.o: $(ENTERPRISE_STAMP)
 $(BUILD)/obj/snmp-subagent/root.o: ALL_CPPFLAGS += \
 	$(if $(SNMP_ENTERPRISE),-DIBC_ENTERPRISE=$(subst .,$(comma),$(SNMP_ENTERPRISE)))

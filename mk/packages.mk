@@ -13,8 +13,6 @@ MONITORING := $(patsubst packaging/%,$(ADAPTED)/%,$(wildcard packaging/monitorin
 ADAPT = sed -e 's|^ExecStart=/usr/sbin/|ExecStart=$(SBINDIR)/|' \
 	$(if $(SNMP_ENTERPRISE),-e 's/8072\.9999\.9999/$(SNMP_ENTERPRISE)/')
 
-all: $(SERVICE) $(EXAMPLES) $(MONITORING)
-
 $(ADAPTED)/%: packaging/% FORCE
 	@mkdir -p $(@D)
 	@$(ADAPT) $< | cmp -s - $@ || $(ADAPT) $< > $@
@@ -22,21 +20,24 @@ $(ADAPTED)/%: packaging/% FORCE
 # Entries of INSTALLED for files that keep their path from the folder $(2) on, under $(3).
 keeping_paths = $(foreach file,$(1),644:$(file):$(patsubst $(2)%/,$(3)%,$(dir $(file))))
 
+INSTALLED_agent += 644:$(SERVICE):$(UNITDIR) 644:packaging/udev/90-ibcounters.rules:$(UDEVRULESDIR) \
+	644:packaging/systemd/tmpfiles.d/ibcounters-agent.conf:$(PREFIX)/lib/tmpfiles.d
+
 # collectd's drop-in is only an example here: until its group exists, it would stop collectd.
-INSTALLED += 644:$(SERVICE):$(UNITDIR) 644:packaging/udev/90-ibcounters.rules:$(UDEVRULESDIR) \
-	$(call keeping_paths,$(wildcard packaging/systemd/*s.d/*),packaging/systemd,$(PREFIX)/lib) \
+INSTALLED += $(foreach folder,sysusers.d tmpfiles.d,\
+		644:packaging/systemd/$(folder)/ibcounters.conf:$(PREFIX)/lib/$(folder)) \
 	$(call keeping_paths,$(EXAMPLES),$(ADAPTED)/examples,$(EXAMPLEDIR)) \
 	$(call keeping_paths,$(MONITORING),$(ADAPTED),$(EXAMPLEDIR)) \
 	644:packaging/systemd/collectd.service.d/ibcounters.conf:$(EXAMPLEDIR)/collectd.service.d
 
 INSTALL_deb += debhelper dpkg-dev
 INSTALL_rpm += rpm
-INSTALL_packages += $(INSTALL_deb) $(INSTALL_rpm) git lintian libapparmor1 libip4tc2 libkmod2 \
-	libssl3
+INSTALL_packages += $(INSTALL_deb) $(INSTALL_rpm) ccache git lintian libapparmor1 libip4tc2 \
+	libkmod2 libssl3
 
 RELEASE := ibcounters-$(VERSION)
 RELEASE_FILES = $(wildcard .ci .clang-* .flake8 *.md LICENSE Makefile pyproject.toml) \
-	collectd-plugin core docs mibs mk packaging snmp-subagent tests
+	$(SOURCE_FOLDERS) docs mibs mk packaging tests
 ARCHIVE = tar --create --exclude=__pycache__ --owner=0 --group=0 --mode=go=u-w \
 	--transform='s|^|$(RELEASE)/|S' $(RELEASE_FILES)
 
@@ -44,6 +45,7 @@ ARCHIVE = tar --create --exclude=__pycache__ --owner=0 --group=0 --mode=go=u-w \
 PACKAGE_ENV = env -i PATH="$$PATH" HOME="$$HOME" LC_ALL=C.UTF-8 TOOLS=$(abspath $(TOOLS)) \
 	COLLECTD_SRC=$(abspath $(COLLECTD_SRC)) SNMP_ENTERPRISE=$(SNMP_ENTERPRISE) \
 	DEB_BUILD_OPTIONS="$$DEB_BUILD_OPTIONS"
+UNPACKAGED = $(filter-out $(PROGRAMS),$(ALL_PROGRAMS))
 HAS_APT := $(wildcard /usr/bin/apt-get)
 
 # What makes the guest a host to install on. Under emulation, dpkg would take minutes over these.
@@ -60,8 +62,9 @@ deb: tools-build tools-deb
 	rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/debug
 	$(ARCHIVE) | tar --extract --directory=$(BUILD)/deb
 	cp -r packaging/debian $(BUILD)/deb/$(RELEASE)
-	cd $(BUILD)/deb/$(RELEASE) && \
-		$(PACKAGE_ENV) dpkg-buildpackage --build=binary --no-sign --no-check-builddeps
+	cd $(BUILD)/deb/$(RELEASE) && $(PACKAGE_ENV) \
+		DEB_BUILD_PROFILES='$(strip $(DEB_BUILD_PROFILES) $(UNPACKAGED:%=pkg.ibcounters.no%))' \
+		dpkg-buildpackage --build=binary --no-sign --no-check-builddeps
 	cd $(BUILD)/deb && rm -r $(RELEASE) *.changes && find . -maxdepth 1 -name '*-dbgsym_*' \
 		-exec mv -t debug {} +
 
@@ -71,8 +74,8 @@ rpm: $(if $(HAS_APT),tools-build tools-rpm)
 	$(ARCHIVE) --gzip --file=$(BUILD)/rpm/SOURCES/$(RELEASE).tar.gz
 	$(PACKAGE_ENV) rpmbuild -ba --define '_topdir $(abspath $(BUILD))/rpm' \
 		$(if $(COLLECTD_SRC),--define 'collectd_src $(abspath $(COLLECTD_SRC))') \
-		$(if $(HAS_APT),--nodeps --dbpath $(abspath $(BUILD))/rpm/db) $(RPMBUILD_ARGS) \
-		packaging/rpm/ibcounters.spec
+		$(if $(HAS_APT),--nodeps --dbpath $(abspath $(BUILD))/rpm/db) \
+		$(UNPACKAGED:%=--without %) $(RPMBUILD_ARGS) packaging/rpm/ibcounters.spec
 
 $(GUEST_SYSTEM)/root.tar: | tools-packages
 	mk/fetch.sh $(@D) '' '$(GUEST_SYSTEM_PACKAGES)' ''

@@ -2,9 +2,12 @@
 # UNPACK_NAME is unpacked under $(TOOLS_ROOT). Whatever carries a service must be unpacked, and
 # the libraries that it needs installed. Any fragment may add to a list or start a purpose.
 
-INSTALL_build += gcc libc6-dev libibumad-dev libsqlite3-dev libmnl-dev libsnmp-dev
+INSTALL_build += gcc libc6-dev libibumad-dev libsqlite3-dev libmnl-dev \
+	$(foreach program,$(PROGRAMS),$(INSTALL_$(program)))
+UNPACK_build += $(foreach program,$(PROGRAMS),$(UNPACK_$(program)))
+INSTALL_agent += libsnmp-dev
 # It depends on the daemon's package.
-UNPACK_build += collectd-dev
+UNPACK_plugin += $(if $(COLLECTD_SRC),,collectd-dev)
 
 INSTALL_demo += python3 ibsim-utils infiniband-diags snmp libcap2 libopensm9 libosmcomp5 \
 	libosmvendor5 libwrap0 libyajl2
@@ -27,8 +30,3 @@ tools-%: FORCE
 	@mk/fetch.sh $(TOOLS) '$(sort $(INSTALL_$*))' '$(sort $(UNPACK_$*))' '$(NEVER_INSTALL)'
 
 .PHONY: FORCE
-
-# Building and installing the product fetch nothing. Every other goal gets a compiler first.
-ifneq ($(filter-out all install uninstall $(BUILD)/%,$(MAKECMDGOALS)),)
-headers: tools-build
-endif

@@ -2,6 +2,11 @@
 # tree of the version that will load the plugin:
 #
 #   rpmbuild -ba --define 'collectd_src /path/to/collectd-5.12.0' ibcounters.spec
+#
+# Or build one front end alone, with `--without plugin` or `--without agent`.
+%bcond_without plugin
+%bcond_without agent
+%global programs %{?with_plugin:plugin} %{?with_agent:agent}
 
 # For an rpmbuild without systemd's macros, such as Debian's.
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
@@ -16,17 +21,19 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc
 BuildRequires:  libmnl-devel
 BuildRequires:  make
-BuildRequires:  net-snmp-devel
 BuildRequires:  rdma-core-devel
 BuildRequires:  sqlite-devel
 BuildRequires:  systemd-rpm-macros
+%if %{with agent}
+BuildRequires:  net-snmp-devel
+%endif
 
 %global about %{expand:
 ibcounters reads the counters of InfiniBand and other RDMA ports, on one host
 or across a subnet, and resets them without disturbing their totals.}
 
 %global settings PREFIX=%{_prefix} SBINDIR=%{_sbindir} PLUGINDIR=%{_libdir}/collectd \\\
-    UNITDIR=%{_unitdir} %{?collectd_src:COLLECTD_SRC='%{collectd_src}'}
+    UNITDIR=%{_unitdir} PROGRAMS='%{programs}' %{?collectd_src:COLLECTD_SRC='%{collectd_src}'}
 
 %description %{about}
 
@@ -47,6 +54,7 @@ the counters. It grants no SNMP access by itself.
 Summary:        InfiniBand port counters: collectd plugin
 Requires:       %{name}-common = %{version}-%{release}
 Requires:       collectd >= 5.12
+Requires:       collectd < 6
 
 %description collectd %{about}
 
@@ -71,10 +79,14 @@ the folder of the ledger that the subagent and the collectd plugin share.
 
 %install
 %make_install %{settings}
+%if %{with plugin}
 # rpm strips only executable files, and only from those does it learn the libraries.
 chmod 755 %{buildroot}%{_libdir}/collectd/ibcounters.so
+install -D -m 644 -t %{buildroot}%{_unitdir}/collectd.service.d packaging/systemd/collectd.service.d/*
+%endif
+%if %{with agent}
 install -D -m 644 -t %{buildroot}%{_sysconfdir}/ibcounters packaging/examples/ibcounters.conf
-cp -r packaging/systemd/collectd.service.d %{buildroot}%{_unitdir}
+%endif
 
 %post agent
 systemd-tmpfiles --create ibcounters-agent.conf || :
@@ -100,18 +112,23 @@ fi
 systemd-sysusers ibcounters.conf || :
 systemd-tmpfiles --create ibcounters.conf || :
 
+# rpmbuild makes no package that lacks a list of files.
+%if %{with agent}
 %files agent
 %dir %{_sysconfdir}/ibcounters
 %config(noreplace) %{_sysconfdir}/ibcounters/ibcounters.conf
-%{_mandir}/man8/*
+%{_mandir}/man8/ibcounters-agent.8*
 %{_prefix}/lib/tmpfiles.d/ibcounters-agent.conf
 %{_prefix}/lib/udev/rules.d/90-ibcounters.rules
 %{_sbindir}/ibcounters-agent
 %{_unitdir}/ibcounters-agent.service
+%endif
 
+%if %{with plugin}
 %files collectd
 %{_libdir}/collectd/ibcounters.so
 %{_unitdir}/collectd.service.d
+%endif
 
 %files common
 %license LICENSE

@@ -9,7 +9,7 @@ set -eu -o pipefail
 make_in_clone() {
 	local output
 
-	output=$(env -i PATH="$PATH" HOME="$IBC_PACKAGES" \
+	output=$(env -i PATH="/usr/lib/ccache:$PATH" HOME="$IBC_PACKAGES" \
 		make -C "$IBC_PACKAGES/clone" TOOLS="$IBC_TOOLS" "$@" 2>&1) || {
 		echo "$output"
 		return 1
@@ -24,6 +24,10 @@ run_pytest() {
 IBC_PACKAGES=$(mktemp -d)
 export IBC_PACKAGES
 trap 'wait; rm -rf "$IBC_PACKAGES"' EXIT
+
+# The tests build the same sources many times, in different folders. ccache compiles them once.
+mkdir -p "$IBC_PACKAGES/.config/ccache"
+echo 'hash_dir = false' >"$IBC_PACKAGES/.config/ccache/ccache.conf"
 
 git -c advice.detachedHead=false clone --quiet "file://$PWD" "$IBC_PACKAGES/clone"
 make_in_clone deb

@@ -1,24 +1,13 @@
 """The packages as files, and `make install`."""
 
-import os
 import re
 
 import pytest
 
 from lab import Lab
-from packages.built import CLONE, DEBS, NAMES, SLOW
+from packages.built import CLONE, DEBS, NAMES, SLOW, files_under, make
 
 UNIT = "lib/systemd/system/ibcounters-agent.service"
-
-
-def make(lab, *arguments):
-    """Without optimisation, which these tests would only wait for."""
-    command = ["make", "-C", CLONE, f"TOOLS={os.environ['IBC_TOOLS']}", "CFLAGS=-O0", *arguments]
-    lab.run(command, {"HOME": lab.path}, timeout=SLOW)
-
-
-def files_under(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
 
 
 @pytest.fixture(scope="module")
