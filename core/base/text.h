@@ -25,6 +25,12 @@ void ibc_text_printable(char *out, size_t size, const char *text, size_t length)
 /* How much of @text fits in @room bytes without cutting a UTF-8 character in two. */
 size_t ibc_text_fit(const char *text, size_t room);
 
+/* tolower(), but the same in every locale. */
+static inline int ibc_ascii_lower(char letter)
+{
+	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 /* strerror() for threads. Takes either sign. The result lasts as long as the enclosing block. */
 #define ibc_strerror(error) ibc_text_errno((char[64]){ 0 }, 64, error)
 const char *ibc_text_errno(char *buffer, size_t size, int error);

@@ -133,14 +133,9 @@ int ibc_input_lines(const char *text, size_t size,
 	return status;
 }
 
-static int ascii_lower(char letter)
-{
-	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
 bool ibc_input_is_word(const char *text, const char *word)
 {
-	for (; ascii_lower(*text) == ascii_lower(*word); text++, word++)
+	for (; ibc_ascii_lower(*text) == ibc_ascii_lower(*word); text++, word++)
 		if (!*text)
 			return true;
 	return false;
@@ -153,7 +148,7 @@ static bool consists_of(const char *text, const char *characters)
 
 bool ibc_input_whole(const char *text, uint64_t *value)
 {
-	bool is_hex = text[0] == '0' && ascii_lower(text[1]) == 'x';
+	bool is_hex = text[0] == '0' && ibc_ascii_lower(text[1]) == 'x';
 
 	if (is_hex ? !consists_of(text + 2, "0123456789abcdefABCDEF")
 		   : !consists_of(text, "0123456789"))
