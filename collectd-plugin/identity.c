@@ -30,7 +30,7 @@ void identity_host(char *out, const struct ibc_node_view *node)
 	if (node->is_local || !node->key[0])
 		ibc_text_copy(out, DATA_MAX_NAME_LEN, hostname_g);
 	else
-		make_safe(out, node->mapped_name ? node->mapped_name : node->key);
+		make_safe(out, node->mapped_name[0] ? node->mapped_name : node->key);
 }
 
 void identity_instance(char *out, const struct ibc_node_view *node, unsigned int port)

@@ -46,8 +46,7 @@ static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
 		ibc_inventory_set_key(fabric->locals->inventory, node, key);
 		node->view.guid = found->guid;
 		node->view.type = found->type;
-		node->view.mapped_name =
-			ibc_options_node_name(fabric->context->options, found->guid);
+		ibc_options_name_node(fabric->context->options, &node->view);
 	}
 	if (found->description[0])
 		ibc_text_copy(node->view.description, sizeof(node->view.description),

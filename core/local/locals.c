@@ -209,7 +209,7 @@ static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_loca
 	ibc_inventory_set_key(inventory, node, local->name.device);
 	node->view.guid = status->node_guid;
 	node->view.type = status->node_type;
-	node->view.mapped_name = ibc_options_node_name(locals->context->options, status->node_guid);
+	ibc_options_name_node(locals->context->options, &node->view);
 	return node;
 }
 

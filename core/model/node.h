@@ -20,7 +20,7 @@ enum ibc_node_type {
 struct ibc_node_view {
 	char key[IBC_KEY_SIZE];
 	char description[IBC_NAME_SIZE]; /* chosen by whoever runs that node */
-	const char *mapped_name; /* from NodeNameMap, or NULL; lives as long as the options */
+	char mapped_name[IBC_NAME_SIZE]; /* from NodeNameMap, or empty */
 	uint64_t guid;
 	enum ibc_node_type type;
 	bool is_local;
@@ -30,7 +30,7 @@ struct ibc_node_view {
 /* The name to show for a node: from the map, else its description. */
 static inline const char *ibc_node_name(const struct ibc_node_view *node)
 {
-	return node->mapped_name ? node->mapped_name : node->description;
+	return node->mapped_name[0] ? node->mapped_name : node->description;
 }
 
 /* Orders keys as SNMP orders indexes: the shorter first, then by byte. */

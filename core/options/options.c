@@ -206,3 +206,10 @@ const char *ibc_options_node_name(const struct ibc_options *options, uint64_t gu
 {
 	return ibc_node_names_find(options->node_names, guid);
 }
+
+void ibc_options_name_node(const struct ibc_options *options, struct ibc_node_view *node)
+{
+	const char *name = ibc_options_node_name(options, node->guid);
+
+	ibc_text_copy(node->mapped_name, sizeof(node->mapped_name), name ? name : "");
+}

@@ -121,5 +121,7 @@ bool ibc_options_select_port(const struct ibc_options *options, const char *key,
 bool ibc_options_select_node(const struct ibc_options *options, uint64_t guid);
 /* The printable name from NodeNameMap, shorter than IBC_NAME_SIZE, or NULL. */
 const char *ibc_options_node_name(const struct ibc_options *options, uint64_t guid);
+/* Sets the mapped name of @node by its GUID. */
+void ibc_options_name_node(const struct ibc_options *options, struct ibc_node_view *node);
 
 #endif

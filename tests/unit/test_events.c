@@ -13,7 +13,7 @@ static void setup(void)
 	scene = scene_create();
 	local = scene_add(scene, "mlx5_0", 1);
 	remote = scene_add(scene, "0x00000000000000a0", 4);
-	scene->nodes[1].mapped_name = "leaf";
+	ibc_text_copy(scene->nodes[1].mapped_name, IBC_NAME_SIZE, "leaf");
 }
 
 static void teardown(void)
