@@ -17,6 +17,7 @@ store
 local
 fabric sweep reset
 runtime
+control
 '
 
 grep -rn '^#include "' core | awk -F '[/:"]' -v layers="$layers" '

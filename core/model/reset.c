@@ -28,6 +28,12 @@ const char *ibc_cause_name(enum ibc_reset_cause cause)
 	return cause < IBC_ARRAY_SIZE(names) && names[cause] ? names[cause] : "unknown";
 }
 
+void ibc_requester_describe(char *out, const struct ibc_requester *requester)
+{
+	ibc_text_format(out, IBC_MESSAGE_SIZE, "%s%s%s%s", requester->user[0] ? "; by " : "",
+			requester->user, requester->note[0] ? "; note: " : "", requester->note);
+}
+
 void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,
 			     enum ibc_reset_cause cause, ibc_usec at)
 {

@@ -59,12 +59,27 @@ static inline bool ibc_outcome_went_well(enum ibc_reset_outcome outcome)
 	return outcome == IBC_OUTCOME_CLEARED || outcome == IBC_OUTCOME_BASELINE_ONLY;
 }
 
+/* Room, with the NUL, for a login name and for a note. */
+#define IBC_USER_SIZE 65
+#define IBC_NOTE_SIZE 129
+
+/* Who asked for a reset, and why. Both are printable text, and either may be empty. */
+struct ibc_requester {
+	char user[IBC_USER_SIZE];
+	char note[IBC_NOTE_SIZE];
+};
+
+/* Writes the end of a log line, such as "; by root; note: new cable", into IBC_MESSAGE_SIZE bytes.
+ */
+void ibc_requester_describe(char *out, const struct ibc_requester *requester);
+
 struct ibc_reset {
 	enum ibc_reset_kind kind;
 	char key[IBC_KEY_SIZE];
 	unsigned int port;
 	uint32_t ifindex; /* in place of key and port, for IBC_RESET_IPOIB_BASELINE */
 	uint32_t mask;
+	struct ibc_requester requester;
 
 	/* Results. */
 	enum ibc_reset_outcome outcome;
@@ -79,6 +94,7 @@ struct ibc_job_request {
 	char key[IBC_KEY_SIZE]; /* empty for everything */
 	ibc_counter_set counters;
 	bool baseline;
+	struct ibc_requester requester;
 };
 
 /* In the log of resets and in events: more than one port of the node. */
@@ -96,6 +112,7 @@ struct ibc_reset_log_row {
 	ibc_counter_set counters;
 	ibc_counter_set absent; /* of those, the ones that the device lacks: they have no value */
 	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
+	struct ibc_requester requester;
 	uint64_t serial; /* the store's: it names a row of this process, whose id may yet change */
 };
 

@@ -53,6 +53,7 @@ static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 	port_reset->counters = counters_of(reset);
 	port_reset->cause =
 		reset->kind == IBC_RESET_BASELINE ? IBC_CAUSE_BASELINE : IBC_CAUSE_REQUEST;
+	port_reset->requester = reset->requester;
 	port_reset->deadline = deadline;
 	port_reset->done = on_result;
 	port_reset->owner = batch;
@@ -65,7 +66,7 @@ static void baseline_interfaces(struct ibc_batch *batch)
 	for (struct ibc_reset *reset = batch->resets; reset < batch->resets + batch->count;
 	     reset++) {
 		if (reset->kind != IBC_RESET_IPOIB_BASELINE ||
-		    !ibc_store_baseline_interface(batch->queue->store, reset->ifindex, reset->mask))
+		    !ibc_store_baseline_interface(batch->queue->store, reset))
 			continue;
 		reset->outcome = IBC_OUTCOME_BASELINE_ONLY;
 		reset->succeeded = reset->changed = true;

@@ -32,6 +32,7 @@ static void prepare(struct ibc_bulk_reset_worker *worker)
 		return;
 	ibc_reset_log_row_begin(&worker->row, reset->port->node->view.key, reset->port->number,
 				IBC_CAUSE_JOB, ibc_now(worker->bulk->queue->context->clock));
+	worker->row.requester = request->requester;
 	worker->row.counters = worker->row.absent = request->counters;
 	if (worker->next < worker->end)
 		worker->row.port = IBC_SEVERAL_PORTS;
@@ -145,6 +146,7 @@ int ibc_job_start(struct ibc_job *job, const struct ibc_job_request *request)
 	const struct ibc_inventory *inventory = job->bulk.queue->inventory;
 	struct ibc_job_view last = job->view;
 	char names[IBC_COUNTER_NAMES_SIZE];
+	char requester[IBC_MESSAGE_SIZE];
 	size_t most = 1;
 
 	for (size_t i = 0; i < inventory->node_count; i++)
@@ -170,8 +172,10 @@ int ibc_job_start(struct ibc_job *job, const struct ibc_job_request *request)
 	for (long i = 0; i < ports; i++)
 		job->was_down[i] = is_known_down(job->bulk.ports[i]);
 	ibc_counters_describe(names, sizeof(names), request->counters);
-	ibc_log(log_of(job), IBC_LOG_NOTICE, "a job for %s has begun: %u ports, %s of %s",
-		target_of(job), job->view.ports, request->baseline ? "baseline" : "reset", names);
+	ibc_requester_describe(requester, &request->requester);
+	ibc_log(log_of(job), IBC_LOG_NOTICE, "a job for %s has begun: %u ports, %s of %s%s",
+		target_of(job), job->view.ports, request->baseline ? "baseline" : "reset", names,
+		requester);
 	return 0;
 }
 

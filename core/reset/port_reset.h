@@ -49,6 +49,7 @@ struct ibc_port_reset {
 	enum ibc_reset_kind kind;
 	ibc_counter_set counters; /* for AutoClear, chosen after the read */
 	enum ibc_reset_cause cause;
+	struct ibc_requester requester;
 	/* Someone waits for the result until this time. 0 for a reset in the background. */
 	ibc_usec deadline;
 	/* For a job: the row of the port's node. NULL if it has one of its own. */

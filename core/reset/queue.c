@@ -123,6 +123,7 @@ void ibc_reset_queue_add(struct ibc_reset_queue *queue, struct ibc_port_reset *r
 	ibc_port_reset_prepare(reset);
 	ibc_reset_log_row_begin(&reset->row, port->node->view.key, port->number, reset->cause,
 				ibc_port_reset_now(reset));
+	reset->row.requester = reset->requester;
 
 	struct ibc_port_reset *later = reset->is_urgent ? TAILQ_FIRST(&queue->all) : NULL;
 

@@ -154,6 +154,7 @@ static void log_row(const struct ibc_store *store, const struct ibc_reset_log_ro
 	bool went_well = ibc_outcome_went_well(row->outcome) && !why[0];
 	char names[IBC_COUNTER_NAMES_SIZE];
 	char values[1024] = "";
+	char requester[IBC_MESSAGE_SIZE];
 	char port[24] = " (several ports)";
 
 	if (row->port != IBC_SEVERAL_PORTS)
@@ -164,9 +165,10 @@ static void log_row(const struct ibc_store *store, const struct ibc_reset_log_ro
 			ibc_text_append(values, sizeof(values), "%s%s=%" PRIu64,
 					values[0] ? " " : "; held ", ibc_counters[counter].name,
 					row->cleared[counter]);
+	ibc_requester_describe(requester, &row->requester);
 	ibc_log(&store->context->log, went_well ? IBC_LOG_NOTICE : IBC_LOG_WARNING,
-		"%s%s: %s of %s: %s%s%s%s", row->key, port, what[row->cause], names,
-		ibc_outcome_name(row->outcome), why[0] ? ": " : "", why, values);
+		"%s%s: %s of %s: %s%s%s%s%s", row->key, port, what[row->cause], names,
+		ibc_outcome_name(row->outcome), why[0] ? ": " : "", why, values, requester);
 }
 
 static void report(struct ibc_store *store, struct ibc_node *node, struct ibc_reset_log_row *row,

@@ -84,16 +84,17 @@ void ibc_store_set_result(struct ibc_store *store, struct ibc_port *port,
 	ibc_store_mark_unsaved(store, port);
 }
 
-bool ibc_store_baseline_interface(struct ibc_store *store, uint32_t ifindex, ibc_counter_set group)
+bool ibc_store_baseline_interface(struct ibc_store *store, const struct ibc_reset *reset)
 {
 	struct ibc_reset_log_row row = {
 		.at = ibc_now(store->context->clock),
 		.cause = IBC_CAUSE_BASELINE,
 		.outcome = IBC_OUTCOME_BASELINE_ONLY,
-		.counters = group,
+		.counters = reset->mask,
+		.requester = reset->requester,
 	};
-	struct ibc_interface *interface =
-		ibc_ipoib_totals_baseline(&store->ipoib_totals, ifindex, group, row.at);
+	struct ibc_interface *interface = ibc_ipoib_totals_baseline(
+		&store->ipoib_totals, reset->ifindex, reset->mask, row.at);
 
 	if (!interface)
 		return false;

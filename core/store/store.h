@@ -116,7 +116,7 @@ struct ibc_reset_result {
 void ibc_store_set_result(struct ibc_store *store, struct ibc_port *port,
 			  const struct ibc_reset_result *result);
 /* False if there is no such interface. */
-bool ibc_store_baseline_interface(struct ibc_store *store, uint32_t ifindex, ibc_counter_set group);
+bool ibc_store_baseline_interface(struct ibc_store *store, const struct ibc_reset *reset);
 
 /* Adds @row to the log of resets, or rewrites it there. */
 void ibc_store_save_row(struct ibc_store *store, struct ibc_node *node,
