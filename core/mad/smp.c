@@ -20,6 +20,8 @@ enum {
 	PORT_SM_LID = IBC_MAD_DATA + 18,
 	PORT_CAP_MASK = IBC_MAD_DATA + 20,
 	PORT_ARRIVAL_PORT = IBC_MAD_DATA + 28,
+	PORT_WIDTHS_ENABLED = IBC_MAD_DATA + 29,
+	PORT_WIDTHS_SUPPORTED = IBC_MAD_DATA + 30,
 	PORT_WIDTH = IBC_MAD_DATA + 31,
 	PORT_STATE = IBC_MAD_DATA + 32,
 	PORT_PHYS_STATE = IBC_MAD_DATA + 33,
@@ -29,6 +31,7 @@ enum {
 	PORT_EXTENDED_SPEED2 = IBC_MAD_DATA + 56,
 	PORT_CAP_MASK2 = IBC_MAD_DATA + 60,
 	PORT_EXTENDED_SPEED = IBC_MAD_DATA + 62,
+	PORT_EXTENDED_SPEEDS_ENABLED = IBC_MAD_DATA + 63,
 
 	MELLANOX_PORT_SPEED = IBC_MAD_DATA + 15,
 };
@@ -39,6 +42,7 @@ enum {
 	CAP_MASK2 = 0x8000,
 	CAP2_EXTENDED_SPEEDS2 = 0x0800,
 	MELLANOX_FDR10 = 0x01,
+	EXTENDED_SPEEDS_OFF = 30,
 };
 
 /* By the value of each field. What they leave out is unknown. */
@@ -158,6 +162,34 @@ static enum ibc_speed decode_speed(const uint8_t *reply, struct ibc_port_capabil
 	return base_speeds[reply[PORT_SPEED] >> 4];
 }
 
+/* Joins the three fields of speeds, each in its low bits, as far as they are valid. */
+static uint8_t join_speeds(struct ibc_port_capabilities capabilities, unsigned int base,
+			   unsigned int extended, unsigned int extended2)
+{
+	if (!(capabilities.mask & CAP_EXTENDED_SPEEDS))
+		extended = extended2 = 0;
+	if (!(capabilities.mask2 & CAP2_EXTENDED_SPEEDS2))
+		extended2 = 0;
+	return (uint8_t)((base & 0x07) | (extended & 0x0f) << 3 | (extended2 & 0x01) << 7);
+}
+
+static void decode_modes(const uint8_t *reply, struct ibc_port_capabilities capabilities,
+			 struct ibc_port_status *status)
+{
+	/* Extended speeds are turned off by a value that is no set. */
+	unsigned int extended = reply[PORT_EXTENDED_SPEEDS_ENABLED] & 0x1f;
+
+	status->supported.widths = reply[PORT_WIDTHS_SUPPORTED] & 0x1f;
+	status->supported.speeds =
+		join_speeds(capabilities, reply[PORT_STATE] >> 4, reply[PORT_EXTENDED_SPEED],
+			    reply[PORT_EXTENDED_SPEED2] >> 3);
+	status->enabled.widths = reply[PORT_WIDTHS_ENABLED] & status->supported.widths;
+	status->enabled.speeds = join_speeds(capabilities, reply[PORT_SPEED],
+					     extended == EXTENDED_SPEEDS_OFF ? 0 : extended,
+					     reply[PORT_EXTENDED_SPEED2]) &
+				 status->supported.speeds;
+}
+
 void ibc_smp_decode_link(const uint8_t *port_info_reply, struct ibc_port_capabilities capabilities,
 			 struct ibc_port_status *status)
 {
@@ -168,6 +200,7 @@ void ibc_smp_decode_link(const uint8_t *port_info_reply, struct ibc_port_capabil
 	bool has_rate = has_state && state != IBC_STATE_DOWN && lanes && speed != IBC_SPEED_UNKNOWN;
 
 	status->link_layer = IBC_LINK_INFINIBAND;
+	decode_modes(port_info_reply, capabilities, status);
 	status->state = has_state ? state : 0;
 	status->phys_state = port_info_reply[PORT_PHYS_STATE] >> 4;
 	status->lanes = has_rate ? lanes : 0;

@@ -35,7 +35,8 @@ static double error_excess(const struct ibc_limits *limits, const struct ibc_ris
 	double bits_an_hour = 3600e6 * (rise->rate_mbps ? rise->rate_mbps : UNKNOWN_MBPS);
 	double of_bits = excess(sum(rise, IBC_BIT_ERROR_COUNTERS) + (double)rise->uncorrectable,
 				limits->bit_error_rate * bits_an_hour, span);
-	double of_retrains = excess(sum(rise, IBC_RETRAIN_COUNTERS), limits->retrains_an_hour, span);
+	double of_retrains =
+		excess(sum(rise, IBC_RETRAIN_COUNTERS), limits->retrains_an_hour, span);
 
 	return IBC_MAX(of_bits, of_retrains);
 }
@@ -121,7 +122,8 @@ void ibc_describe_rise(char *out, size_t size, const struct ibc_rise *rise,
 {
 	out[0] = '\0';
 	if (kind == IBC_PROBLEM_FLAPPING) {
-		ibc_text_format(out, size, "went down %" PRIu64 " time%s", rise->by[IBC_LINK_DOWNED],
+		ibc_text_format(out, size, "went down %" PRIu64 " time%s",
+				rise->by[IBC_LINK_DOWNED],
 				rise->by[IBC_LINK_DOWNED] == 1 ? "" : "s");
 		return;
 	}

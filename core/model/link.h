@@ -52,6 +52,12 @@ enum ibc_status_field {
 	IBC_HAS_SM_SL = 1 << 7,
 };
 
+/* Widths and speeds, as sets. 0 if unknown. */
+struct ibc_link_modes {
+	uint8_t widths; /* the bits of PortInfo: 1X, 4X, 8X, 12X, 2X */
+	uint8_t speeds; /* SDR, DDR, QDR, FDR, EDR, HDR, NDR, XDR; PortInfo has no FDR10 */
+};
+
 struct ibc_port_status {
 	uint64_t guid; /* the port's; 0 if unknown */
 	uint32_t rate_mbps;
@@ -64,8 +70,9 @@ struct ibc_port_status {
 	uint8_t lmc;
 	uint8_t sm_sl;
 	uint8_t lanes;
-	uint8_t speed;	    /* enum ibc_speed */
-	uint8_t link_layer; /* enum ibc_link_layer */
+	uint8_t speed;				  /* enum ibc_speed */
+	uint8_t link_layer;			  /* enum ibc_link_layer */
+	struct ibc_link_modes enabled, supported; /* only discovery reads these */
 };
 
 static inline bool ibc_lid_is_unicast(unsigned int lid)

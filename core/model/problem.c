@@ -19,7 +19,7 @@ const char *ibc_severity_name(enum ibc_severity severity)
 
 const char *ibc_end_name(const struct ibc_node_view *node)
 {
-	if (node->mapped_name)
+	if (node->mapped_name[0])
 		return node->mapped_name;
 	return !node->is_local && node->description[0] ? node->description : node->key;
 }

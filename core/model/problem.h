@@ -42,7 +42,8 @@ struct ibc_end {
 	uint8_t port;		  /* 0 for a whole node */
 };
 
-/* What problems call a node: its name from the map, else a remote one's description, else its key. */
+/* What problems call a node: its name from the map, else a remote one's description, else its key.
+ */
 const char *ibc_end_name(const struct ibc_node_view *node);
 
 struct ibc_problem {
@@ -59,8 +60,8 @@ struct ibc_problem {
 /* Names the problems to acknowledge. Either end of a cable will do. */
 struct ibc_acknowledgement {
 	char key[IBC_KEY_SIZE];
-	unsigned int port; /* 0 for the problems of the node itself */
-	unsigned int kind; /* enum ibc_problem_kind, or 0 for every kind */
+	unsigned int port;    /* 0 for the problems of the node itself */
+	unsigned int kind;    /* enum ibc_problem_kind, or 0 for every kind */
 	unsigned int matched; /* the result: how many problems it named */
 };
 

@@ -33,6 +33,13 @@ static const struct ibc_word scopes[] = {
 	{ NULL, 0 },
 };
 
+static const struct ibc_word event_choices[] = {
+	{ "ports", IBC_EVENTS_PORTS },
+	{ "problems", IBC_EVENTS_PROBLEMS },
+	{ "both", IBC_EVENTS_BOTH },
+	{ NULL, 0 },
+};
+
 static const struct ibc_word series_groups[] = {
 	{ "state", IBC_SERIES_STATE },
 	{ "subnet", IBC_SERIES_SUBNET },
@@ -69,6 +76,18 @@ static const struct ibc_option table[] = {
 	{ "ErrorRateThreshold", ibc_set_real, FIELD(error_rate_threshold), "120", .most = 1e12 },
 	{ "ErrorRateWindow", ibc_set_seconds, FIELD(error_rate_window), "300", .least = 1,
 	  .most = DAY },
+	{ "Events", ibc_set_word, FIELD(events), "ports", .words = event_choices },
+	{ "ExpectPorts", ibc_set_whole, FIELD(expect_ports), .most = 4096 },
+	{ "ExpectRate", ibc_set_real, FIELD(expect_gbps), .most = 1e5 },
+	{ "BitErrorLimit", ibc_set_real, FIELD(limits.bit_error_rate), "1e-12", .most = 1 },
+	{ "RetrainLimit", ibc_set_real, FIELD(limits.retrains_an_hour), "24", .most = 1e12 },
+	{ "DropLimit", ibc_set_real, FIELD(limits.drops_an_hour), "2400", .most = 1e12 },
+	{ "WaitShareLimit", ibc_set_real, FIELD(limits.wait_share), "0.1", .most = 1 },
+	{ "WaitPerPacketLimit", ibc_set_real, FIELD(limits.wait_per_packet), "100", .most = 1e12 },
+	{ "FlapLimit", ibc_set_whole, FIELD(limits.flaps), "3", .most = 1000 },
+	{ "FlapWindow", ibc_set_seconds, FIELD(limits.flap_window), "3600", .least = 1,
+	  .most = 7 * DAY },
+	{ "DownGrace", ibc_set_seconds, FIELD(down_grace), "0", .most = DAY },
 	{ "AutoClear", ibc_set_word, FIELD(auto_clear), "none", .words = scopes },
 	{ "ResetGap", ibc_set_seconds, FIELD(reset_gap), "0.01", .most = 60 },
 	{ "AllowReset", ibc_set_word, FIELD(allow_reset), "local", .words = scopes,
@@ -157,6 +176,7 @@ int ibc_options_finish(struct ibc_options *options, char *error)
 	if (options->shard > options->shards)
 		return ibc_refuse(error, "Shard \"%u\": expected at most Shards, which is %u",
 				  options->shard, options->shards);
+	options->limits.window = options->error_rate_window;
 	if (!options->series.given)
 		options->series.groups = IBC_SERIES_ALL;
 	if (!options->remote_series.given)

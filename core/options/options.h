@@ -8,6 +8,7 @@
 
 #include "core/base/clock.h"
 #include "core/model/node.h"
+#include "core/model/problem.h"
 
 /* Room for an error that names a file, a line, a key and a value. */
 #define IBC_OPTION_ERROR_SIZE 1024
@@ -34,6 +35,13 @@ enum ibc_scope {
 	IBC_SCOPE_NONE,
 	IBC_SCOPE_LOCAL,
 	IBC_SCOPE_FABRIC
+};
+
+/* Which events become notifications. */
+enum ibc_event_choice {
+	IBC_EVENTS_PORTS = 1 << 0,
+	IBC_EVENTS_PROBLEMS = 1 << 1,
+	IBC_EVENTS_BOTH = IBC_EVENTS_PORTS | IBC_EVENTS_PROBLEMS
 };
 
 /* The groups of collectd series that Series and RemoteSeries choose from. */
@@ -84,6 +92,11 @@ struct ibc_options {
 	int service_level;	     /* -1: the port's */
 	double error_rate_threshold; /* errors an hour; 0: never */
 	ibc_usec error_rate_window;
+	enum ibc_event_choice events;
+	struct ibc_limits limits; /* its window is a copy of error_rate_window */
+	ibc_usec down_grace;
+	unsigned int expect_ports; /* 0: any number */
+	double expect_gbps;	   /* 0: any rate */
 	enum ibc_scope auto_clear;
 	ibc_usec reset_gap;
 	enum ibc_scope allow_reset;

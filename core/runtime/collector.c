@@ -384,6 +384,8 @@ void ibc_collector_submit(struct ibc_collector *collector, struct ibc_command *c
 	if (collector->setup.read_only) {
 		ibc_resets_turn_down(command->resets, command->count, "no reset can be made now");
 		command->error = -EINVAL;
+	} else if (command->kind == IBC_COMMAND_ACKNOWLEDGE) {
+		command->error = -ENOENT;
 	} else if (command->kind == IBC_COMMAND_START_JOB) {
 		command->error = start_job(collector, &command->job);
 	} else {

@@ -6,7 +6,8 @@
 
 enum ibc_command_kind {
 	IBC_COMMAND_RESET,
-	IBC_COMMAND_START_JOB
+	IBC_COMMAND_START_JOB,
+	IBC_COMMAND_ACKNOWLEDGE
 };
 
 /* It must stay in place until done() is called. */
@@ -17,6 +18,8 @@ struct ibc_command {
 	size_t count;
 	ibc_usec deadline; /* of the resets */
 	struct ibc_job_request job;
+	struct ibc_acknowledgement *acknowledgements; /* each gets its own result */
+	size_t acknowledgement_count;
 	/* Called once, on the core's thread, when a snapshot shows the result. Must not block. */
 	void (*done)(struct ibc_command *command);
 

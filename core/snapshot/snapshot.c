@@ -28,6 +28,8 @@ void ibc_snapshot_release(const struct ibc_snapshot *snapshot)
 	ibc_pages_free(snapshot->fec);
 	ibc_pages_free(snapshot->fec_lanes);
 	ibc_pages_free(snapshot->reset_log);
+	ibc_pages_free(snapshot->problems);
+	ibc_pages_free(snapshot->peers);
 	ibc_pages_free(snapshot->locals);
 	ibc_pages_free(snapshot->currents);
 	free(writable(snapshot));

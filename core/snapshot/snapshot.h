@@ -12,6 +12,7 @@
 #include "core/model/ipoib.h"
 #include "core/model/link.h"
 #include "core/model/mad_stats.h"
+#include "core/model/problem.h"
 #include "core/model/reset.h"
 #include "core/model/sample.h"
 
@@ -44,7 +45,8 @@ struct ibc_port_view {
 	ibc_usec current_discontinuity_at;
 	ibc_usec outside_reset_at;
 	ibc_usec reset_at;
-	struct ibc_wait wait;		   /* between the last two sweeps */
+	struct ibc_wait wait; /* between the last two sweeps */
+	struct ibc_port_health health;
 	uint64_t total[IBC_COUNTER_COUNT]; /* octets are true octets */
 	/* Most Current values equal their Total and are not stored: see ibc_port_current(). */
 	ibc_counter_set has_own_current;
@@ -99,6 +101,11 @@ struct ibc_snapshot {
 	struct ibc_reset_log_row *reset_log; /* by id */
 	size_t reset_log_count;
 	struct ibc_job_view job;
+	struct ibc_problem *problems; /* by the first end's key and port, then kind */
+	size_t problem_count;	      /* acknowledged ones too */
+	struct ibc_peer *peers;	      /* see ibc_port_last_peer() */
+	size_t peer_count;
+	struct ibc_health_view health;
 
 	uint64_t sweeps;       /* finished so far; a reset publishes a snapshot without one */
 	uint64_t local_sweeps; /* the parts are published as they end */
@@ -138,6 +145,15 @@ static inline ibc_counter_set ibc_port_served(const struct ibc_snapshot *snapsho
 					      const struct ibc_port_view *port, ibc_usec now)
 {
 	return now - port->sampled_at <= snapshot->max_age ? port->recent : 0;
+}
+
+/* The node at the other end, also while the link is down. NULL if none has been seen. */
+static inline const struct ibc_peer *ibc_port_last_peer(const struct ibc_snapshot *snapshot,
+							const struct ibc_port_view *port)
+{
+	uint32_t number = port->health.last_peer; /* from 1 */
+
+	return number && number <= snapshot->peer_count ? &snapshot->peers[number - 1] : NULL;
 }
 
 static inline uint64_t ibc_port_current(const struct ibc_port_view *port, unsigned int counter)
