@@ -25,6 +25,8 @@ struct ibc_device_port {
 	bool is_plane;
 	uint8_t link_layer;
 	struct ibc_port_name smi;
+	uint8_t planes;
+	struct ibc_port_name physical;
 	char parent_driver[32];
 	const struct ibc_driver *driver;
 	uint64_t node_guid;

@@ -15,6 +15,11 @@
 	[IBC_XMIT_OCTETS] = { xmit_octets }, [IBC_RCV_OCTETS] = { rcv_octets }, \
 	[IBC_XMIT_PACKETS] = { xmit_packets }, [IBC_RCV_PACKETS] = { rcv_packets }
 
+#define MLX5 .name = "mlx5", .parents = "mlx5_core*", .marker = "rx_dct_connect", \
+	.read_first = "rx_write_requests", \
+	.wraps_at_32_bits = "rx_*_requests|rx_dct_connect|out_of_*|duplicate_request|*_err|" \
+			    "req_*|resp_*|roce_adp_*|roce_slow_*"
+
 #define MLX4 .name = "mlx4", .parents = "mlx4_core", .marker = "sq_num_rnr", \
 	.wraps_at_32_bits = "[rs]q_num_*|num_cqovf"
 
@@ -28,13 +33,12 @@ static const struct ibc_driver drivers[] = {
 		.from_hw = { TRAFFIC("sent_bytes", "rcvd_bytes", "sent_pkts", "rcvd_pkts"),
 			     [IBC_LINK_DOWNED] = { "link_downed" } },
 	},
-	{
-		.name = "mlx5", .parents = "mlx5_core*", .marker = "rx_dct_connect",
-		.has_planes = true,
-		.read_first = "rx_write_requests",
-		.wraps_at_32_bits = "rx_*_requests|rx_dct_connect|out_of_*|duplicate_request|*_err|"
-				    "req_*|resp_*|roce_adp_*|roce_slow_*",
-	},
+	/*
+	 * A virtual function's MADs need a global route header. We send none, since its Set might
+	 * clear the physical port for every other function.
+	 */
+	{ MLX5, .traits = IBC_TRAIT_VIRTUAL, .no_pma = true, .repeats_errors = true },
+	{ MLX5, .has_planes = true },
 	{ MLX4, .traits = IBC_TRAIT_ETHERNET, .always_zero = ALL_BUT(IBC_MAIN_TRAFFIC) },
 	/* The physical function drops a virtual one's PMA requests. */
 	{ MLX4, .traits = IBC_TRAIT_VIRTUAL, .always_zero = ALL_BUT(IBC_MAIN_TRAFFIC), .no_pma = true },
@@ -146,5 +150,19 @@ const struct ibc_driver *ibc_driver_find(const char *parent, const struct ibc_hw
 
 bool ibc_driver_is_virtual_id(const char *parent, uint64_t pci_device)
 {
-	return strcmp(parent, "mlx4_core") == 0 && (pci_device == 0x1002 || pci_device == 0x1004);
+	static const struct {
+		const char *parent;
+		uint16_t id;
+	} virtual_functions[] = {
+		{ "mlx4_core", 0x1002 }, { "mlx4_core", 0x1004 }, { "mlx5_core", 0x1012 },
+		{ "mlx5_core", 0x1014 }, { "mlx5_core", 0x1016 }, { "mlx5_core", 0x1018 },
+		{ "mlx5_core", 0x101a }, { "mlx5_core", 0x101c }, { "mlx5_core", 0x101e },
+		{ "mlx5_core", 0xa2d3 },
+	};
+
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(virtual_functions); i++)
+		if (virtual_functions[i].id == pci_device &&
+		    strcmp(virtual_functions[i].parent, parent) == 0)
+			return true;
+	return false;
 }

@@ -23,9 +23,10 @@ struct ibc_driver {
 	const char *marker;  /* a hw counter that no other driver has */
 	unsigned int traits;
 
-	bool no_pma;	 /* this host cannot read or reset the port by MADs */
-	bool omni_path;	 /* whatever link_layer says */
-	bool has_planes; /* a second device on the same function holds the planes and the SMI */
+	bool no_pma;	     /* this host cannot read or reset the port by MADs */
+	bool omni_path;	     /* whatever link_layer says */
+	bool has_planes;     /* a second device on the same function holds the planes and the SMI */
+	bool repeats_errors; /* it is a virtual function that shows the physical port's errors */
 
 	uint8_t octets_per_unit;      /* in counters/; 0 means the usual 4 */
 	ibc_counter_set always_zero;  /* files in counters/ that the driver does not fill */

@@ -41,9 +41,13 @@ struct ibc_host_status {
 	char description[IBC_NAME_SIZE]; /* printable */
 	char driver[32];		 /* printable; empty if unknown */
 	enum ibc_pma_path pma;
-	int pkey_index; /* of the PKey option's partition; -1 if the port is no member */
+	int pkey_index;		  /* of the PKey option's partition; -1 if the port is no member */
+	unsigned int umad_number; /* the N of its umadN, if it has one */
 	/* Where SMPs go on a multi-plane adapter. An empty device means this port itself. */
 	struct ibc_port_name smi;
+	uint8_t planes; /* so many ports of that device, from smi.port on */
+	/* The port whose errors a plane or virtual function repeats. Else its device is empty. */
+	struct ibc_port_name physical;
 };
 
 struct ibc_driver_value {

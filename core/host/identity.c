@@ -23,7 +23,7 @@ static int read_parent_driver(const char *path, void *context)
 	return 0;
 }
 
-/* This and the next four functions return false if a read failed, so that they are run again. */
+/* This and the next five functions return false if a read failed, so that they are run again. */
 static bool read_node(struct ibc_sysfs_read *read, struct ibc_device_port *port)
 {
 	uint64_t type = 0;
@@ -99,12 +99,41 @@ static bool find_planes(struct ibc_sysfs_read *read, struct ibc_device_port *por
 		const char *other = devices.entries[i]->d_name;
 		size_t other_ports = ibc_tree_count_ports(read->tree, other);
 
-		if (other_ports && other_ports < own_ports)
+		if (other_ports && other_ports < own_ports) {
 			port->is_plane = true;
+			ibc_text_copy(port->physical.device, sizeof(port->physical.device), other);
+			port->physical.port = (port->number - 1) / (own_ports / other_ports) + 1;
+		}
 		if (other_ports <= own_ports)
 			continue;
 		ibc_text_copy(port->smi.device, sizeof(port->smi.device), other);
-		port->smi.port = (port->number - 1) * (other_ports / own_ports) + 1;
+		port->planes = other_ports / own_ports;
+		port->smi.port = (port->number - 1) * port->planes + 1;
+	}
+	ibc_listing_free(&devices);
+	return true;
+}
+
+/* A guest sees no physical function. Of two devices on one, the one with more ports holds planes.
+ */
+static bool find_physical_function(struct ibc_sysfs_read *read, struct ibc_device_port *port)
+{
+	struct ibc_listing devices;
+	size_t fewest = SIZE_MAX;
+
+	if (!port->driver->repeats_errors)
+		return true;
+	if (ibc_read_failed(ibc_read_listing(read, &devices, "device/physfn/infiniband")))
+		return false;
+	port->physical = (struct ibc_port_name){ .port = port->number };
+	for (size_t i = 0; i < devices.count; i++) {
+		const char *other = devices.entries[i]->d_name;
+		size_t ports = ibc_tree_count_ports(read->tree, other);
+
+		if (ports && ports < fewest) {
+			fewest = ports;
+			ibc_text_copy(port->physical.device, sizeof(port->physical.device), other);
+		}
 	}
 	ibc_listing_free(&devices);
 	return true;
@@ -130,5 +159,6 @@ void ibc_identify_port(struct ibc_port_read *port_read)
 		is_complete &= has_driver;
 	}
 	is_complete &= find_planes(read, port) && has_link_layer;
+	is_complete &= find_physical_function(read, port);
 	port->identify_at = is_complete ? ibc_sysfs_read_refresh_time(read) : IBC_NEVER;
 }

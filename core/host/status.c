@@ -110,7 +110,10 @@ static enum ibc_pma_path find_pma_path(const struct ibc_port_read *port_read)
 
 	if (port->link_layer != IBC_LINK_INFINIBAND || port->driver->no_pma || port->is_plane)
 		return IBC_PMA_NONE;
-	return listed && listed->has_umad ? IBC_PMA_UMAD : IBC_PMA_NO_UMAD;
+	if (!listed || !listed->has_umad)
+		return IBC_PMA_NO_UMAD;
+	port_read->read->result.status.umad_number = listed->umad_number;
+	return IBC_PMA_UMAD;
 }
 
 static void refresh_addresses(struct ibc_port_read *port_read, bool needs_pkey)
@@ -168,6 +171,8 @@ void ibc_read_status(struct ibc_port_read *port_read)
 	status->node_guid = port->node_guid;
 	status->node_type = port->is_switch ? IBC_NODE_SWITCH : IBC_NODE_ADAPTER;
 	status->smi = port->smi;
+	status->planes = port->planes;
+	status->physical = port->physical;
 	ibc_text_copy(status->driver, sizeof(status->driver),
 		      port->driver->name ? port->driver->name : port->parent_driver);
 	/* A plane shows its parent port's GUIDs, and its totals must not be stored under those. */

@@ -144,9 +144,12 @@ static bool map_umad(struct ibc_tree *tree, const char *umad)
 
 	struct ibc_tree_port *port = ibc_tree_find(tree, device, number);
 
-	if (port)
-		port->has_umad = true;
-	return port != NULL;
+	if (!port)
+		return false;
+	port->has_umad = true;
+	if (ibc_parse_decimal(umad + strlen("umad"), &number))
+		port->umad_number = (unsigned int)number;
+	return true;
 }
 
 static void copy_options(struct ibc_tree *tree, const struct ibc_options *options)

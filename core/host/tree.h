@@ -14,6 +14,7 @@
 
 struct ibc_tree_port {
 	struct ibc_host_port name;
+	unsigned int umad_number;
 	bool has_umad;
 };
 

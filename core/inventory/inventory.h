@@ -51,6 +51,12 @@ struct ibc_port {
 	struct ibc_port_entry *entry; /* store/ */
 };
 
+/* The port whose errors a local plane or virtual function repeats, if that is read too; or NULL. */
+static inline struct ibc_port *ibc_port_physical(const struct ibc_port *port)
+{
+	return port->local && port->local->physical ? port->local->physical->port : NULL;
+}
+
 /* What a PMA gave for one port, until it is accounted for. */
 struct ibc_reading {
 	struct ibc_port *port;

@@ -16,6 +16,7 @@ struct ibc_local_port {
 	struct ibc_port *port; /* NULL if it is not selected, or its hardware is not yet known */
 	struct ibc_host_status status;
 	uint64_t instance;
+	struct ibc_local_port *physical; /* the one that status.physical names; may be NULL */
 
 	bool serves_fabric; /* discovery may start from it */
 	bool walked;	    /* this pass of discovery has covered its subnet */

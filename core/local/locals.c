@@ -144,6 +144,18 @@ static bool serves_fabric(const struct ibc_options *options, const struct ibc_ho
 	return options->fabric_port_count == 0 && (name->selected || !any_is_selected);
 }
 
+struct ibc_local_port *ibc_locals_find(const struct ibc_locals *locals,
+				       const struct ibc_port_name *name)
+{
+	for (size_t i = 0; name->device[0] && i < locals->count; i++) {
+		struct ibc_local_port *local = &locals->slots[i]->local;
+
+		if (local->name.port == name->port && strcmp(local->name.device, name->device) == 0)
+			return local;
+	}
+	return NULL;
+}
+
 void ibc_locals_refresh(struct ibc_locals *locals)
 {
 	bool any_is_selected = false;
@@ -156,12 +168,15 @@ void ibc_locals_refresh(struct ibc_locals *locals)
 
 		local->serves_fabric =
 			serves_fabric(locals->context->options, &local->name, any_is_selected);
+		local->physical = ibc_locals_find(locals, &local->status.physical);
 	}
 }
 
 bool ibc_locals_is_placed(struct ibc_locals *locals, struct ibc_local_slot *slot,
 			  struct ibc_host_request *request)
 {
+	if (!request->error)
+		slot->local.physical = ibc_locals_find(locals, &request->status.physical);
 	if (ibc_local_port_was_replaced(&slot->local, request))
 		for (size_t i = 0; i < locals->count; i++)
 			if (same_device(&locals->slots[i]->local, &slot->local))

@@ -45,6 +45,9 @@ struct ibc_locals {
 
 void ibc_locals_free(struct ibc_locals *locals);
 
+/* NULL if this host has no such port. */
+struct ibc_local_port *ibc_locals_find(const struct ibc_locals *locals,
+				       const struct ibc_port_name *name);
 /* True if ports have come or gone since the last sweep. */
 bool ibc_locals_changed(struct ibc_locals *locals);
 

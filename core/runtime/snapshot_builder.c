@@ -53,6 +53,7 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 	view->reachable = port->polling.reach == IBC_REACHABLE;
 	view->status_fresh = port->polling.status_freshness.by_sweep[0];
 	view->has_pma = !port->local || port->local->status.pma != IBC_PMA_NONE;
+	view->repeats_errors = ibc_port_physical(port) != NULL;
 	view->fresh = ibc_store_freshness(port)->by_sweep[0];
 	view->recent = recent;
 	view->saturated = record->account.saturated & recent;

@@ -34,6 +34,8 @@ struct ibc_port_view {
 	bool reachable;	       /* the last sweep got an answer */
 	bool status_fresh;     /* the last sweep read it, or reached the remote port */
 	bool has_pma;
+	/* A plane or virtual function whose cable's errors are on another port of this snapshot. */
+	bool repeats_errors;
 
 	ibc_counter_set fresh;	/* read by the last sweep */
 	ibc_counter_set recent; /* see ibc_port_served() */

@@ -230,6 +230,8 @@ START_TEST(planes_are_ports_apart)
 
 	ck_assert_str_eq(status->smi.device, "smi1");
 	ck_assert_uint_eq(status->smi.port, 1);
+	ck_assert_uint_eq(status->planes, 4);
+	ck_assert_str_eq(status->physical.device, "");
 	ck_assert_int_eq(status->pma, IBC_PMA_UMAD);
 	ck_assert_uint_eq(status->node_guid, SYSFS_NODE_GUID);
 	ck_assert_uint_eq(sysfs_ask("mlx5_0", 1, IBC_WANT_COUNTERS)->sample.value[IBC_XMIT_OCTETS],
@@ -238,6 +240,48 @@ START_TEST(planes_are_ports_apart)
 	status = sweep_status("smi1");
 	ck_assert_int_eq(status->pma, IBC_PMA_NONE);
 	ck_assert(status->node_guid == 0 && status->port.guid == 0 && !status->smi.device[0]);
+	status = &sysfs_ask("smi1", 4, IBC_WANT_STATUS)->status;
+	ck_assert_str_eq(status->physical.device, "mlx5_0");
+	ck_assert_uint_eq(status->physical.port, 1);
+}
+END_TEST
+
+START_TEST(an_mlx5_virtual_function_has_no_pma_and_names_its_physical_port)
+{
+	add_to_multi_plane_function("mlx5_0", 1, 0);
+	add_to_multi_plane_function("smi1", 4, 1);
+	sysfs_add_port("mlx5_2", 1, "mlx5_core");
+	sysfs_add_umad(5, "mlx5_2", 1);
+	sysfs_put_files("mlx5_0/node_desc=x|smi1/node_desc=x",
+			"infiniband/mlx5_2/device/physfn/infiniband");
+
+	const struct ibc_host_status *status = sweep_status("mlx5_2");
+
+	ck_assert_str_eq(status->driver, "mlx5");
+	ck_assert_int_eq(status->pma, IBC_PMA_NONE);
+	ck_assert_str_eq(status->physical.device, "mlx5_0");
+	ck_assert_uint_eq(status->physical.port, 1);
+}
+END_TEST
+
+static const struct {
+	const char *id;
+	enum ibc_pma_path pma;
+} guest_functions[] = { { "device=0x101e", IBC_PMA_NONE },
+			{ "device=0x101c", IBC_PMA_NONE },
+			{ "device=0x1021", IBC_PMA_UMAD } };
+
+START_TEST(a_guest_tells_a_virtual_function_by_its_pci_id)
+{
+	sysfs_add_port("mlx5_0", 1, "mlx5_core");
+	sysfs_add_umad(70, "mlx5_0", 1);
+	sysfs_put_files(guest_functions[_i].id, "infiniband/mlx5_0/device");
+
+	const struct ibc_host_status *status = sweep_status("mlx5_0");
+
+	ck_assert_int_eq(status->pma, guest_functions[_i].pma);
+	ck_assert_uint_eq(status->umad_number, status->pma == IBC_PMA_UMAD ? 70 : 0);
+	ck_assert_str_eq(status->physical.device, "");
 }
 END_TEST
 
@@ -278,6 +322,8 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, identity_outlasts_a_failure);
 	tcase_add_test(tcase, the_instance_outlasts_a_rename_and_a_restart_but_not_a_reload);
 	tcase_add_test(tcase, planes_are_ports_apart);
+	tcase_add_test(tcase, an_mlx5_virtual_function_has_no_pma_and_names_its_physical_port);
+	suite_add_rows(tcase, a_guest_tells_a_virtual_function_by_its_pci_id, guest_functions);
 	tcase_add_test(tcase, no_file_of_an_unselected_device_is_opened);
 	return suite;
 }
