@@ -6,7 +6,7 @@
 
 #include "core/snapshot/snapshot.h"
 
-#define MIB_MOST_TABLES 16
+#define MIB_MOST_TABLES 24
 #define MIB_LONGEST_PATH 4
 /* The longest index: a key, a port and a driver counter's name, each text led by its length. */
 #define MIB_INDEX_SIZE (IBC_KEY_SIZE + 1 + IBC_DRIVER_NAME_SIZE)
@@ -18,7 +18,8 @@ struct mib_view {
 	ibc_usec now;
 	ibc_usec uptime_began; /* when the master agent's sysUpTime was 0 */
 	ibc_usec started_at;
-	uint32_t serial; /* ibcResetSerial */
+	uint32_t serial;     /* ibcResetSerial */
+	const void *context; /* for a module that needs more than the snapshot */
 };
 
 /* What a value is in C, and what it becomes in SNMP. */
@@ -33,6 +34,8 @@ enum mib_syntax {
 	MIB_AGE,
 	MIB_DATE,
 	MIB_TEXT,
+	MIB_OCTETS, /* @text, with @number bytes */
+	MIB_OID,    /* @text points to @number parts */
 	MIB_GUID,
 	MIB_COUNTER_SET,
 	MIB_SYNTAX_COUNT

@@ -14,6 +14,7 @@ u_char value_type(enum mib_syntax syntax)
 		[MIB_TIMESTAMP] = ASN_TIMETICKS, [MIB_AGE] = ASN_GAUGE,
 		[MIB_DATE] = ASN_OCTET_STR,	 [MIB_TEXT] = ASN_OCTET_STR,
 		[MIB_GUID] = ASN_OCTET_STR,	 [MIB_COUNTER_SET] = ASN_OCTET_STR,
+		[MIB_OCTETS] = ASN_OCTET_STR,	 [MIB_OID] = ASN_OBJECT_ID,
 	};
 
 	return types[syntax];
@@ -125,6 +126,10 @@ bool value_encode(const struct mib_cell *cell, netsnmp_variable_list *varbind)
 		return put(varbind, ASN_COUNTER64, &halves, sizeof(halves));
 	case MIB_TEXT:
 		return put_text(varbind, cell->text);
+	case MIB_OCTETS:
+		return put(varbind, ASN_OCTET_STR, cell->text, cell->number);
+	case MIB_OID:
+		return put(varbind, ASN_OBJECT_ID, cell->text, cell->number * sizeof(oid));
 	case MIB_GUID:
 		ibc_format_guid(guid, cell->number);
 		return put_text(varbind, guid);
