@@ -111,6 +111,7 @@ static struct ibc_poll *next_to_send(const struct ibc_fabric_sweep *sweep)
 		if (sweep->checks_in_flight < most_checks && !TAILQ_EMPTY(&sweep->checking[rank]))
 			return TAILQ_FIRST(&sweep->checking[rank]);
 		if (!TAILQ_EMPTY(&sweep->asking[rank]))
+			/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): requeue() unlinks it */
 			return TAILQ_FIRST(&sweep->asking[rank]);
 	}
 	return NULL;
@@ -323,6 +324,7 @@ static void release_held_polls(struct ibc_fabric_sweep *sweep, ibc_usec now)
 	    !ibc_moved_lids_are_suspected(sweep->setup.moved_lids))
 		return;
 	while ((poll = TAILQ_FIRST(&sweep->held))) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): requeue() unlinks it */
 		ibc_poll_release(poll);
 		requeue(sweep, poll);
 	}

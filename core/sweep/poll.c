@@ -95,9 +95,8 @@ static void fail_pma(struct ibc_poll *poll)
 static bool begin_round(struct ibc_poll *poll)
 {
 	const struct ibc_node *node = poll->pma->node;
-	size_t count = count_pending(poll);
 
-	poll->readings = count ? calloc(count, sizeof(*poll->readings)) : NULL;
+	poll->readings = calloc(node->port_count, sizeof(*poll->readings));
 	if (!poll->readings)
 		return false;
 	for (size_t i = 0; i < node->port_count; i++) {
@@ -108,7 +107,7 @@ static bool begin_round(struct ibc_poll *poll)
 			poll->readings[poll->count++].port = port;
 	}
 	poll->next = 0;
-	poll->first_missed = count;
+	poll->first_missed = poll->count;
 	poll->attribute_timeouts[IBC_PORT_COUNTERS] =
 		poll->attribute_timeouts[IBC_PORT_COUNTERS_EXT] = 0;
 	poll->guid_tries = 0;
@@ -116,7 +115,7 @@ static bool begin_round(struct ibc_poll *poll)
 	poll->has_sample = false;
 	poll->mark = ibc_store_mark(poll->setup->store);
 	poll->began_at = now_of(poll);
-	return true;
+	return poll->count > 0;
 }
 
 /* Then the samples may be another node's, or may lack counters. */
