@@ -66,11 +66,14 @@ class Actions:
         return self.random.choice(list(GROUPS.items()))
 
     def fill_history(self) -> None:
-        """Memory grows until the log of resets has all the rows that it keeps."""
+        """Memory grows until the log of resets has all the rows that it keeps, of both kinds."""
         stage = self.stage
         names = [f"ibcReset.{stage.fabric.index(*port)}" for port in stage.ports]
         for _ in range(0, HISTORY_ROWS, len(names)):
             stage.snmpd.set(*(word for name in names for word in (name, "errors")))
+        for _ in range(0, HISTORY_ROWS, len(stage.fabric.nodes)):
+            stage.snmpd.set("ibcJobTarget.0", "*", "ibcJobReset.0", "errors")
+            stage.snmpd.wait_for("ibcJobState.0", "done")
         self.books.reset(stage.ports, ERRORS)
 
     def reset_group(self) -> None:
