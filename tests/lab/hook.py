@@ -39,6 +39,7 @@ class Action(enum.IntEnum):
     SHORTEN = 6  # the reply is cut to the rule's value in bytes
     HOLD_REQUEST = 7  # not carried out until released
     HOLD_REPLY = 8  # carried out, but not answered until released
+    DELAY = 9  # answered after the rule's value in seconds
 
 
 # A notice that comes after the product has given up and closed its port crashes ibsim's preload.
@@ -152,7 +153,7 @@ class Hook:
         of its requests at random.
         """
         value = DEFAULT_VALUES.get(action, 0) if value is None else value
-        value *= 1e6 if action in (Action.SILENCE, Action.LOSE_REPLY) else 1
+        value *= 1e6 if action in (Action.SILENCE, Action.LOSE_REPLY, Action.DELAY) else 1
         fields = (skip, count, percent, pid, mgmt_class, method, attribute, lid, port)
         numbers = (-1 if field is None else field for field in fields)
         return Rule(self, self.ask("rule", action, round(value), *numbers))

@@ -11,6 +11,7 @@ TOOLS = Path(os.environ.get("IBC_TOOLS", SOURCE / "build/tools")).resolve() / "r
 AGENT = BUILD / "ibcounters-agent"
 PLUGIN = BUILD / "ibcounters.so"
 HOOK = BUILD / "ibsim-hook.so"
+RELEASED = Path(os.environ.get("IBC_RELEASED", BUILD / "release-1.0.0"))
 MIBS = SOURCE / "mibs"
 
 OPENSM = TOOLS / "usr/sbin/opensm"

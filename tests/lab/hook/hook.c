@@ -154,6 +154,9 @@ EXPORTED ssize_t write(int fd, const void *buf, size_t n)
 		reply.datagram.status = htobe32(ETIMEDOUT);
 		delay = value;
 		break;
+	case DELAY:
+		delay = value;
+		break;
 	case DUPLICATE:
 		queue_reply(&reply, delay);
 		break;

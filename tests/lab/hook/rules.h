@@ -14,6 +14,7 @@ enum action {
 	SHORTEN,
 	HOLD_REQUEST,
 	HOLD_REPLY,
+	DELAY,
 };
 
 /* A request is logged, and matched, as these numbers. */
