@@ -9,12 +9,16 @@ import time
 
 from lab import Lab
 
-from . import footprint, report, serving, sweeps
+from . import faults, footprint, jobs, report, serving, sweeps
 from .stage import Settings, Stage
 
 PARTS = {
     "sweep": sweeps.full_sweep,
+    "window": sweeps.beside_perfmgr,
     "silent": sweeps.silent_switches,
+    "faults": faults.values_on_time,
+    "job": jobs.clear_errors,
+    "job-scale": jobs.scale,
     "discovery": sweeps.discovery,
     "walk": serving.walk,
     "get": serving.get_during_sweeps,

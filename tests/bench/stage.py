@@ -105,7 +105,7 @@ class Stage:
                 raise LabError("the requests never pause")
             time.sleep(QUIET)
 
-    def requests(self, mgmt_class: int) -> list[Request]:
+    def requests(self, mgmt_class: int | None) -> list[Request]:
         """Those in the log. A reader that gave up early must not pass for a fast one."""
         requests = self.hook.requests(mgmt_class)
         if len(requests) < self.ports:
@@ -144,10 +144,11 @@ class Stage:
         agent.process.wait_until(lambda: agent.sweeps() > before, "a sweep", LONG_TIMEOUT)
         return self.snmpd.number("ibcSweepDuration.0") / 1e6
 
-    def take_turn(self, agent: Agent) -> float:
-        """A steady sweep of a subagent that is left stopped."""
+    def take_turn(self, agent: Agent, before: Callable[[], None] = lambda: None) -> float:
+        """A steady sweep of a subagent that is left stopped. before runs in the gap ahead of it."""
         with resumed(agent.process):
             self.next_sweep(agent)
+            before()
             seconds = self.next_sweep(agent)
             if self.snmpd.number("ibcUnreachablePorts.0"):
                 raise LabError(f"a sweep missed ports:\n{agent.log()}")

@@ -1,7 +1,9 @@
 """How long it takes to read the fabric, and to find it."""
 
+import random
 import statistics
 import time
+from collections import Counter
 from typing import Iterator
 
 from lab import Action, Agent, LabError, Process
@@ -10,6 +12,9 @@ from lab.ibsim import DEVICE, LONG_TIMEOUT
 
 from .report import Row, at_least, at_most
 from .stage import USUAL_DELAY, Stage, resumed, span
+
+PERFMGR_WINDOW = 500
+EDR_OCTETS_A_SECOND = 12_500_000_000
 
 
 def _perfmgr_turn(stage: Stage, opensm: Process) -> float:
@@ -30,33 +35,64 @@ def _ibqueryerrors(stage: Stage) -> float:
     return span(stage.requests(PMA_CLASS))
 
 
+def _add_bursts(stage: Stage, bursts: random.Random, octets: Counter[tuple[str, int]]) -> None:
+    """A tenth of the ports, others each time, send what their link carries in half an interval."""
+    ports = stage.sim.topology.linked_ports()
+    for node, port in bursts.sample(ports, len(ports) // 10):
+        octets[node.name, port] += EDR_OCTETS_A_SECOND * stage.interval // 2
+        stage.sim.set_counters(node.name, port, XmitOctets=octets[node.name, port])
+
+
 def full_sweep(stage: Stage) -> Iterator[Row]:
-    opensm = stage.sim.start_opensm(
-        "--sweep", "0", "--perfmgr", "--perfmgr_sweep_time_s", str(stage.interval)
-    )
-    _perfmgr_turn(stage, opensm)
+    bursts, octets = random.Random(1), Counter[tuple[str, int]]()
+
+    def ours() -> float:
+        return stage.take_turn(agent, lambda: _add_bursts(stage, bursts, octets))
+
     with stage.agent() as agent:
         stage.take_turn(agent)
         for delay in stage.settings.delays:
             stage.set_delay(delay)
-            seconds = stage.medians(
-                {
-                    "ibcounters": lambda: stage.take_turn(agent),
-                    "bare loop": stage.bare_loop,
-                    "PerfMgr": lambda: _perfmgr_turn(stage, opensm),
-                    "ibqueryerrors": lambda: _ibqueryerrors(stage),
-                },
-                brief=delay != USUAL_DELAY,
-            )
+            readers = {"ibcounters": ours, "bare loop": stage.bare_loop}
+            if delay == USUAL_DELAY:
+                readers["ibqueryerrors"] = lambda: _ibqueryerrors(stage)
+            seconds = stage.medians(readers, brief=delay != USUAL_DELAY)
             yield Row(
-                f"A sweep of {stage.ports:,} ports, {delay:,} µs a reply",
+                f"A sweep of {stage.ports:,} ports with bursty traffic, {delay:,} µs a reply",
                 ", ".join(f"{reader} {value:.3f} s" for reader, value in seconds.items()),
             )
             if delay == USUAL_DELAY:
-                ours, bare, perfmgr, ibqueryerrors = seconds.values()
-                yield at_most("Our time over the bare loop's", ours / bare, 1.15, "x")
-                yield at_most("Our time over PerfMgr's", ours / perfmgr, 1, "x")
-                yield at_least("ibqueryerrors' time over ours", ibqueryerrors / ours, 10, "x")
+                own, bare, ibqueryerrors = seconds.values()
+                yield at_most("Our time over the bare loop's", own / bare, 1.1, "x")
+                yield at_least("ibqueryerrors' time over ours", ibqueryerrors / own, 10, "x")
+        stage.set_delay(USUAL_DELAY)
+
+
+def beside_perfmgr(stage: Stage) -> Iterator[Row]:
+    """Both with PerfMgr's window, and both from the first request to the last."""
+
+    def ours() -> float:
+        stage.take_turn(agent)
+        return span(stage.requests(None))
+
+    opensm = stage.sim.start_opensm(
+        "--sweep", "0", "--perfmgr", "--perfmgr_sweep_time_s", str(stage.interval)
+    )
+    _perfmgr_turn(stage, opensm)
+    with stage.agent(MaxInFlight=PERFMGR_WINDOW) as agent:
+        stage.take_turn(agent)
+        for delay in filter(None, stage.settings.delays):
+            stage.set_delay(delay)
+            own, perfmgr = stage.medians(
+                {"ours": ours, "PerfMgr": lambda: _perfmgr_turn(stage, opensm)}
+            ).values()
+            yield at_most(
+                f"A sweep's time over PerfMgr's, {PERFMGR_WINDOW} in flight, {delay:,} µs a reply",
+                own / perfmgr,
+                1,
+                "x",
+                f"{own:.3f} s and {perfmgr:.3f} s",
+            )
         stage.set_delay(USUAL_DELAY)
     opensm.stop()
 
