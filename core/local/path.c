@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#define UMADS_OF_OLD_LIBRARY 64
+
 void ibc_local_port_init(struct ibc_local_port *local, const struct ibc_host_port *name)
 {
 	*local = (struct ibc_local_port){ .name = *name, .channel = -1, .smp_channel = -1 };
@@ -59,6 +61,11 @@ static bool open_channel(struct ibc_context *context, struct ibc_local_port *loc
 	}
 	ibc_text_format(reason, sizeof(reason), "cannot open its umad device: %s",
 			ibc_strerror(channel));
+	if (channel == -ENODEV && local->status.umad_number >= UMADS_OF_OLD_LIBRARY)
+		ibc_text_append(reason, sizeof(reason),
+				" (it is umad%u, and libibumad before version 64 finds only the "
+				"first %d)",
+				local->status.umad_number, UMADS_OF_OLD_LIBRARY);
 	return complain(context, local, reason);
 }
 
@@ -107,7 +114,8 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 		return;
 	}
 	if (request->instance != local->instance ||
-	    (local->channel >= 0 && !ibc_engine_channel_works(context->engine, local->channel)))
+	    (local->channel >= 0 && (request->status.pma != IBC_PMA_UMAD ||
+				     !ibc_engine_channel_works(context->engine, local->channel))))
 		ibc_local_port_close(context, local);
 	/* What stood in the way may be gone with the change, so don't wait out the back-off. */
 	if (request->instance != local->instance || request->status.pma != local->status.pma)

@@ -1,4 +1,4 @@
-/* Keeps a local port's state up to date, and its umad device open while it can send. */
+/* Keeps a local port's state up to date, and its channels open while it has a umad device. */
 #ifndef IBC_LOCAL_PATH_H
 #define IBC_LOCAL_PATH_H
 

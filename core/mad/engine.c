@@ -14,6 +14,9 @@
 
 #define MOST_REDIRECTS 2
 #define BUSY_PAUSE (10 * IBC_MILLISECOND)
+#define OPENING_PAUSE (2 * IBC_MILLISECOND)
+/* Long enough for the pauses within one sample or reset. */
+#define HELD_AFTER_USE (50 * IBC_MILLISECOND)
 #define DIRECTION_BIT 0x8000
 
 enum stage {
@@ -31,6 +34,11 @@ struct slot {
 	uint8_t priority;
 };
 
+struct channel {
+	int number;
+	ibc_usec release_at; /* IBC_FOREVER while it is released */
+};
+
 TAILQ_HEAD(queue, ibc_mad_request);
 
 struct ibc_engine {
@@ -46,8 +54,8 @@ struct ibc_engine {
 	bool background_went_last;
 	uint32_t sequence;
 	ibc_usec now;
-	ibc_usec next_expiry; /* no slot is due before this */
-	int *channels;	      /* those that work */
+	ibc_usec next_expiry;	  /* no slot is due before this */
+	struct channel *channels; /* those that work */
 	size_t channel_count;
 	struct ibc_mad_stats stats;
 };
@@ -139,12 +147,23 @@ static void give_up(struct ibc_mad_request *request, int error)
 	request->done(request, IBC_MAD_UNSENT, NULL);
 }
 
+static struct channel *find_channel(const struct ibc_engine *engine, int number)
+{
+	for (size_t i = 0; i < engine->channel_count; i++)
+		if (engine->channels[i].number == number)
+			return &engine->channels[i];
+	return NULL;
+}
+
 /* The requests in flight on it fail in the next run. */
 static void drop_channel(struct ibc_engine *engine, int channel)
 {
-	for (size_t i = 0; i < engine->channel_count; i++)
-		if (engine->channels[i] == channel)
-			engine->channels[i] = engine->channels[--engine->channel_count];
+	struct channel *found = find_channel(engine, channel);
+
+	if (found) {
+		*found = engine->channels[--engine->channel_count];
+		engine->transport->release(engine->transport, channel);
+	}
 	for (struct slot *slot = engine->slots; slot < engine->slots + engine->window; slot++)
 		if (slot->in_use && slot->channel == channel)
 			slot->due = engine->next_expiry = IBC_NEVER;
@@ -153,13 +172,20 @@ static void drop_channel(struct ibc_engine *engine, int channel)
 static void transmit(struct ibc_engine *engine, struct ibc_mad_request *request)
 {
 	unsigned int index = engine->free_slots[engine->in_flight];
+	struct channel *channel = find_channel(engine, request->channel);
 	int error = -ENODEV;
 
 	request->transaction = ++engine->sequence << SLOT_BITS | index;
 	ibc_put32(request->mad + TRANSACTION_OFFSET, request->transaction);
-	if (ibc_engine_channel_works(engine, request->channel))
+	if (channel) {
+		channel->release_at = engine->now + HELD_AFTER_USE;
 		error = engine->transport->send(engine->transport, request->channel, &request->to,
 						request->mad, request->timeout);
+	}
+	if (error == -EINPROGRESS) {
+		requeue(engine, request, OPENING_PAUSE);
+		return;
+	}
 	if (error) {
 		if (error == -EIO || error == -ENODEV)
 			drop_channel(engine, request->channel);
@@ -420,7 +446,8 @@ bool ibc_engine_idle(const struct ibc_engine *engine)
 
 int ibc_engine_open(struct ibc_engine *engine, const char *device, unsigned int port)
 {
-	int *channels = reallocarray(engine->channels, engine->channel_count + 1, sizeof(int));
+	struct channel *channels =
+		reallocarray(engine->channels, engine->channel_count + 1, sizeof(*channels));
 
 	if (!channels)
 		return -ENOMEM;
@@ -429,7 +456,8 @@ int ibc_engine_open(struct ibc_engine *engine, const char *device, unsigned int 
 	int channel = engine->transport->open(engine->transport, device, port);
 
 	if (channel >= 0)
-		channels[engine->channel_count++] = channel;
+		channels[engine->channel_count++] =
+			(struct channel){ channel, ibc_now(engine->clock) + HELD_AFTER_USE };
 	return channel;
 }
 
@@ -441,10 +469,34 @@ void ibc_engine_close(struct ibc_engine *engine, int channel)
 
 bool ibc_engine_channel_works(const struct ibc_engine *engine, int channel)
 {
-	for (size_t i = 0; i < engine->channel_count; i++)
-		if (engine->channels[i] == channel)
+	return find_channel(engine, channel) != NULL;
+}
+
+static bool awaits_reply(const struct ibc_engine *engine, int channel)
+{
+	for (const struct slot *slot = engine->slots; slot < engine->slots + engine->window; slot++)
+		if (slot->in_use && slot->channel == channel)
 			return true;
 	return false;
+}
+
+ibc_usec ibc_engine_release_unused(struct ibc_engine *engine)
+{
+	ibc_usec now = ibc_now(engine->clock);
+	ibc_usec next = IBC_FOREVER;
+
+	for (size_t i = 0; i < engine->channel_count; i++) {
+		struct channel *channel = &engine->channels[i];
+
+		if (now >= channel->release_at && awaits_reply(engine, channel->number)) {
+			channel->release_at = now + HELD_AFTER_USE;
+		} else if (now >= channel->release_at) {
+			engine->transport->release(engine->transport, channel->number);
+			channel->release_at = IBC_FOREVER;
+		}
+		next = IBC_MIN(next, channel->release_at);
+	}
+	return next;
 }
 
 const struct ibc_mad_stats *ibc_engine_stats(const struct ibc_engine *engine)

@@ -91,6 +91,11 @@ bool ibc_engine_idle(const struct ibc_engine *engine);
 int ibc_engine_open(struct ibc_engine *engine, const char *device, unsigned int port);
 void ibc_engine_close(struct ibc_engine *engine, int channel);
 bool ibc_engine_channel_works(const struct ibc_engine *engine, int channel);
+/*
+ * An open umad device keeps its driver from being unloaded. This releases the channels that have
+ * sent nothing for a moment and await no reply. Returns when to call it again.
+ */
+ibc_usec ibc_engine_release_unused(struct ibc_engine *engine);
 
 const struct ibc_mad_stats *ibc_engine_stats(const struct ibc_engine *engine);
 

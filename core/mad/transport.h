@@ -32,7 +32,15 @@ struct ibc_transport {
 	/* Returns a channel number, 0 or more, and never one that it gave before. */
 	int (*open)(struct ibc_transport *transport, const char *device, unsigned int port);
 	void (*close)(struct ibc_transport *transport, int channel);
-	/* Sends once and never repeats. -EOPNOTSUPP if the port lacks the datagram's class. */
+	/*
+	 * Lets go of the device, so that its driver can be unloaded, and loses any reply that is
+	 * still to come. The channel stays, and the next send takes the device up again.
+	 */
+	void (*release)(struct ibc_transport *transport, int channel);
+	/*
+	 * Sends once and never repeats. -EOPNOTSUPP if the port lacks the datagram's class.
+	 * -EINPROGRESS if the device is still being taken up: try again shortly.
+	 */
 	int (*send)(struct ibc_transport *transport, int channel, const struct ibc_mad_address *to,
 		    const uint8_t *mad, ibc_usec timeout);
 	/* Waits up to @timeout on every open channel. -EAGAIN if nothing came. */

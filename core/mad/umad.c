@@ -1,33 +1,28 @@
-/* The transport over libibumad: one descriptor a port, with a umad agent for each class in use. */
+/* The transport over libibumad: one descriptor a port, for as long as its channel is held. */
 #include <errno.h>
-#include <fcntl.h>
 #include <infiniband/umad.h>
 #include <poll.h>
 #include <stdalign.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/base/util.h"
+#include "core/mad/umad_device.h"
 #include "core/mad/wire.h"
 
-enum {
-	UNREGISTERED = -1,
-	UNSUPPORTED = -2
-};
-
-static const uint8_t classes[] = { UMAD_CLASS_PERF_MGMT, UMAD_CLASS_SUBN_LID_ROUTED,
-				   UMAD_CLASS_SUBN_DIRECTED_ROUTE };
+/* The first open is rare, and its failure decides what a port is read from. */
+#define WAIT_TO_OPEN (500 * IBC_MILLISECOND)
+#define WAIT_TO_REOPEN (2 * IBC_MILLISECOND)
 
 struct channel {
 	int number;
-	int fd;
-	int umad_agents[IBC_ARRAY_SIZE(classes)];
+	struct ibc_umad_device *device;
+	struct ibc_umad_handle handle; /* its descriptor is -1 unless the device is held and open */
 };
 
 struct umad_transport {
 	struct ibc_transport transport;
 	struct channel *channels;
-	struct pollfd *polls; /* beside channels; the descriptor of a dead one is -1 */
+	struct pollfd *polls; /* beside channels; the descriptor of a dead or released one is -1 */
 	size_t count;
 	size_t turn; /* where to look first, so that a busy port can't starve the others */
 	int next_number;
@@ -64,33 +59,39 @@ static int make_room(struct umad_transport *umad)
 	return 0;
 }
 
+static int hold(struct umad_transport *umad, struct channel *channel, ibc_usec wait)
+{
+	int error = ibc_umad_device_hold(channel->device, wait, &channel->handle);
+
+	umad->polls[channel - umad->channels] =
+		(struct pollfd){ .fd = channel->handle.fd, .events = POLLIN };
+	return error;
+}
+
 static int open_channel(struct ibc_transport *transport, const char *device, unsigned int port)
 {
 	struct umad_transport *umad = from(transport);
 
-	/* libibumad remembers a failed look at this file for the life of the process. */
-	int fd = open(IB_UMAD_ABI_DIR "/" IB_UMAD_ABI_FILE, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return -errno;
-	close(fd);
 	if (make_room(umad))
 		return -ENOMEM;
 
-	errno = 0;
-	fd = umad_open_port(device, (int)port);
-	if (fd == -EIO && errno)
-		return -errno;
-	if (fd < 0)
-		return fd == -EINVAL ? -ENODEV : fd;
-	(void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+	struct channel *channel = &umad->channels[umad->count];
 
-	umad->polls[umad->count] = (struct pollfd){ .fd = fd, .events = POLLIN };
-	umad->channels[umad->count++] = (struct channel){
+	*channel = (struct channel){
 		.number = umad->next_number,
-		.fd = fd,
-		.umad_agents = { UNREGISTERED, UNREGISTERED, UNREGISTERED },
+		.device = ibc_umad_device_create(device, port),
+		.handle.fd = -1,
 	};
+	if (!channel->device)
+		return -ENOMEM;
+
+	int error = hold(umad, channel, WAIT_TO_OPEN);
+
+	if (error && error != -EINPROGRESS) {
+		ibc_umad_device_destroy(channel->device);
+		return error;
+	}
+	umad->count++;
 	return umad->next_number++;
 }
 
@@ -101,36 +102,21 @@ static void close_channel(struct ibc_transport *transport, int number)
 
 	if (!channel)
 		return;
-	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++)
-		if (channel->umad_agents[i] >= 0)
-			umad_unregister(channel->fd, channel->umad_agents[i]);
-	umad_close_port(channel->fd);
+	ibc_umad_device_destroy(channel->device);
 	umad->count--;
 	umad->polls[channel - umad->channels] = umad->polls[umad->count];
 	*channel = umad->channels[umad->count];
 }
 
-/* Registered at first use: many ports have only some of the classes. */
-static int umad_agent_for(struct channel *channel, uint8_t class)
+static void release_channel(struct ibc_transport *transport, int number)
 {
-	for (size_t i = 0; i < IBC_ARRAY_SIZE(classes); i++) {
-		if (classes[i] != class || channel->umad_agents[i] == UNSUPPORTED)
-			continue;
-		if (channel->umad_agents[i] >= 0)
-			return channel->umad_agents[i];
+	struct umad_transport *umad = from(transport);
+	struct channel *channel = find(umad, number);
 
-		/* With no method mask a umad agent gets only replies, and clashes with no other. */
-		int umad_agent = umad_register(channel->fd, class, 1, 0, NULL);
-
-		if (umad_agent >= 0)
-			return channel->umad_agents[i] = umad_agent;
-		if (errno == EPIPE) /* the device is gone */
-			return -ENODEV;
-		if (errno == ENOMEM)
-			return -ENOMEM;
-		channel->umad_agents[i] = UNSUPPORTED;
-	}
-	return -EOPNOTSUPP;
+	if (!channel)
+		return;
+	channel->handle.fd = umad->polls[channel - umad->channels].fd = -1;
+	ibc_umad_device_release(channel->device);
 }
 
 static int send_mad(struct ibc_transport *transport, int number, const struct ibc_mad_address *to,
@@ -138,7 +124,16 @@ static int send_mad(struct ibc_transport *transport, int number, const struct ib
 {
 	struct umad_transport *umad = from(transport);
 	struct channel *channel = find(umad, number);
-	int umad_agent = channel ? umad_agent_for(channel, mad[IBC_HEADER(mgmt_class)]) : -ENODEV;
+
+	if (!channel)
+		return -ENODEV;
+
+	int error = channel->handle.fd < 0 ? hold(umad, channel, WAIT_TO_REOPEN) : 0;
+
+	if (error)
+		return error == -EINPROGRESS || error == -ETIMEDOUT ? error : -ENODEV;
+
+	int umad_agent = ibc_umad_agent_for(&channel->handle, mad[IBC_HEADER(mgmt_class)]);
 
 	if (umad_agent < 0)
 		return umad_agent;
@@ -149,7 +144,7 @@ static int send_mad(struct ibc_transport *transport, int number, const struct ib
 	umad_set_pkey(umad->buffer, to->pkey_index);
 
 	/* The kernel drops the reply to a request with no timeout, and must not repeat a Set. */
-	if (umad_send(channel->fd, umad_agent, umad->buffer, IBC_MAD_SIZE,
+	if (umad_send(channel->handle.fd, umad_agent, umad->buffer, IBC_MAD_SIZE,
 		      (int)(timeout / IBC_MILLISECOND) + 1, 0))
 		return -errno;
 	return 0;
@@ -158,7 +153,7 @@ static int send_mad(struct ibc_transport *transport, int number, const struct ib
 static int read_mad(struct umad_transport *umad, size_t index, struct ibc_mad_arrival *arrival)
 {
 	int length = IBC_MAD_SIZE;
-	int result = umad_recv(umad->channels[index].fd, umad->buffer, &length, 0);
+	int result = umad_recv(umad->channels[index].handle.fd, umad->buffer, &length, 0);
 
 	if (result == -EAGAIN || result == -EINTR)
 		return -EAGAIN;
@@ -203,6 +198,7 @@ struct ibc_transport *ibc_umad_create(void)
 	umad->transport = (struct ibc_transport){
 		.open = open_channel,
 		.close = close_channel,
+		.release = release_channel,
 		.send = send_mad,
 		.receive = receive_mad,
 	};

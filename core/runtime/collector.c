@@ -314,6 +314,11 @@ static ibc_usec step_probes(struct ibc_collector *collector)
 	return ibc_prober_step(collector->prober);
 }
 
+static ibc_usec step_channels(struct ibc_collector *collector)
+{
+	return ibc_engine_release_unused(collector->context.engine);
+}
+
 static ibc_usec step_snapshot(struct ibc_collector *collector)
 {
 	if (collector->changes_shown == count_changes(collector) || !collector->sweeps)
@@ -328,7 +333,7 @@ ibc_usec ibc_collector_step(struct ibc_collector *collector)
 {
 	static ibc_usec (*const steps[])(struct ibc_collector *) = {
 		step_ledger, step_resets,   step_commands, step_sweeps,
-		step_probes, step_snapshot, step_writes,
+		step_probes, step_snapshot, step_writes,   step_channels,
 	};
 	struct ibc_context *context = &collector->context;
 	ibc_usec next = IBC_FOREVER;

@@ -179,8 +179,8 @@ static int open_locked(struct mock_transport *mock, const char *device, unsigned
 		return -ENODEV;
 	for (size_t i = 0; i < MOCK_MAX_CHANNELS; i++) {
 		if (!mock->channels[i].port) {
-			mock->channels[i] =
-				(struct mock_channel){ &node->port[port], number, false };
+			mock->channels[i] = (struct mock_channel){ &node->port[port], number, false,
+								   IBC_NEVER };
 			return number;
 		}
 	}
@@ -219,6 +219,37 @@ static void close_channel(struct ibc_transport *transport, int channel)
 		discard(place);
 	}
 	pthread_mutex_unlock(&wire->fabric->lock);
+}
+
+/* A kernel cancels what has not left yet, so here nothing on its way is served. */
+static void release_channel(struct ibc_transport *transport, int number)
+{
+	struct mock_transport *mock = mock_of(transport);
+	struct mock_wire *wire = mock->wire;
+	struct mock_channel *channel = channel_of(mock, number);
+
+	pthread_mutex_lock(&wire->fabric->lock);
+	catch_up(wire);
+	channel->held_from = IBC_FOREVER;
+	for (struct mock_flight **place = &wire->flights; *place;) {
+		if ((*place)->request.transport == mock && (*place)->arrival.channel == number)
+			discard(place);
+		else
+			place = &(*place)->next;
+	}
+	pthread_mutex_unlock(&wire->fabric->lock);
+}
+
+static int hold_channel(struct mock_transport *mock, struct mock_channel *channel)
+{
+	if (channel->dead)
+		return -EIO;
+	if (channel->held_from == IBC_FOREVER) {
+		if (mock->open_error)
+			return -ENODEV;
+		channel->held_from = now_on(mock->wire) + mock->reopen_time;
+	}
+	return now_on(mock->wire) < channel->held_from ? -EINPROGRESS : mock->send_error;
 }
 
 static void launch(struct mock_transport *mock, int channel, const struct ibc_mad_address *to,
@@ -264,7 +295,7 @@ static int send_datagram(struct ibc_transport *transport, int channel,
 	pthread_mutex_lock(&mock->wire->fabric->lock);
 	catch_up(mock->wire);
 
-	int error = channel_of(mock, channel)->dead ? -EIO : mock->send_error;
+	int error = hold_channel(mock, channel_of(mock, channel));
 
 	if (!error)
 		launch(mock, channel, to, mad, timeout);
@@ -279,7 +310,7 @@ static bool take_arrival(struct mock_transport *mock, struct ibc_mad_arrival *ar
 	ibc_usec now = now_on(mock->wire);
 
 	for (size_t i = 0; i < MOCK_MAX_CHANNELS; i++) {
-		if (mock->channels[i].dead) {
+		if (mock->channels[i].dead && mock->channels[i].held_from != IBC_FOREVER) {
 			*arrival = (struct ibc_mad_arrival){ .channel = mock->channels[i].number,
 							     .status = EIO };
 			return true;
@@ -335,7 +366,8 @@ static int receive(struct ibc_transport *transport, struct ibc_mad_arrival *arri
 void mock_transport_init(struct mock_transport *mock, struct mock_wire *wire)
 {
 	*mock = (struct mock_transport){
-		.transport = { open_channel, close_channel, send_datagram, receive },
+		.transport = { open_channel, close_channel, release_channel, send_datagram,
+			       receive },
 		.wire = wire,
 	};
 }
@@ -352,6 +384,15 @@ unsigned int mock_open_channels(const struct mock_transport *mock)
 
 	for (size_t i = 0; i < MOCK_MAX_CHANNELS; i++)
 		count += mock->channels[i].port != NULL;
+	return count;
+}
+
+unsigned int mock_held_channels(const struct mock_transport *mock)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < MOCK_MAX_CHANNELS; i++)
+		count += mock->channels[i].port && mock->channels[i].held_from != IBC_FOREVER;
 	return count;
 }
 

@@ -88,12 +88,14 @@ struct mock_transport {
 	struct mock_wire *wire;
 	int open_error; /* negative errno values, or 0 */
 	int send_error;
-	unsigned int opens; /* tries, failed or not */
+	unsigned int opens;   /* tries, failed or not */
+	ibc_usec reopen_time; /* that a released channel takes before it sends again */
 	unsigned int in_flight, peak_in_flight;
 	struct mock_channel {
 		struct mock_port *port; /* NULL if closed */
 		int number;
 		bool dead;
+		ibc_usec held_from; /* IBC_FOREVER while it is released */
 	} channels[MOCK_MAX_CHANNELS];
 };
 
@@ -106,6 +108,8 @@ void mock_transport_init(struct mock_transport *mock, struct mock_wire *wire);
 /* As when the device is removed: each open channel fails until it is closed. */
 void mock_kill_channels(struct mock_transport *mock);
 unsigned int mock_open_channels(const struct mock_transport *mock);
+/* Of those, the ones that would keep a driver from being unloaded. */
+unsigned int mock_held_channels(const struct mock_transport *mock);
 
 /* The first fault that matches a request strikes it. Arguments initialise the struct. */
 #define mock_inject(wire, ...) mock_add_fault(wire, &(struct mock_fault){ __VA_ARGS__ })
