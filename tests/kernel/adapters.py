@@ -24,6 +24,7 @@ class Fault(enum.IntEnum):
     PMA_SILENT = 2
     PMA_BUSY = 3
     DRIVER_HANGS = 4
+    PMA_HANGS = 5
 
 
 class Port:

@@ -4,7 +4,7 @@ import pytest
 
 from kernel.adapters import SOME_COUNTS, WIDE_ERRORS
 from kernel.checks import INTERVAL, assert_never_wrong, outside_resets, settle, wait_for_truth
-from lab import Agent, Collectd, SnmpError, wait_equal
+from lab import Agent, Collectd, SnmpError, wait_equal, wait_until
 
 DOWN, ACTIVE = 1, 4
 
@@ -105,3 +105,30 @@ def test_umad_loaded_late_is_taken_up(lab, host, snmpd, port, undo):
     snmpd.set(f"ibcReset.{port.index}", "all")
     assert not any(port.hardware().values())
     assert agent.totals(port.index) == port.truth()
+
+
+def test_umad_can_be_unloaded_under_running_front_ends(lab, host, snmpd, port, undo):
+    """The subagent has Fabric on. rmmod fails during a sample, so it may need another try."""
+    collectd = Collectd(lab, host, interval=0.5)
+    agent = Agent(lab, host, snmpd, Interval=0.5, Fabric="all")
+    wait_for_truth(port, agent, collectd)
+    snmpd.set(f"ibcReset.{port.index}", "errors")
+    assert snmpd.get(f"ibcPortSource.{port.index}") == "pma"
+    assert "umad" not in collectd.log()
+
+    undo.callback(lab.run, ["modprobe", "ib_umad"])
+    wait_until(lambda: lab.run(["rmmod", "ib_umad"], check=False).returncode == 0, "rmmod")
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "sysfs")
+    wait_until(lambda: "is ib_umad loaded?" in collectd.log(), "collectd to miss umad")
+    port.add(SymbolErrors=4)
+    wait_for_truth(port, agent, collectd)
+
+    lab.run(["modprobe", "ib_umad"])
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    wait_until(lambda: "umad device works now" in collectd.log(), "collectd to find umad")
+    port.add(RcvErrors=3)
+    snmpd.set(f"ibcReset.{port.index}", "all")
+    assert not any(port.hardware().values())
+    wait_for_truth(port, agent, collectd)
+    assert_never_wrong(port, collectd)
+    assert outside_resets(port, collectd) == 0

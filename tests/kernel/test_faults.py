@@ -38,14 +38,18 @@ def test_a_pma_that_gives_no_values_is_not_taken_for_a_clear(lab, host, snmpd, p
     assert port.read("pma_sets") == 0
 
 
-def test_a_driver_that_hangs_stalls_no_other_device(lab, host, snmpd, adapters):
+@pytest.mark.parametrize(
+    "fault", [Fault.DRIVER_HANGS, Fault.PMA_HANGS], ids=lambda fault: fault.name
+)
+def test_a_driver_that_hangs_stalls_no_other_device(lab, host, snmpd, adapters, fault):
+    """A PMA that hangs blocks the kernel's MAD queue, and with it every close and open of umad."""
     stuck, healthy = adapters.load(devices=2)
     stuck.add(**SOME_COUNTS)
     collectd = Collectd(lab, host, interval=INTERVAL)
     agent = Agent(lab, host, snmpd)
     wait_for_truth(stuck, agent, collectd)
 
-    stuck.write("fault", Fault.DRIVER_HANGS)
+    stuck.write("fault", fault)
     wait_until(lambda: stuck.read("hung_calls"), "a call to hang")
     snmpd.wait_for(f"ibcTotalSymbolErrors.{stuck.index}", None)
     settle(healthy, collectd)

@@ -8,12 +8,12 @@
 static struct dentry *root;
 static DECLARE_WAIT_QUEUE_HEAD(fault_changed);
 
-void fake_hang_if_asked(struct fake_port *port)
+void fake_hang_during(struct fake_port *port, enum fake_fault fault)
 {
-	if (READ_ONCE(port->fault) != FAKE_DRIVER_HANGS)
+	if (READ_ONCE(port->fault) != fault)
 		return;
 	atomic_inc(&port->hung_calls);
-	wait_event(fault_changed, READ_ONCE(port->fault) != FAKE_DRIVER_HANGS);
+	wait_event(fault_changed, READ_ONCE(port->fault) != fault);
 	atomic_dec(&port->hung_calls);
 }
 
@@ -21,7 +21,7 @@ static int set_fault(void *data, u64 fault)
 {
 	struct fake_port *port = data;
 
-	if (fault > FAKE_DRIVER_HANGS)
+	if (fault > FAKE_PMA_HANGS)
 		return -EINVAL;
 	WRITE_ONCE(port->fault, fault);
 	wake_up_all(&fault_changed);

@@ -29,7 +29,7 @@ static int query_port(struct ib_device *device, u32 number, struct ib_port_attr 
 {
 	struct fake_port *port = fake_port(device, number);
 
-	fake_hang_if_asked(port);
+	fake_hang_during(port, FAKE_DRIVER_HANGS);
 	*attr = (struct ib_port_attr){
 		.state = port->state,
 		.phys_state = port->state == IB_PORT_DOWN ? IB_PORT_PHYS_STATE_POLLING
@@ -85,7 +85,7 @@ static int get_hw_stats(struct ib_device *device, struct rdma_hw_stats *stats, u
 {
 	struct fake_port *port = fake_port(device, number);
 
-	fake_hang_if_asked(port);
+	fake_hang_during(port, FAKE_DRIVER_HANGS);
 	stats->value[0] = port->out_of_buffer;
 	return ARRAY_SIZE(driver_counters);
 }

@@ -43,7 +43,8 @@ enum fake_fault {
 	FAKE_PMA_FAILS,
 	FAKE_PMA_SILENT,
 	FAKE_PMA_BUSY,
-	FAKE_DRIVER_HANGS
+	FAKE_DRIVER_HANGS,
+	FAKE_PMA_HANGS
 };
 
 struct fake_count {
@@ -120,8 +121,8 @@ extern spinlock_t fake_lock;
 void fake_control_create(void);
 void fake_control_add(struct fake_port *port);
 void fake_control_remove(void);
-/* Sleeps, as a call to stuck firmware does, for as long as the port's fault says so. */
-void fake_hang_if_asked(struct fake_port *port);
+/* Sleeps, as a call to stuck firmware does, for as long as the port has @fault. */
+void fake_hang_during(struct fake_port *port, enum fake_fault fault);
 
 /* device.c */
 extern const struct ib_device_ops fake_device_ops;

@@ -45,7 +45,8 @@ static int serve_pma(struct fake_port *port, const struct ib_mad *request, struc
 		return IB_MAD_RESULT_FAILURE;
 	if (fault == FAKE_PMA_SILENT)
 		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
-	fake_hang_if_asked(port);
+	fake_hang_during(port, FAKE_DRIVER_HANGS);
+	fake_hang_during(port, FAKE_PMA_HANGS);
 	attribute = begin_answer(request, answer, IB_MGMT_DEVICE_DATA);
 	if (fault != FAKE_PMA_BUSY)
 		status = fake_pma_answer(port->device, request, attribute);
