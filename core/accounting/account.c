@@ -133,6 +133,17 @@ static void expect_clear(struct ibc_last_sample *last, enum ibc_reset_cause caus
 		last->clear_requested = IBC_ALL_COUNTERS;
 }
 
+void ibc_account_expect_shared_clear(struct ibc_account *account, const struct ibc_sample *sample,
+				     enum ibc_reset_cause cause)
+{
+	struct ibc_last_sample *last = &account->failover->sysfs;
+
+	expect_clear(last, cause);
+	/* Nothing but zeros may still be a refused query: see sysfs_zeros.h. */
+	if (!ibc_sample_nonzero(sample))
+		last->clear_expected &= ~IBC_TRAFFIC_COUNTERS;
+}
+
 void ibc_account_reset_sample(struct ibc_account *account,
 			      const struct ibc_reset_sample *reset_sample,
 			      struct ibc_change *change)

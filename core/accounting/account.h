@@ -25,6 +25,10 @@ void ibc_account_reset_sample(struct ibc_account *account,
 			      const struct ibc_reset_sample *reset_sample,
 			      struct ibc_change *change);
 
+/* A Set to another port may have cleared what this one shows in sysfs, where @sample is from. */
+void ibc_account_expect_shared_clear(struct ibc_account *account, const struct ibc_sample *sample,
+				     enum ibc_reset_cause cause);
+
 /* Zeroes Current, or makes it the hardware's value again. */
 void ibc_account_baseline(struct ibc_account *account, ibc_counter_set counters);
 void ibc_account_follow_hardware(struct ibc_account *account, ibc_counter_set counters);

@@ -39,6 +39,7 @@ struct ibc_node_entry {
 	bool has_lock;			  /* kept until that reset's samples are written */
 	unsigned int unwritten;
 	ibc_usec set_at;
+	enum ibc_reset_cause set_cause; /* of its last reset sample */
 
 	/* Another process's lock, as seen by sweeps with no reset sample coming of it. */
 	unsigned int times_locked;

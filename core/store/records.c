@@ -90,6 +90,7 @@ void ibc_store_apply(struct ibc_store *store, struct ibc_port *port,
 {
 	struct ibc_change change;
 
+	port->node->entry->set_cause = sample->cause;
 	ibc_account_reset_sample(&port->entry->record.account, sample, &change);
 	follow_change(store, port, &change, sample->at, true);
 }
@@ -315,6 +316,22 @@ static void join_stored_row(struct ibc_store *store, struct ibc_port *port, enum
 	ibc_store_mark_unsaved(store, port);
 }
 
+/* A reset of the physical port, by either front end, also clears its planes and virtual functions.
+ */
+static void expect_physical_reset(struct ibc_store *store, struct ibc_port *port,
+				  const struct ibc_sample *sample)
+{
+	struct ibc_port_record *record = &port->entry->record;
+	struct ibc_port *physical = ibc_port_physical(port);
+
+	if (!physical)
+		return;
+	ibc_store_load(store, physical);
+	if (physical->node->entry->set_at > record->sampled_at)
+		ibc_account_expect_shared_clear(&record->account, sample,
+						physical->node->entry->set_cause);
+}
+
 ibc_counter_set ibc_store_add_sample(struct ibc_store *store, struct ibc_port *port,
 				     enum ibc_source source, const struct ibc_sample *sample,
 				     ibc_usec at)
@@ -332,6 +349,7 @@ ibc_counter_set ibc_store_add_sample(struct ibc_store *store, struct ibc_port *p
 	store->has_records_ahead |= entry->state == IBC_RECORD_AHEAD || !store->is_synced;
 	entry->changed_form |= account->started && account->source != source;
 
+	expect_physical_reset(store, port, sample);
 	ibc_account_sample(account, source, sample, &change);
 	entry->changed_form |= change.unmeasured != 0;
 	follow_change(store, port, &change, at, port->node->entry->resetting == port);

@@ -171,7 +171,7 @@ static void report_stuck_lock(struct ibc_store *store, struct ibc_node *node, bo
 							     : "");
 }
 
-void ibc_store_look_for_lock(struct ibc_store *store, struct ibc_node *node, bool any_is_locked)
+static void look_for_own_lock(struct ibc_store *store, struct ibc_node *node, bool any_is_locked)
 {
 	struct ibc_node_entry *entry = node->entry;
 
@@ -189,9 +189,26 @@ void ibc_store_look_for_lock(struct ibc_store *store, struct ibc_node *node, boo
 		report_stuck_lock(store, node, true);
 }
 
+void ibc_store_look_for_lock(struct ibc_store *store, struct ibc_node *node, bool any_is_locked)
+{
+	look_for_own_lock(store, node, any_is_locked);
+	for (size_t i = 0; any_is_locked && node->view.is_local && i < node->port_count; i++) {
+		const struct ibc_port *physical = ibc_port_physical(node->ports[i]);
+
+		if (physical && ibc_ledger_is_locked(store->reader, physical->node->identity))
+			node->ports[i]->entry->touched = ++store->mark;
+	}
+}
+
+static bool no_reset_since(const struct ibc_port *port, uint64_t mark)
+{
+	return port->entry->touched <= mark && port->node->entry->resetting != port;
+}
+
 bool ibc_store_can_use(struct ibc_store *store, struct ibc_port *port, uint64_t mark)
 {
 	const struct ibc_port_entry *entry = port->entry;
+	const struct ibc_port *physical = ibc_port_physical(port);
 
 	ibc_store_load(store, port);
 	if ((!store->is_synced || entry->state != IBC_RECORD_IN_STEP) &&
@@ -201,7 +218,7 @@ bool ibc_store_can_use(struct ibc_store *store, struct ibc_port *port, uint64_t 
 	if (store->session && !store->is_synced && !entry->record.account.started &&
 	    ibc_store_now(store) - store->failing_since < FIRST_READ_GRACE)
 		return false;
-	return entry->touched <= mark && port->node->entry->resetting != port;
+	return no_reset_since(port, mark) && (!physical || no_reset_since(physical, mark));
 }
 
 void ibc_store_begin_sweep(struct ibc_store *store, bool is_local)

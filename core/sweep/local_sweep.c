@@ -294,6 +294,15 @@ void ibc_local_sweep_start(struct ibc_local_sweep *sweep, ibc_usec deadline)
 				    false);
 }
 
+/* Only that port's record can tell whether a fall since the last run came from a reset of ours. */
+static bool awaits_physical_port(const struct ibc_local_slot *slot)
+{
+	struct ibc_local_port *physical = slot->local.physical;
+
+	return physical && !physical->port &&
+	       IBC_CONTAINER_OF(physical, struct ibc_local_slot, local)->reading.stage == STATUS;
+}
+
 /* In the order of their names, so that who gets a shared GUID does not depend on who answers first.
  */
 static void place_new_ports(struct ibc_locals *locals)
@@ -303,7 +312,7 @@ static void place_new_ports(struct ibc_locals *locals)
 
 		if (slot->reading.stage == STATUS && slot->local.name.selected && !slot->local.port)
 			return;
-		if (slot->reading.stage != PLACING)
+		if (slot->reading.stage != PLACING || awaits_physical_port(slot))
 			continue;
 		ibc_locals_place(locals, slot);
 		slot->reading.mark = ibc_store_mark(locals->store);

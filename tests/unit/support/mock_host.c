@@ -67,6 +67,20 @@ static void read_status(const struct mock_port *port, struct ibc_host_status *st
 	if (node->sysfs.multi_plane) {
 		memcpy(status->smi.device, node->device, sizeof(node->device));
 		status->smi.port = port->number;
+		status->planes = 1;
+	}
+	if (node->sysfs.smi && node->sysfs.smi->device[0]) {
+		memcpy(status->smi.device, node->sysfs.smi->device, sizeof(node->device));
+		status->smi.port = 1;
+		status->planes = (uint8_t)node->sysfs.smi->port_count;
+	}
+	if (node->sysfs.physical) {
+		const struct mock_node *owner = node->sysfs.physical->node;
+
+		memcpy(status->physical.device, owner->device, sizeof(owner->device));
+		status->physical.port = node->sysfs.physical->number;
+		if (owner->guid == node->guid)
+			status->node_guid = status->port.guid = 0;
 	}
 }
 
@@ -88,6 +102,8 @@ static void read_counters(const struct mock_port *port, struct ibc_host_request 
 	ibc_for_each_counter(counter, sample->wide)
 		sample->value[counter] =
 			sysfs->vport_traffic ? port->vport[counter] : port->reg[MOCK_WIDE][counter];
+	ibc_for_each_counter(counter, sysfs->physical ? sample->present & IBC_ERROR_COUNTERS : 0)
+		sample->value[counter] = sysfs->physical->reg[MOCK_NARROW][counter];
 	if (sysfs->blank)
 		memset(sample->value, 0, sizeof(sample->value));
 	if (sysfs->unreadable)

@@ -85,6 +85,17 @@ static struct mock_port *follow_path(struct mock_port *port, const uint8_t *mad)
 	return port;
 }
 
+/* A multi-plane port sends by whichever plane leads there. */
+static struct mock_port *follow_lid(struct mock_port *from, uint16_t lid)
+{
+	struct mock_node *smi = from->node->sysfs.smi;
+	struct mock_port *found = mock_find_lid(from, lid);
+
+	for (unsigned int plane = 1; smi && !found && plane <= smi->port_count; plane++)
+		found = mock_find_lid(&smi->port[plane], lid);
+	return found;
+}
+
 /* A datagram with a wrong version or address gets nowhere. */
 struct mock_port *mock_route(const struct mock_request *request)
 {
@@ -93,7 +104,7 @@ struct mock_port *mock_route(const struct mock_request *request)
 	if (mad[0] != 1 || mad[2] != 1 || (request->class == MOCK_PMA) == (request->to.qp == 0))
 		return NULL;
 	if (request->class != MOCK_DIRECTED)
-		return mock_find_lid(request->from, request->to.lid);
+		return follow_lid(request->from, request->to.lid);
 	if (request->to.lid != PERMISSIVE_LID || mock_get(mad + 32, 4) != UINT32_MAX || mad[6])
 		return NULL;
 	return follow_path(request->from, mad);
