@@ -52,7 +52,7 @@ static ibc_usec now(void)
 	return ibc_now(&ibc_system_clock);
 }
 
-static void write_log(void *context, enum ibc_log_level level, const char *line)
+void dispatcher_write_log(void *context, enum ibc_log_level level, const char *line)
 {
 	static const int levels[] = {
 		[IBC_LOG_ERROR] = LOG_ERR,
@@ -214,7 +214,7 @@ int dispatcher_start(struct dispatcher **started, const struct ibc_options *opti
 
 	const struct ibc_setup setup = {
 		.options = options,
-		.log.write = write_log,
+		.log.write = dispatcher_write_log,
 		.published = on_published,
 		.context = dispatcher,
 	};
@@ -254,7 +254,7 @@ void dispatcher_sweep(struct dispatcher *dispatcher)
 int dispatcher_run_once(const struct ibc_options *options)
 {
 	const struct ibc_setup setup = { .options = options,
-					 .log.write = write_log,
+					 .log.write = dispatcher_write_log,
 					 .read_only = true };
 	const struct timespec poll = { .tv_nsec = ONCE_POLL * 1000 };
 	struct ibc_monitor *monitor;

@@ -18,4 +18,7 @@ void dispatcher_sweep(struct dispatcher *dispatcher);
 /* For "collectd -T", instead of the above: reads once, and waits until collectd has the values. */
 int dispatcher_run_once(const struct ibc_options *options);
 
+/* The write function of a struct ibc_log that goes to collectd's log. */
+void dispatcher_write_log(void *context, enum ibc_log_level level, const char *line);
+
 #endif

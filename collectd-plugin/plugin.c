@@ -99,13 +99,18 @@ static void stop(void *data)
 
 static int init(void)
 {
+	char error[IBC_OPTION_ERROR_SIZE];
 	/* collectd calls no config callback where there is no block. */
 	int status = configure(&(oconfig_item_t){ 0 });
 
 	if (status)
 		return status;
-	if (plugin.options.warning[0])
-		WARNING(PLUGIN_NAME " plugin: %s", plugin.options.warning);
+	/* `collectd -T` is a test of the options, as --check is for the subagent. */
+	if (reads_only_once() && ibc_options_check_files(&plugin.options, error)) {
+		ERROR(PLUGIN_NAME " plugin: %s", error);
+		return -EINVAL;
+	}
+	ibc_options_warn(&plugin.options, &(struct ibc_log){ .write = dispatcher_write_log });
 	plugin.options.interval = (ibc_usec)CDTIME_T_TO_US(plugin_get_interval());
 	return plugin_register_complex_read(NULL, PLUGIN_NAME, read_ports, 0,
 					    &(user_data_t){ .data = &plugin, .free_func = stop });

@@ -159,7 +159,9 @@ static bool read_options(struct arguments *arguments, const struct flags *flags,
 	for (const char **setting = flags->settings; *setting; setting++)
 		if (!apply_setting(options, *setting, error))
 			return false;
-	return ibc_options_finish(options, error) == 0;
+	if (ibc_options_finish(options, error) != 0)
+		return false;
+	return arguments->task != TASK_CHECK || ibc_options_check_files(options, error) == 0;
 }
 
 bool arguments_parse(struct arguments *arguments, int argc, char **argv, char *error)

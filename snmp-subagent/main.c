@@ -28,8 +28,8 @@ static bool serve(const struct arguments *arguments, const struct ibc_log *log)
 
 static bool run(const struct arguments *arguments, const struct ibc_log *log)
 {
-	if (arguments->options.warning[0])
-		ibc_log(log, IBC_LOG_WARNING, "%s", arguments->options.warning);
+	if (arguments->task < TASK_HELP)
+		ibc_options_warn(&arguments->options, log);
 	switch (arguments->task) {
 	case TASK_SERVE:
 		return serve(arguments, log);

@@ -46,7 +46,14 @@ void ibc_near_matches_offer(struct ibc_near_matches *near, const char *candidate
 	if (!length || IBC_MAX(word_length, length) >= IBC_NEAR_MATCH_SIZE)
 		return;
 
-	size_t distance = count_mistakes(near->word, word_length, candidate, length);
+	/* The GUIDs of a fabric are many and begin alike, and what is alike costs no mistake. */
+	size_t alike = 0;
+
+	while (candidate[alike] && is_same(near->word[alike], candidate[alike]))
+		alike++;
+
+	size_t distance = count_mistakes(near->word + alike, word_length - alike, candidate + alike,
+					 length - alike);
 
 	if (distance > limit)
 		return;

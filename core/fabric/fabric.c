@@ -1,5 +1,8 @@
 #include "core/fabric/fabric.h"
 
+#include "core/base/near_match.h"
+#include "core/options/selection.h"
+
 /* A link that flaps all day must not keep discovery running all day. */
 #define SHORTEST_PAUSE IBC_SECOND
 #define LONGEST_PAUSE (30 * IBC_SECOND)
@@ -124,13 +127,28 @@ static void merge_walk(struct ibc_fabric *fabric, const struct ibc_topology *top
 		ibc_fabric_merge(fabric, topology, via);
 }
 
+static void suggest_local_port(struct ibc_fabric *fabric, const struct ibc_port_name *missing)
+{
+	char word[IBC_PORT_NAME_SIZE], candidate[IBC_PORT_NAME_SIZE];
+	struct ibc_near_matches near = { .word = word };
+
+	ibc_text_format(word, sizeof(word), "%s:%u", missing->device, missing->port);
+	for (size_t i = 0; i < fabric->locals->count; i++) {
+		const struct ibc_host_port *name = &fabric->locals->slots[i]->local.name;
+
+		ibc_text_format(candidate, sizeof(candidate), "%s:%u", name->device, name->port);
+		ibc_near_matches_offer(&near, candidate);
+	}
+	ibc_near_matches_append(&near, fabric->error, sizeof(fabric->error));
+}
+
 static void check_named_ports(struct ibc_fabric *fabric)
 {
 	const struct ibc_options *options = fabric->context->options;
 
 	for (size_t i = 0; i < options->fabric_port_count && !fabric->error[0]; i++) {
 		const struct ibc_port_name *name = &options->fabric_ports[i];
-		const char *reason = "this host has no such port";
+		const char *reason = NULL;
 
 		for (size_t n = 0; n < fabric->locals->count; n++) {
 			const struct ibc_local_port *local = &fabric->locals->slots[n]->local;
@@ -141,10 +159,12 @@ static void check_named_ports(struct ibc_fabric *fabric)
 			reason = local->status.pma == IBC_PMA_NONE ? "it is not an InfiniBand port"
 								   : local->reason;
 		}
-		if (reason[0])
+		if (!reason || reason[0])
 			ibc_text_format(fabric->error, sizeof(fabric->error),
 					"FabricPort %s:%u cannot be used: %s", name->device,
-					name->port, reason);
+					name->port, reason ? reason : "this host has no such port");
+		if (!reason)
+			suggest_local_port(fabric, name);
 	}
 }
 

@@ -29,12 +29,6 @@ static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *nod
 	return is_ours;
 }
 
-static bool is_wanted(const struct ibc_options *options, const struct ibc_found_node *node)
-{
-	return (options->fabric == IBC_FABRIC_ALL || node->type == IBC_NODE_SWITCH) &&
-	       ibc_options_select_node(options, node->guid);
-}
-
 static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
 				    const struct ibc_found_node *found)
 {
@@ -46,7 +40,7 @@ static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
 		ibc_inventory_set_key(fabric->locals->inventory, node, key);
 		node->view.guid = found->guid;
 		node->view.type = found->type;
-		ibc_options_name_node(fabric->context->options, &node->view);
+		ibc_node_names_apply(fabric->context->node_names, &node->view);
 	}
 	if (found->description[0])
 		ibc_text_copy(node->view.description, sizeof(node->view.description),
@@ -73,7 +67,9 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		       struct ibc_local_port *via)
 {
 	struct ibc_context *context = fabric->context;
-	bool wanted = is_wanted(context->options, found);
+	bool is_of_kind =
+		context->options->fabric == IBC_FABRIC_ALL || found->type == IBC_NODE_SWITCH;
+	bool is_in_shard = ibc_options_select_node(context->options, found->guid);
 	struct ibc_node *node = NULL;
 	char key[IBC_KEY_SIZE];
 
@@ -81,7 +77,11 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 	for (size_t i = 0; i < found->port_count; i++) {
 		const struct ibc_found_port *found_port = &found->ports[i];
 
-		if (is_local(fabric, found, found_port) || !wanted ||
+		if (is_local(fabric, found, found_port) || !is_of_kind)
+			continue;
+		/* All shards share one list of ports, so another's port counts as a match. */
+		ibc_unmatched_ports_see(context->unmatched_ports, key, found_port->number);
+		if (!is_in_shard ||
 		    !ibc_options_select_port(context->options, key, found_port->number))
 			continue;
 		if (!node)

@@ -41,6 +41,7 @@ struct ibc_device_port {
 
 	/* port_counters.c */
 	uint8_t origin[IBC_COUNTER_COUNT];
+	uint8_t traffic_counter[IBC_COUNTER_COUNT]; /* the value of TrafficCounter, from 1; or 0 */
 	ibc_counter_set wide;
 	uint64_t last_value[IBC_COUNTER_COUNT];
 

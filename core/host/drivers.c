@@ -89,10 +89,32 @@ static const struct ibc_driver drivers[] = {
 		.from_hw = { TRAFFIC("tx_bytes", "rx_bytes", "tx_packets", "rx_packets") },
 	},
 	{
+		/* Alibaba's own build of the driver. */
+		.name = "erdma", .marker = "hw_tx_bytes_cnt",
+		.no_pma = true,
+		.from_hw = { TRAFFIC("hw_tx_bytes_cnt", "hw_rx_bytes_cnt",
+				     "hw_tx_packets_cnt", "hw_rx_packets_cnt") },
+	},
+	{
 		.name = "erdma", .parents = "erdma", .marker = "tx_bytes_cnt",
 		.no_pma = true,
 		.from_hw = { TRAFFIC("tx_bytes_cnt", "rx_bytes_cnt",
 				     "tx_packets_cnt", "rx_packets_cnt") },
+	},
+	{
+		/* Its firmware names the counters. */
+		.name = "ionic", .parents = "ionic", .marker = "tx_rdma_ucast_bytes",
+		.no_pma = true,
+		.from_hw = {
+			[IBC_XMIT_OCTETS] = { "tx_rdma_ucast_bytes", "tx_rdma_mcast_bytes" },
+			[IBC_RCV_OCTETS] = { "rx_rdma_ucast_bytes", "rx_rdma_mcast_bytes" },
+			[IBC_XMIT_PACKETS] = { "tx_rdma_ucast_pkts", "tx_rdma_mcast_pkts" },
+			[IBC_RCV_PACKETS] = { "rx_rdma_ucast_pkts", "rx_rdma_mcast_pkts" },
+			[IBC_UNICAST_XMIT_PACKETS] = { "tx_rdma_ucast_pkts" },
+			[IBC_UNICAST_RCV_PACKETS] = { "rx_rdma_ucast_pkts" },
+			[IBC_MULTICAST_XMIT_PACKETS] = { "tx_rdma_mcast_pkts" },
+			[IBC_MULTICAST_RCV_PACKETS] = { "rx_rdma_mcast_pkts" },
+		},
 	},
 	{
 		.name = "hns", .parents = "hns3", .marker = "rx_xrc_pkt",

@@ -21,6 +21,24 @@ struct folders {
 	bool ext_failed;
 };
 
+/* The first value of TrafficCounter whose files the port has, counted from 1. 0 if there is none.
+ */
+static uint8_t find_traffic_counter(struct ibc_port_read *port_read, enum ibc_counter counter)
+{
+	const struct ibc_traffic_counters *all = &port_read->read->tree->traffic_counters;
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct ibc_traffic_counter *traffic = &all->list[i];
+		bool fits = traffic->counter == counter && !ibc_hw_list(port_read);
+
+		for (size_t n = 0; fits && n < traffic->file_count; n++)
+			fits = ibc_hw_set_find(&port_read->hw, traffic->files[n]) != NULL;
+		if (fits)
+			return (uint8_t)(i + 1);
+	}
+	return 0;
+}
+
 /*
  * Chooses by which files exist, not by which can be read. A failed read must not move a counter to
  * a place with another value, since the difference would be taken for counts.
@@ -31,9 +49,14 @@ static enum ibc_origin choose_origin(struct ibc_port_read *port_read, const stru
 	const struct ibc_driver *driver = port_read->port->driver;
 	const char *hw_name = driver->from_hw[counter][0];
 	const char *file = ibc_counters[counter].sysfs_file;
+	bool may_be_in_hw =
+		hw_name || port_read->read->tree->traffic_counters.counters & IBC_BIT(counter);
 
-	if (hw_name && ibc_read_failed(ibc_hw_list(port_read)))
+	if (may_be_in_hw && ibc_read_failed(ibc_hw_list(port_read)))
 		return IBC_ORIGIN_UNDECIDED;
+	port_read->port->traffic_counter[counter] = find_traffic_counter(port_read, counter);
+	if (port_read->port->traffic_counter[counter])
+		return IBC_ORIGIN_HW_COUNTERS;
 	if (hw_name && ibc_hw_set_find(&port_read->hw, hw_name))
 		return IBC_ORIGIN_HW_COUNTERS;
 	if (ext_files[counter] && folders->ext_failed)
@@ -74,21 +97,36 @@ static bool choose_origins(struct ibc_port_read *port_read)
 	return error != -ENOENT;
 }
 
+/* The name of one of the hw counters whose sum is @counter, or NULL past the last. */
+static const char *summand_name(const struct ibc_port_read *port_read, enum ibc_counter counter,
+				size_t index)
+{
+	const struct ibc_device_port *port = port_read->port;
+
+	if (!port->traffic_counter[counter])
+		return index < IBC_MOST_SUMMANDS ? port->driver->from_hw[counter][index] : NULL;
+
+	const struct ibc_traffic_counter *traffic =
+		&port_read->read->tree->traffic_counters.list[port->traffic_counter[counter] - 1];
+
+	return index < traffic->file_count ? traffic->files[index] : NULL;
+}
+
 static int sum_hw_counters(struct ibc_port_read *port_read, enum ibc_counter counter, uint64_t *sum)
 {
-	const char *const *names = port_read->port->driver->from_hw[counter];
+	size_t count = 0;
 
 	*sum = 0;
-	for (size_t i = 0; i < IBC_MOST_SUMMANDS && names[i]; i++) {
-		ibc_hw_read(port_read, names[i]);
+	for (const char *name; (name = summand_name(port_read, counter, count)); count++) {
+		ibc_hw_read(port_read, name);
 
-		const struct ibc_hw_counter *summand = ibc_hw_set_find(&port_read->hw, names[i]);
+		const struct ibc_hw_counter *summand = ibc_hw_set_find(&port_read->hw, name);
 
 		if (!summand || !summand->is_read)
 			return -ENODATA;
 		*sum += summand->value;
 	}
-	return names[0] ? 0 : -ENODATA;
+	return count ? 0 : -ENODATA;
 }
 
 static int read_file(struct ibc_port_read *port_read, enum ibc_counter counter, uint64_t *value)

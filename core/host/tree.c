@@ -163,6 +163,7 @@ static void copy_options(struct ibc_tree *tree, const struct ibc_options *option
 	tree->boot = ibc_text_hash(boot_id);
 	tree->filesystem = root.filesystem;
 	tree->pkey = options->pkey;
+	tree->traffic_counters = options->traffic_counters;
 	for (size_t i = 0; i < tree->port_count; i++) {
 		struct ibc_host_port *port = &tree->ports[i].name;
 

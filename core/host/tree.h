@@ -24,6 +24,7 @@ struct ibc_tree {
 	uint64_t boot;
 	ibc_usec interval;
 	int pkey;
+	struct ibc_traffic_counters traffic_counters;
 
 	uint64_t signature; /* changes when a device, port or umad node comes, goes or is renamed */
 	bool all_umads_mapped;	     /* every umad node led to a port */

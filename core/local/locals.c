@@ -224,7 +224,7 @@ static struct ibc_node *node_of(struct ibc_locals *locals, const struct ibc_loca
 	ibc_inventory_set_key(inventory, node, local->name.device);
 	node->view.guid = status->node_guid;
 	node->view.type = status->node_type;
-	ibc_options_name_node(locals->context->options, &node->view);
+	ibc_node_names_apply(locals->context->node_names, &node->view);
 	return node;
 }
 

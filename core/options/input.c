@@ -106,6 +106,8 @@ int ibc_input_lines(const char *text, size_t size,
 		    int (*parse)(void *context, char *line, char *error), void *context,
 		    char *error)
 {
+	char first_skipped[IBC_OPTION_ERROR_SIZE] = "";
+	size_t skipped = 0;
 	int status = check_encoding(text, size, error);
 
 	for (size_t at = 0, number = 1; !status && at < size; at++, number++) {
@@ -129,7 +131,16 @@ int ibc_input_lines(const char *text, size_t size,
 			status = parse(context, line, error);
 		if (status)
 			ibc_refuse_at(status, error, "line %zu", number);
+		if (status == IBC_SKIP_LINE && skipped++ == 0)
+			ibc_text_copy(first_skipped, sizeof(first_skipped), error);
+		if (status == IBC_SKIP_LINE)
+			status = 0;
 	}
+	if (skipped > 1)
+		ibc_text_append(first_skipped, sizeof(first_skipped),
+				" (the first of %zu bad lines)", skipped);
+	if (!status)
+		ibc_text_copy(error, IBC_OPTION_ERROR_SIZE, first_skipped);
 	return status;
 }
 

@@ -25,9 +25,13 @@ const char *ibc_excerpt_into(char *out, const char *text);
 /* Reads a file or a pipe of up to @limit bytes to its end. Free *@text, even after a failure. */
 int ibc_input_load(const char *path, size_t limit, char **text, size_t *size, char *error);
 
+/* What a parser of lines returns, beside its error, for a bad line that the others do not need. */
+#define IBC_SKIP_LINE 1
+
 /*
  * Calls @parse for each line that is neither blank nor a comment, without the blanks around it,
  * and adds the line's number to its error. Takes LF, CRLF and CR, and a UTF-8 byte order mark.
+ * On success @error tells of the lines that were skipped, or is empty.
  */
 int ibc_input_lines(const char *text, size_t size,
 		    int (*parse)(void *context, char *line, char *error), void *context,

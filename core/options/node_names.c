@@ -6,9 +6,6 @@
 #include <string.h>
 
 #include "core/base/text.h"
-#include "core/options/values.h"
-
-#define MAX_FILE_SIZE ((size_t)32 << 20)
 
 struct named_node {
 	uint64_t guid;
@@ -17,7 +14,8 @@ struct named_node {
 
 struct ibc_node_names {
 	void *entries; /* a tsearch() tree, by GUID */
-	size_t count;  /* of the lines that gave a name, repeats included */
+	size_t count;
+	size_t lines; /* that gave a name, repeats included */
 };
 
 static int compare_guids(const void *left, const void *right)
@@ -45,7 +43,7 @@ static int add(struct ibc_node_names *names, uint64_t guid, const char *name, ch
 {
 	size_t length = ibc_text_fit(name, IBC_NAME_SIZE - 1);
 
-	if (names->count++ == IBC_MAX_NODE_NAMES)
+	if (names->lines++ == IBC_MAX_NODE_NAMES)
 		return ibc_refuse(error, "more than the limit of %d names", IBC_MAX_NODE_NAMES);
 	/* The first line for a GUID wins, as in infiniband-diags. */
 	if (ibc_node_names_find(names, guid))
@@ -57,8 +55,10 @@ static int add(struct ibc_node_names *names, uint64_t guid, const char *name, ch
 		return ibc_refuse_no_memory(error);
 	entry->guid = guid;
 	ibc_text_printable(entry->name, length + 1, name, length);
-	if (tsearch(entry, &names->entries, compare_guids))
+	if (tsearch(entry, &names->entries, compare_guids)) {
+		names->count++;
 		return 0;
+	}
 	free(entry);
 	return ibc_refuse_no_memory(error);
 }
@@ -71,11 +71,13 @@ static int on_line(void *names, char *line, char *error)
 	errno = 0;
 	uint64_t guid = strtoull(line, &end, 0);
 
-	if (errno || *line == '-' || !strchr(IBC_BLANKS "#", *end))
-		return ibc_refuse(error,
-				  "expected a GUID such as 0x0002c90300a1b2c0, a space and a name, "
-				  "not \"%s\"",
-				  ibc_excerpt(line));
+	if (errno || *line == '-' || !strchr(IBC_BLANKS "#", *end)) {
+		ibc_refuse(error,
+			   "expected a GUID such as 0x0002c90300a1b2c0, a space and a name, "
+			   "not \"%s\"",
+			   ibc_excerpt(line));
+		return IBC_SKIP_LINE;
+	}
 
 	const char *name = find_name(end);
 
@@ -98,22 +100,6 @@ int ibc_node_names_parse(struct ibc_node_names **names, const char *text, size_t
 	return status;
 }
 
-int ibc_set_node_names(struct ibc_options *options, const struct ibc_option *option,
-		       const char *path, char *error)
-{
-	struct ibc_node_names *former = options->node_names;
-	char *text;
-	size_t size;
-	int status = ibc_input_load(path, MAX_FILE_SIZE, &text, &size, error);
-
-	if (!status)
-		status = ibc_node_names_parse(&options->node_names, text, size, error);
-	if (!status)
-		ibc_node_names_free(former);
-	free(text);
-	return status;
-}
-
 const char *ibc_node_names_find(const struct ibc_node_names *names, uint64_t guid)
 {
 	const struct named_node wanted = { .guid = guid };
@@ -121,6 +107,18 @@ const char *ibc_node_names_find(const struct ibc_node_names *names, uint64_t gui
 		names ? tfind(&wanted, &names->entries, compare_guids) : NULL;
 
 	return found ? (*found)->name : NULL;
+}
+
+void ibc_node_names_apply(const struct ibc_node_names *names, struct ibc_node_view *node)
+{
+	const char *name = ibc_node_names_find(names, node->guid);
+
+	ibc_text_copy(node->mapped_name, sizeof(node->mapped_name), name ? name : "");
+}
+
+size_t ibc_node_names_count(const struct ibc_node_names *names)
+{
+	return names ? names->count : 0;
 }
 
 void ibc_node_names_free(struct ibc_node_names *names)

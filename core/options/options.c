@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/near_match.h"
 #include "core/base/text.h"
 #include "core/options/node_names.h"
 #include "core/options/selection.h"
@@ -58,6 +59,7 @@ static const struct ibc_option table[] = {
 	{ "IgnoreSelected", ibc_set_boolean, FIELD(ignore_selected), .initial = "false" },
 	{ "Source", ibc_set_word, FIELD(source), "auto", .words = sources },
 	{ "SysfsRoot", ibc_set_text, FIELD(sysfs_root), .initial = "/sys" },
+	{ "TrafficCounter", ibc_set_traffic_counter, .repeats = true },
 	{ "StateDir", ibc_set_text, FIELD(state_dir), .initial = "/var/lib/ibcounters" },
 	{ "Fabric", ibc_set_word, FIELD(fabric), "none", .words = fabrics },
 	{ "FabricPort", ibc_set_fabric_port, .repeats = true },
@@ -131,11 +133,20 @@ static const struct ibc_option *find_option(const char *key)
 	return NULL;
 }
 
+static int refuse_key(const char *key, char *error)
+{
+	struct ibc_near_matches near = { .word = key };
+	char advice[IBC_MESSAGE_SIZE] = "";
+
+	for (size_t i = 0; i < IBC_ARRAY_SIZE(table); i++)
+		ibc_near_matches_offer(&near, table[i].key);
+	ibc_near_matches_append(&near, advice, sizeof(advice));
+	return ibc_refuse(error, "unknown option; see ibcounters.conf(5)%s", advice);
+}
+
 static int apply(struct ibc_options *options, const struct ibc_option *option, const char *value,
 		 char *error)
 {
-	if (!option)
-		return ibc_refuse(error, "unknown option; see ibcounters.conf(5)");
 	if (option->refusal[options->front_end])
 		return ibc_refuse(error, "%s", option->refusal[options->front_end]);
 	if (!*value)
@@ -152,7 +163,8 @@ static int name_setting(int status, const char *key, const char *value, char *er
 
 int ibc_options_set(struct ibc_options *options, const char *key, const char *value, char *error)
 {
-	int status = apply(options, find_option(key), value, error);
+	const struct ibc_option *option = find_option(key);
+	int status = option ? apply(options, option, value, error) : refuse_key(key, error);
 
 	return status ? name_setting(status, key, value, error) : 0;
 }
@@ -188,6 +200,7 @@ void ibc_options_free(struct ibc_options *options)
 {
 	ibc_selection_free(options->selection);
 	ibc_node_names_free(options->node_names);
+	free(options->name_file);
 	free(options->sysfs_root);
 	free(options->state_dir);
 	free(options->fabric_ports);
@@ -197,7 +210,7 @@ void ibc_options_free(struct ibc_options *options)
 
 bool ibc_options_select_port(const struct ibc_options *options, const char *key, unsigned int port)
 {
-	char name[IBC_KEY_SIZE + sizeof(":4294967295")];
+	char name[IBC_PORT_NAME_SIZE];
 
 	/* With no Port at all, collectd's plugins take everything whatever IgnoreSelected says. */
 	if (!options->selection)
@@ -220,16 +233,4 @@ static uint64_t mix(uint64_t guid)
 bool ibc_options_select_node(const struct ibc_options *options, uint64_t guid)
 {
 	return mix(guid) % options->shards + 1 == options->shard;
-}
-
-const char *ibc_options_node_name(const struct ibc_options *options, uint64_t guid)
-{
-	return ibc_node_names_find(options->node_names, guid);
-}
-
-void ibc_options_name_node(const struct ibc_options *options, struct ibc_node_view *node)
-{
-	const char *name = ibc_options_node_name(options, node->guid);
-
-	ibc_text_copy(node->mapped_name, sizeof(node->mapped_name), name ? name : "");
 }

@@ -6,9 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/base/clock.h"
+#include "core/base/log.h"
 #include "core/model/node.h"
 #include "core/model/problem.h"
+#include "core/options/traffic_counters.h"
 
 /* Room for an error that names a file, a line, a key and a value. */
 #define IBC_OPTION_ERROR_SIZE 1024
@@ -68,6 +69,7 @@ struct ibc_port_name {
 
 struct ibc_selection;
 struct ibc_node_names;
+struct ibc_name_file;
 
 /* Read-only, and so safe to share between threads, once ibc_options_finish() has passed. */
 struct ibc_options {
@@ -76,13 +78,15 @@ struct ibc_options {
 	bool ignore_selected;
 	enum ibc_source_choice source;
 	char *sysfs_root;
+	struct ibc_traffic_counters traffic_counters;
 	char *state_dir;
 	enum ibc_fabric_choice fabric;
 	struct ibc_port_name *fabric_ports;
 	size_t fabric_port_count;
 	ibc_usec discovery_interval;
-	struct ibc_node_names *node_names;
-	unsigned int shard; /* from 1 */
+	struct ibc_name_file *name_file;
+	struct ibc_node_names *node_names; /* as at the start; the core has the current ones */
+	unsigned int shard;		   /* from 1 */
 	unsigned int shards;
 	unsigned int max_in_flight; /* at most 1024 */
 	unsigned int max_in_flight_per_node;
@@ -104,8 +108,6 @@ struct ibc_options {
 	char *plugin_name;
 	struct ibc_series_choice series;
 	struct ibc_series_choice remote_series;
-	/* For the front end to log: a setting that is valid but can have no effect. Or empty. */
-	char warning[IBC_OPTION_ERROR_SIZE];
 };
 
 /*
@@ -123,6 +125,10 @@ int ibc_options_read_text(struct ibc_options *options, const char *name, const c
 			  size_t size, char *error);
 /* Checks the options against each other, and fills in defaults that depend on others. */
 int ibc_options_finish(struct ibc_options *options, char *error);
+/* For a test of the options: fails on faults in the name map, which are otherwise warnings. */
+int ibc_options_check_files(const struct ibc_options *options, char *error);
+/* Logs the settings that were accepted but can't do what they say. Call it once, at the start. */
+void ibc_options_warn(const struct ibc_options *options, const struct ibc_log *log);
 void ibc_options_free(struct ibc_options *options);
 
 /* The key in row @index of the option table, or NULL past its end. */
@@ -132,9 +138,5 @@ const char *ibc_options_key(size_t index);
 bool ibc_options_select_port(const struct ibc_options *options, const char *key, unsigned int port);
 /* True if the remote node @guid is in this host's shard. */
 bool ibc_options_select_node(const struct ibc_options *options, uint64_t guid);
-/* The printable name from NodeNameMap, shorter than IBC_NAME_SIZE, or NULL. */
-const char *ibc_options_node_name(const struct ibc_options *options, uint64_t guid);
-/* Sets the mapped name of @node by its GUID. */
-void ibc_options_name_node(const struct ibc_options *options, struct ibc_node_view *node);
 
 #endif

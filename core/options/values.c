@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "core/options/selection.h"
 
-#define MAX_PORT_NUMBER 254
 #define MAX_FABRIC_PORTS 64
 #define MAX_PLUGIN_NAME 63
 #define PKEY_PARTITION_MASK 0x7fff
@@ -126,31 +125,9 @@ int ibc_set_text(struct ibc_options *options, const struct ibc_option *option, c
 	return 0;
 }
 
-static bool parse_port_name(const char *text, struct ibc_port_name *name)
-{
-	const char *colon = strrchr(text, ':');
-	size_t length = colon ? (size_t)(colon - text) : 0;
-	uint64_t number;
-
-	if (!length || length >= sizeof(name->device) || strpbrk(text, IBC_BLANKS "/") ||
-	    !ibc_input_whole(colon + 1, &number) || number > MAX_PORT_NUMBER)
-		return false;
-	*name = (struct ibc_port_name){ .port = (uint8_t)number };
-	memcpy(name->device, text, length);
-	return true;
-}
-
 int ibc_set_port(struct ibc_options *options, const struct ibc_option *option, const char *value,
 		 char *error)
 {
-	struct ibc_port_name name;
-
-	/* Only a warning: collectd's own plugins accept this, and errors stop collectd. */
-	if (!ibc_selection_is_pattern(value) && !parse_port_name(value, &name))
-		ibc_refuse(options->warning,
-			   "%s \"%s\" can match no port: expected a name such as mlx5_0:1, or a "
-			   "regular expression between slashes",
-			   option->key, ibc_excerpt(value));
 	return ibc_selection_add(&options->selection, value, error);
 }
 
@@ -161,7 +138,7 @@ int ibc_set_fabric_port(struct ibc_options *options, const struct ibc_option *op
 	struct ibc_port_name *ports = options->fabric_ports;
 	struct ibc_port_name name;
 
-	if (!parse_port_name(value, &name))
+	if (!ibc_parse_port_name(value, &name))
 		return ibc_refuse(error, "expected a local device and port, such as mlx5_0:1");
 	for (size_t i = 0; i < count; i++)
 		if (ports[i].port == name.port && strcmp(ports[i].device, name.device) == 0)

@@ -37,6 +37,7 @@ ibc_setter ibc_set_series;  /* a struct ibc_series_choice */
 
 ibc_setter ibc_set_port;
 ibc_setter ibc_set_fabric_port;
+ibc_setter ibc_set_traffic_counter;
 ibc_setter ibc_set_pkey;
 ibc_setter ibc_set_plugin_name;
 

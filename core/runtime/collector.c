@@ -5,6 +5,7 @@
 
 #include "core/reset/bulk_reset.h"
 #include "core/runtime/schedule.h"
+#include "core/runtime/settings_watch.h"
 #include "core/runtime/snapshot_builder.h"
 #include "core/sweep/prober.h"
 
@@ -24,6 +25,7 @@
 struct ibc_collector {
 	struct ibc_setup setup;
 	struct ibc_context context;
+	struct ibc_settings_watch settings_watch;
 	struct ibc_inventory inventory;
 	struct ibc_moved_lids moved_lids;
 	struct ibc_events *events;
@@ -114,6 +116,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 					    options->max_in_flight_per_node),
 		.host = setup->host,
 	};
+	ibc_settings_watch_init(&collector->settings_watch, context, !setup->read_only);
 	collector->events = ibc_events_create(options);
 	collector->store = ibc_store_create(context, &collector->inventory, collector->events,
 					    setup->read_only ? NULL : setup->ledger_worker);
@@ -190,6 +193,7 @@ void ibc_collector_close(struct ibc_collector *collector)
 	ibc_store_destroy(collector->store);
 	ibc_events_destroy(collector->events);
 	ibc_engine_destroy(context->engine);
+	ibc_settings_watch_free(&collector->settings_watch);
 	ibc_snapshot_release(collector->snapshot);
 	free(collector);
 }
@@ -217,7 +221,10 @@ static void publish_sweep(struct ibc_collector *collector, ibc_usec now)
 	collector->local_sweeps += (parts & IBC_SWEEP_LOCAL) != 0;
 	collector->remote_sweeps += (parts & IBC_SWEEP_REMOTE) != 0;
 	collector->sweeps += is_whole;
+	ibc_settings_watch_names(&collector->settings_watch, &collector->inventory);
 	publish(collector, parts, started_at);
+	ibc_settings_watch_matches(&collector->settings_watch, &collector->locals,
+				   collector->snapshot);
 	ibc_prober_review(collector->prober);
 	if (!is_whole)
 		return;

@@ -42,7 +42,7 @@ static void check_ranges(const struct ibc_options *options)
 	require(options->pkey == -1 || (options->pkey & 0x7fff && options->pkey <= 0xffff));
 	require(*options->sysfs_root && *options->state_dir);
 	require(*options->plugin_name && !strpbrk(options->plugin_name, "-./ "));
-	require(is_printable(options->warning));
+	require(options->traffic_counters.count <= IBC_MAX_TRAFFIC_COUNTERS);
 }
 
 static void read_as(enum ibc_front_end front_end, const struct input *input)

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from integration.remote_ports import Fabric
-from lab import Action, Collectd, run_agent, topology, wait_until
+from lab import Action, Collectd, paths, run_agent, topology, wait_until
 
 # What a node or the map says, what the product shows, and the host that collectd gets.
 HOSTILE = {
@@ -57,6 +57,39 @@ def test_a_map_gives_the_names_that_infiniband_diags_takes_from_it(lab):
         state = f"{fabric.series(node, 1, host)}/ib_state"
         collectd.wait_for(state, 4)
         assert list(collectd.history(state)[-1].meta.values()) == [node]
+
+
+@pytest.mark.threaded
+def test_a_map_with_a_bad_line_is_used_followed_and_kept(lab):
+    fabric = Fabric(lab)
+    leaf = fabric.nodes["leaf1"].key
+    names = write_map(lab, ['<guid> "spare"', f'{leaf} "first"'])
+    fault = f'NodeNameMap "{names}": line 1: expected a GUID'
+    agent = fabric.start_agent(NodeNameMap=names)
+    collectd = Collectd(lab, fabric.host, Fabric="all", Series="state", NodeNameMap=names)
+
+    def expect(name, message):
+        wait_until(lambda: message in agent.log() and message in collectd.log(), message)
+        agent.settle()
+        assert fabric.get("ibcPortNodeName", "leaf1", 1) == name
+        collectd.drain()
+        collectd.wait_for(f"{fabric.series('leaf1', 1, name)}/ib_state", 4)
+        assert agent.log().count(message) == collectd.log().count(message) == 1
+
+    expect("first", fault)
+    check = run_agent(lab, fabric.host, "--check", NodeNameMap=names)
+    assert check.returncode == 2 and fault in check.stderr
+
+    write_map(lab, [f'{leaf} "second"'])
+    expect("second", "was read again; names in it: 1")
+    names.unlink()
+    expect("second", "No such file or directory; the names that were read last stay in force")
+
+    collectd.stop()
+    command = [paths.COLLECTD, "-T", "-C", collectd.config]
+    environment = fabric.host.environment(paths.PLUGIN)
+    assert lab.run(command, environment, folder=collectd.folder, check=False).returncode == 1
+    assert collectd.log().count("No such file or directory") == 2
 
 
 @pytest.mark.parametrize("source", ["description", "map"])

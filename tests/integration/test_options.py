@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from lab import Collectd, Host, SysfsTree, run_agent
+from lab import Collectd, Host, SysfsTree, run_agent, wait_until
 
 BAD_SETTINGS = [
     ("Sauce", "pma", "unknown option"),
     ("Source", "umad", "expected auto, pma or sysfs"),
     ("Port", "/mlx5_(/", "bad regular expression"),
     ("MaxInFlight", "0", "from 1 to 1024"),
-    ("NodeNameMap", "/dev/zero", "larger than the limit"),
+    ("MKeyFile", "/dev/zero", "larger than the limit"),
 ]
 
 
@@ -76,16 +76,37 @@ def test_the_subagent_points_to_the_plugin(lab, host):
     "ignore, expected", [(False, {"mlx5_0:2", "mlx5_1:1"}), (True, {"mlx5_0:1"})]
 )
 def test_both_front_ends_select_the_same_ports(lab, host, ignore, expected):
-    options = {"Port": ["mlx5_0:2", "/_1:/", "mlx5_0"], "IgnoreSelected": ignore}
-    warning = 'Port "mlx5_0" can match no port'
+    options = {"Port": ["mlx5_0:2", "/_1:/", "mlx5_0", "mlx5_1:11"], "IgnoreSelected": ignore}
+    warnings = [
+        'Port "mlx5_0" can match no port',
+        'Port "mlx5_1:11" has matched no port; did you mean "mlx5_1:1"?',
+    ]
     dump = run_agent(lab, host, "--dump", **options)
     assert set(re.findall(r"mlx5_\d:\d", dump.stdout)) == expected
-    assert warning in dump.stderr
+    assert all(warning in dump.stderr for warning in warnings)
+    assert dump.stderr.count('Port "') == len(warnings)
 
     collectd = Collectd(lab, host, block="pkey 0x8001\nResetGap 0.02", **options)
     collectd.wait_for("ibcounters/count-ports", len(expected))
     assert set(re.findall(r"mlx5_\d:\d", " ".join(collectd.latest()))) == expected
-    assert warning in collectd.log()
+    for warning in warnings:
+        collectd.wait_for_log(re.escape(warning))
+
+
+def test_traffic_counter_names_the_files_of_an_unknown_driver(lab, host):
+    folder = next(lab.path.glob("**/class/infiniband/mlx5_1/ports/1")) / "hw_counters"
+    folder.mkdir(exist_ok=True)
+    for name, value in {"out_a": 7000, "out_b": 77, "in_a": 5005, "in_frames": 3}.items():
+        (folder / name).write_text(f"{value}\n")
+    settings = ["XmitOctets=out_a+out_b", "RcvOctets=in_a", "RcvPackets=in_frame"]
+    warning = 'no port has shown hw_counters/in_frame; did you mean "in_frames"?'
+
+    dump = run_agent(lab, host, "--dump", TrafficCounter=settings)
+    assert re.search(r"XmitOctets +7077\b", dump.stdout)
+    assert warning in dump.stderr and dump.stderr.count("TrafficCounter") == 1
+
+    collectd = Collectd(lab, host, TrafficCounter=settings)
+    wait_until(lambda: collectd.totals("ibcounters-mlx5_1:1").get("RcvOctets") == 5005, "octets")
 
 
 def test_a_file_from_windows_works(lab, host):

@@ -107,11 +107,6 @@ static const struct {
 	{ read_options, TEXT("Port a:1\u00a0"), "a no-break space" },
 	{ read_options, TEXT("\xff\xfeP\0o\0"), "UTF-16" },
 	{ read_options, TEXT("P\0o\0"), "save it as UTF-8" },
-	{ read_names, TEXT("0x1 \"a\"\nleaf 0x2\n"), "line 2: expected a GUID" },
-	{ read_names, TEXT("0002c90300a1b2c0 \"a\""), "not \"0002c90300a1b2c0 " },
-	{ read_names, TEXT("0x1,\"a\""), "line 1: expected a GUID" },
-	{ read_names, TEXT("0x10000000000000000 \"a\""), "line 1: expected a GUID" },
-	{ read_names, TEXT("-1 \"a\""), "line 1: expected a GUID" },
 	{ read_names, TEXT("\xfe\xff\0000"), "UTF-16" },
 	{ read_mkey, TEXT("# nothing\n"), "holds no key" },
 	{ read_mkey, TEXT("0x77 77"), "line 1: expected a 64-bit key" },
@@ -163,7 +158,27 @@ static const struct {
 START_TEST(a_map_names_a_node)
 {
 	ck_assert_msg(read_names(maps[_i].text) == 0, "%s", error);
-	ck_assert_pstr_eq(ibc_options_node_name(&options, 0x1a), maps[_i].name);
+	ck_assert_pstr_eq(ibc_node_names_find(options.node_names, 0x1a), maps[_i].name);
+}
+END_TEST
+
+static const struct {
+	struct text text;
+	const char *fault;
+} flawed_maps[] = {
+	{ TEXT("0x1 a\n<guid> \"spare\"\n"), "line 2: expected a GUID" },
+	{ TEXT("0002c90300a1b2c0 \"b\"\n0x1 a"), "not \"0002c90300a1b2c0 " },
+	{ TEXT("0x1,\"b\"\n0x1 a"), "line 1: expected a GUID" },
+	{ TEXT("0x10000000000000000 b\n0x1 a"), "line 1: expected a GUID" },
+	{ TEXT("-1 b\n0x1 a\nleaf 0x2"), "not \"-1 b\" (the first of 2 bad lines)" },
+};
+
+START_TEST(a_bad_line_of_a_map_costs_only_itself)
+{
+	ck_assert_int_eq(read_names(flawed_maps[_i].text), 0);
+	ck_assert_msg(strstr(error, flawed_maps[_i].fault), "%s", error);
+	ck_assert_uint_eq(ibc_node_names_count(options.node_names), 1);
+	ck_assert_pstr_eq(ibc_node_names_find(options.node_names, 1), "a");
 }
 END_TEST
 
@@ -189,7 +204,7 @@ START_TEST(a_large_map_is_whole_up_to_its_limit)
 	ck_assert_str_eq(error, "line 500001: more than the limit of 500000 names");
 	ck_assert_int_eq(read_many_names(100000), 0);
 	for (uint64_t guid = 0; guid < 100000; guid++)
-		if (strtoull(ibc_options_node_name(&options, guid) + 1, NULL, 10) != guid)
+		if (strtoull(ibc_node_names_find(options.node_names, guid) + 1, NULL, 10) != guid)
 			ck_abort_msg("wrong name for %" PRIu64, guid);
 }
 END_TEST
@@ -219,6 +234,7 @@ Suite *test_suite(void)
 	suite_add_rows(tcase, a_bad_file_is_refused_with_its_line_and_no_key, refusals);
 	tcase_add_test(tcase, a_line_has_a_limit);
 	suite_add_rows(tcase, a_map_names_a_node, maps);
+	suite_add_rows(tcase, a_bad_line_of_a_map_costs_only_itself, flawed_maps);
 	tcase_add_test(tcase, a_large_map_is_whole_up_to_its_limit);
 	suite_add_rows(tcase, spellings_of_a_key_read_the_same, mkeys);
 	return suite;

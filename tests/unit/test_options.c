@@ -35,7 +35,7 @@ START_TEST(defaults_read_local_ports_and_write_nothing)
 	finish();
 	ck_assert(ibc_options_select_port(&options, "mlx5_0", 1));
 	ck_assert(ibc_options_select_node(&options, 12345));
-	ck_assert_ptr_null(ibc_options_node_name(&options, 1));
+	ck_assert_ptr_null(options.node_names);
 	ck_assert_int_eq(options.source, IBC_USE_AUTO);
 	ck_assert_str_eq(options.sysfs_root, "/sys");
 	ck_assert_str_eq(options.state_dir, "/var/lib/ibcounters");
@@ -53,7 +53,6 @@ START_TEST(defaults_read_local_ports_and_write_nothing)
 	ck_assert_int_eq(options.interval, 5 * IBC_SECOND);
 	ck_assert_str_eq(options.plugin_name, "ibcounters");
 	ck_assert_uint_eq(options.remote_series.groups, IBC_SERIES_ALL);
-	ck_assert_str_eq(options.warning, "");
 }
 END_TEST
 
@@ -108,6 +107,7 @@ static const struct {
 	const char *key, *value, *reason;
 } refusals[] = {
 	{ IBC_SUBAGENT, "Sauce", "pma", "unknown option" },
+	{ IBC_SUBAGENT, "Ports", "a:1", "did you mean \"Port\"?" },
 	{ IBC_SUBAGENT, "Source", "umad", "expected auto, pma or sysfs" },
 	{ IBC_SUBAGENT, "Source", "", "the value is missing" },
 	{ IBC_SUBAGENT, "IgnoreSelected", "1", "expected true, false" },
@@ -130,7 +130,7 @@ static const struct {
 	{ IBC_SUBAGENT, "FabricPort", "mlx5_0", "such as mlx5_0:1" },
 	{ IBC_SUBAGENT, "FabricPort", "../x:1", "such as mlx5_0:1" },
 	{ IBC_SUBAGENT, "FabricPort", "mlx5_0:256", "such as mlx5_0:1" },
-	{ IBC_SUBAGENT, "NodeNameMap", "/no/such/file", "No such file" },
+	{ IBC_SUBAGENT, "MKeyFile", "/no/such/file", "No such file" },
 	{ IBC_SUBAGENT, "Port", "/mlx5_(/", "bad regular expression" },
 	{ IBC_SUBAGENT, "Port", "/[[:alpha/", "bad regular expression" },
 	{ IBC_SUBAGENT, "Port", "/(a)\\2/", "bad regular expression" },
@@ -205,6 +205,8 @@ static const struct {
 	{ { "/\\<1\\>/" }, "false", "ynyy" },
 	{ { "/_([0-9]):\\1$/" }, "false", "nnyn" },
 	{ { "/^(0*|x*)*ab:/" }, "false", "nnny" },
+	{ { "0xAB:1", "0X00ab:01" }, "false", "nnny" },
+	{ { "171:1", "ab:1" }, "false", "nnnn" },
 	{ { "MLX5_0:1", "mlx5_0" }, "false", "nnnn" },
 	{ { "//", "/mlx5" }, "false", "nnnn" },
 };
@@ -227,7 +229,6 @@ START_TEST(ports_are_selected_as_in_collectd)
 				      ? 'y'
 				      : 'n';
 	ck_assert_str_eq(selected, selections[_i].selected);
-	ck_assert_int_eq(options.warning[0] != '\0', strcmp(selected, "nnnn") == 0);
 }
 END_TEST
 

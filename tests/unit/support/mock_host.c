@@ -28,8 +28,6 @@ static int list(struct ibc_host *host, struct ibc_host_port **ports, size_t *cou
 				.selected = ibc_options_select_port(mock->options, node->device, n),
 			};
 
-			if (!port.selected && mock->options->fabric == IBC_FABRIC_NONE)
-				continue;
 			memcpy(port.device, node->device, sizeof(port.device));
 			*ports = mock_grow(*ports, *count, sizeof(port));
 			(*ports)[(*count)++] = port;
