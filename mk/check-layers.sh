@@ -14,7 +14,7 @@ accounting
 ledger snapshot
 inventory events
 store
-local
+local details
 fabric sweep reset
 runtime
 control

@@ -114,6 +114,10 @@ static void on_node_info(struct ibc_mad_request *request, enum ibc_mad_result re
 	}
 	check->sent_at = request->sent_at;
 	ibc_smp_decode_node_info(reply, &info);
+	if (info.node_guid == pma->node->view.guid) {
+		pma->node->vendor = info.vendor;
+		pma->node->device_id = info.device_id;
+	}
 	if (info.node_guid != pma->node->view.guid ||
 	    (!is_switch && !went_by_route(check) && info.arrival_port != pma->port)) {
 		ibc_text_format(pma->error, sizeof(pma->error),

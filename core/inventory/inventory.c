@@ -113,6 +113,8 @@ static void free_port(struct ibc_port *port)
 {
 	if (port->pma != port->node->switch_pma)
 		free(port->pma);
+	free(port->details.drops);
+	free(port->details.fec);
 	free(port->entry);
 	free(port);
 }

@@ -7,6 +7,7 @@
 #ifndef IBC_INVENTORY_INVENTORY_H
 #define IBC_INVENTORY_INVENTORY_H
 
+#include "core/inventory/detail_state.h"
 #include "core/inventory/pma.h"
 #include "core/model/freshness.h"
 #include "core/model/sample.h"
@@ -48,6 +49,7 @@ struct ibc_port {
 
 	struct ibc_port_discovery discovery;
 	struct ibc_port_polling polling;
+	struct ibc_port_details details;
 	struct ibc_port_entry *entry; /* store/ */
 };
 
@@ -79,8 +81,12 @@ struct ibc_node {
 	size_t port_count;
 	struct ibc_pma *switch_pma; /* serves all ports of a remote switch */
 	struct ibc_mad_gate gate;
+	uint32_t vendor; /* both are 0 until a GUID check has matched */
+	uint16_t device_id;
+	bool has_rs_fec_counters; /* by ClassPortInfo */
 
 	struct ibc_node_auto_clear auto_clear;
+	struct ibc_node_details details;
 	struct ibc_node_entry *entry; /* store/ */
 };
 

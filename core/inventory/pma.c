@@ -141,6 +141,7 @@ bool ibc_pma_on_capabilities(struct ibc_pma *pma, const struct ibc_mad_request *
 		pma->polled[attribute] = pma->supported[attribute] =
 			ibc_counters_supported(attribute, capabilities);
 	pma->polled[IBC_PORT_COUNTERS] &= ~pma->supported[IBC_PORT_COUNTERS_EXT];
+	pma->node->has_rs_fec_counters = capabilities & IBC_CAN_RS_FEC;
 	pma->has_shown_extended = false;
 	ibc_pma_handle(pma, IBC_PMA_CAPABILITIES_READ);
 	return true;

@@ -11,6 +11,7 @@
 #define CAP_EXTENDED_WIDTH (1U << 9)
 #define CAP_EXTENDED_WIDTH_NO_IETF (1U << 10)
 #define CAP_XMIT_WAIT (1U << 12)
+#define CAP_RS_FEC (1U << 14)
 #define CAP_QP1_DROPPED (1U << 15)
 #define CAP2_ADDITIONAL_COUNTERS (1U << 1)
 
@@ -67,6 +68,8 @@ unsigned int ibc_perfmgt_decode_capabilities(const uint8_t *reply)
 		capabilities |= IBC_CAN_WIDE_TRAFFIC;
 	if (mask & CAP_XMIT_WAIT)
 		capabilities |= IBC_CAN_XMIT_WAIT;
+	if (mask & CAP_RS_FEC)
+		capabilities |= IBC_CAN_RS_FEC;
 	if (mask & CAP_QP1_DROPPED)
 		capabilities |= IBC_CAN_QP1_DROPPED;
 	if ((mask2 & CAP2_ADDITIONAL_COUNTERS) && (capabilities & IBC_CAN_WIDE_TRAFFIC))

@@ -12,6 +12,7 @@ enum {
 	NODE_PORT_COUNT = IBC_MAD_DATA + 3,
 	NODE_GUID = IBC_MAD_DATA + 12,
 	NODE_PORT_GUID = IBC_MAD_DATA + 20,
+	NODE_DEVICE_ID = IBC_MAD_DATA + 30,
 	NODE_ARRIVAL_PORT_AND_VENDOR = IBC_MAD_DATA + 36,
 
 	SWITCH_FLAGS = IBC_MAD_DATA + 16,
@@ -94,6 +95,7 @@ void ibc_smp_decode_node_info(const uint8_t *reply, struct ibc_node_info *info)
 		.node_guid = ibc_get64(reply + NODE_GUID),
 		.port_guid = ibc_get64(reply + NODE_PORT_GUID),
 		.vendor = ibc_get32(reply + NODE_ARRIVAL_PORT_AND_VENDOR) & 0xffffff,
+		.device_id = ibc_get16(reply + NODE_DEVICE_ID),
 		.type = reply[NODE_TYPE],
 		.port_count = reply[NODE_PORT_COUNT],
 		.arrival_port = reply[NODE_ARRIVAL_PORT_AND_VENDOR],

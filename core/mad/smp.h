@@ -22,6 +22,7 @@ struct ibc_node_info {
 	uint64_t node_guid;
 	uint64_t port_guid;
 	uint32_t vendor;
+	uint16_t device_id;
 	uint8_t type;
 	uint8_t port_count;
 	uint8_t arrival_port;

@@ -62,6 +62,7 @@ enum ibc_capability {
 	IBC_CAN_XMIT_WAIT = 1 << 2,    /* bit 12 */
 	IBC_CAN_QP1_DROPPED = 1 << 3,  /* bit 15 */
 	IBC_CAN_WIDE_ERRORS = 1 << 4,  /* CapabilityMask2 bit 1 */
+	IBC_CAN_RS_FEC = 1 << 5,       /* CapabilityMask bit 14 */
 };
 
 struct ibc_wire_field {

@@ -27,6 +27,12 @@ static const struct ibc_word fabrics[] = {
 	{ NULL, 0 },
 };
 
+static const struct ibc_word details[] = {
+	{ "auto", IBC_DETAILS_AUTO },
+	{ "none", IBC_DETAILS_NONE },
+	{ NULL, 0 },
+};
+
 static const struct ibc_word scopes[] = {
 	{ "none", IBC_SCOPE_NONE },
 	{ "local", IBC_SCOPE_LOCAL },
@@ -49,6 +55,7 @@ static const struct ibc_word series_groups[] = {
 	{ "accounting", IBC_SERIES_ACCOUNTING },
 	{ "driver", IBC_SERIES_DRIVER },
 	{ "ipoib", IBC_SERIES_IPOIB },
+	{ "details", IBC_SERIES_DETAILS },
 	{ "all", IBC_SERIES_ALL },
 	{ "none", 0 },
 	{ NULL, 0 },
@@ -75,6 +82,11 @@ static const struct ibc_option table[] = {
 	{ "MKeyFile", .set = ibc_set_mkey },
 	{ "PKey", .set = ibc_set_pkey },
 	{ "ServiceLevel", ibc_set_whole, FIELD(service_level), .most = 15 },
+	{ "Details", ibc_set_word, FIELD(details), "auto", .words = details },
+	{ "DetailInterval", ibc_set_seconds, FIELD(detail_interval), "300", .least = 0.1,
+	  .most = DAY },
+	{ "XmitWaitOctets", ibc_set_whole, FIELD(xmit_wait_octets), .least = 1,
+	  .most = UINT16_MAX },
 	{ "ErrorRateThreshold", ibc_set_real, FIELD(error_rate_threshold), "120", .most = 1e12 },
 	{ "ErrorRateWindow", ibc_set_seconds, FIELD(error_rate_window), "300", .least = 1,
 	  .most = DAY },

@@ -31,6 +31,11 @@ enum ibc_fabric_choice {
 	IBC_FABRIC_ALL
 };
 
+enum ibc_details_choice {
+	IBC_DETAILS_NONE,
+	IBC_DETAILS_AUTO
+};
+
 /* Each scope includes the one before it. */
 enum ibc_scope {
 	IBC_SCOPE_NONE,
@@ -54,7 +59,8 @@ enum ibc_series_group {
 	IBC_SERIES_ACCOUNTING = 1 << 4,
 	IBC_SERIES_DRIVER = 1 << 5,
 	IBC_SERIES_IPOIB = 1 << 6,
-	IBC_SERIES_ALL = (1 << 7) - 1,
+	IBC_SERIES_DETAILS = 1 << 7,
+	IBC_SERIES_ALL = (1 << 8) - 1,
 };
 
 struct ibc_series_choice {
@@ -101,6 +107,9 @@ struct ibc_options {
 	ibc_usec down_grace;
 	unsigned int expect_ports; /* 0: any number */
 	double expect_gbps;	   /* 0: any rate */
+	enum ibc_details_choice details;
+	ibc_usec detail_interval;
+	unsigned int xmit_wait_octets; /* 0: unknown */
 	enum ibc_scope auto_clear;
 	ibc_usec reset_gap;
 	enum ibc_scope allow_reset;
