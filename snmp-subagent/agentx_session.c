@@ -88,24 +88,6 @@ static const struct {
 	{ SNMP_CALLBACK_APPLICATION, SNMPD_CALLBACK_INDEX_STOP, on_disconnect },
 };
 
-/* Keeps the library from reading configuration, MIBs or certificates, and from writing state. */
-static void keep_library_off_files(void)
-{
-	static const int switches[] = {
-		NETSNMP_DS_LIB_DONT_READ_CONFIGS,	NETSNMP_DS_LIB_DONT_LOAD_HOST_FILES,
-		NETSNMP_DS_LIB_DONT_PERSIST_STATE,	NETSNMP_DS_LIB_DISABLE_PERSISTENT_LOAD,
-		NETSNMP_DS_LIB_DISABLE_PERSISTENT_SAVE,
-	};
-	static const char *const lists[] = { "MIBS", "MIBDIRS", "MIBFILES", "SNMPCONFPATH" };
-
-	for (size_t i = 0; i < IBC_ARRAY_SIZE(switches); i++)
-		netsnmp_ds_set_boolean(NETSNMP_DS_LIBRARY_ID, switches[i], 1);
-	for (size_t i = 0; i < IBC_ARRAY_SIZE(lists); i++)
-		setenv(lists[i], "", 1);
-	/* Whatever the switches say, it makes a folder for certificates here if it can. */
-	set_persistent_directory("/dev/null");
-}
-
 static bool register_module(struct session *session)
 {
 	/* One registration, so that all the varbinds of a SET reach the handler together. */
@@ -170,7 +152,7 @@ static void report_state(struct session *session)
 
 bool session_open(struct session *session)
 {
-	keep_library_off_files();
+	netsnmp_keep_off_files();
 	netsnmp_enable_subagent();
 	netsnmp_ds_set_string(NETSNMP_DS_APPLICATION_ID, NETSNMP_DS_AGENT_X_SOCKET,
 			      session->address);

@@ -58,7 +58,7 @@ static bool flush_output(const struct ibc_log *log)
 
 int main(int argc, char **argv)
 {
-	struct ibc_log log = system_log();
+	struct ibc_log log = system_log("ibcounters-agent");
 	struct arguments arguments;
 	char error[IBC_OPTION_ERROR_SIZE];
 	int status = EXIT_BAD_ARGUMENTS;

@@ -12,4 +12,7 @@
 #include <net-snmp/agent/agent_sysORTable.h>
 #include <net-snmp/agent/sysORTable.h>
 
+/* Keeps the library from reading configuration, MIBs or certificates, and from writing state. */
+void netsnmp_keep_off_files(void);
+
 #endif

@@ -1,10 +1,9 @@
 #include "snmp-subagent/subagent.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/random.h>
-#include <sys/signalfd.h>
+#include <unistd.h>
 
 #include "snmp-subagent/agentx_session.h"
 #include "snmp-subagent/agentx_set.h"
@@ -54,12 +53,8 @@ static void on_published_fd(int fd, void *context)
 static void on_signal(int fd, void *context)
 {
 	struct subagent *subagent = context;
-	struct signalfd_siginfo signal;
 
-	/* Most daemons reload on SIGHUP, so whoever sent it may not expect this. */
-	if (read(fd, &signal, sizeof(signal)) == sizeof(signal) && signal.ssi_signo == SIGHUP)
-		ibc_log(subagent->log, IBC_LOG_NOTICE,
-			"exiting on SIGHUP; the options are read only at the start");
+	system_take_signal(fd, subagent->log);
 	subagent->stopping = true;
 }
 
@@ -137,20 +132,6 @@ static bool run_session(struct subagent *subagent)
 	return succeeded && !session->rejected;
 }
 
-static int open_signal_fd(void)
-{
-	sigset_t signals;
-
-	/* snmpd may close the socket at any time. */
-	signal(SIGPIPE, SIG_IGN);
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGHUP);
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
 /* RFC 2579: a TestAndIncr starts at random, so that a SET from before a restart is refused. */
 static uint32_t first_serial(void)
 {
@@ -185,7 +166,7 @@ bool subagent_run(const struct ibc_options *options, const char *address, const 
 		.session = { .address = address, .handler = &subagent.handler, .log = *log },
 		.log = log,
 		.published_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-		.signal_fd = open_signal_fd(),
+		.signal_fd = system_open_signals(),
 	};
 	bool succeeded = false;
 

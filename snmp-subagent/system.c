@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -21,7 +23,7 @@ static void write_plain(void *context, enum ibc_log_level level, const char *lin
 		[IBC_LOG_INFO] = "",
 	};
 
-	dprintf(STDERR_FILENO, "ibcounters-agent: %s%s\n", labels[level], line);
+	dprintf(STDERR_FILENO, "%s: %s%s\n", (const char *)context, labels[level], line);
 }
 
 static void write_journal(void *context, enum ibc_log_level level, const char *line)
@@ -50,9 +52,10 @@ static bool stderr_is_journal(void)
 	return strcmp(stream, own) == 0;
 }
 
-struct ibc_log system_log(void)
+struct ibc_log system_log(const char *program)
 {
-	return (struct ibc_log){ .write = stderr_is_journal() ? write_journal : write_plain };
+	return (struct ibc_log){ .write = stderr_is_journal() ? write_journal : write_plain,
+				 .context = (void *)program };
 }
 
 /* A leading '@' stands for the abstract namespace. Returns the length, or 0 if it is too long. */
@@ -135,4 +138,28 @@ void system_notify(const struct ibc_log *log, const char *state)
 	if (error)
 		ibc_log(log, IBC_LOG_WARNING, "can't tell the service manager %s at %s: %s", state,
 			path, ibc_strerror(error));
+}
+
+int system_open_signals(void)
+{
+	sigset_t signals;
+
+	/* The other end may close a socket at any time. */
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &signals, NULL);
+	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+void system_take_signal(int fd, const struct ibc_log *log)
+{
+	struct signalfd_siginfo signal;
+
+	/* Most daemons reload on SIGHUP, so whoever sent it may not expect this. */
+	if (read(fd, &signal, sizeof(signal)) == sizeof(signal) && signal.ssi_signo == SIGHUP)
+		ibc_log(log, IBC_LOG_NOTICE,
+			"exiting on SIGHUP; the options are read only at the start");
 }

@@ -1,4 +1,4 @@
-/* What the subagent asks of the operating system as a service. */
+/* What the subagent and the proxy ask of the operating system as services. */
 #ifndef SUBAGENT_SYSTEM_H
 #define SUBAGENT_SYSTEM_H
 
@@ -6,8 +6,13 @@
 
 #include "core/base/log.h"
 
-/* Lines on stderr, which carry their level if it leads to the journal. */
-struct ibc_log system_log(void);
+/* Lines on stderr, led by their level if it goes to the journal, and else by @program. */
+struct ibc_log system_log(const char *program);
+
+/* A descriptor that is readable once a signal asks this process to exit, or -1 with errno set. */
+int system_open_signals(void);
+/* Reads that signal. */
+void system_take_signal(int fd, const struct ibc_log *log);
 
 /*
  * Claims the snmpd at @address until this process ends. Returns 0, or the process ID of the
