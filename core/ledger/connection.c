@@ -11,24 +11,40 @@
 #define SQLITE_OPEN_NOFOLLOW 0
 #endif
 
-void ibc_connection_complain(struct ibc_connection *connection, const char *cause)
+static void complain(struct ibc_connection *connection, const char *cause, bool is_held)
 {
+	const char *consequence = is_held && connection->consequence_if_held
+					  ? connection->consequence_if_held
+					  : connection->consequence;
+
 	if (!connection->error)
 		connection->error = -EIO;
 	connection->failed_at = ibc_now(connection->clock);
-	if (ibc_fault_begin(&connection->fault, connection->failed_at,
-			    connection->options->interval) &&
-	    connection->verb)
+
+	bool is_new = ibc_fault_begin(&connection->fault, connection->failed_at,
+				      connection->options->interval);
+
+	/* A lock is the lesser fault, and must not hide one that follows it. */
+	if (!is_new && (is_held || !connection->is_held))
+		return;
+	connection->is_held = is_held;
+	if (connection->verb)
 		ibc_log(&connection->log, IBC_LOG_WARNING,
 			"cannot %s the ledger in StateDir %s: %s; %s", connection->verb,
-			connection->options->state_dir, cause, connection->consequence);
+			connection->options->state_dir, cause, consequence);
+}
+
+void ibc_connection_complain(struct ibc_connection *connection, const char *cause)
+{
+	complain(connection, cause, false);
 }
 
 void ibc_connection_recover(struct ibc_connection *connection, bool is_sure)
 {
 	if (!connection->fault.failures ||
-	    (!is_sure && ibc_now(connection->clock) - connection->failed_at <=
-				 QUIET_INTERVALS * connection->options->interval))
+	    (!is_sure && !connection->is_held &&
+	     ibc_now(connection->clock) - connection->failed_at <=
+		     QUIET_INTERVALS * connection->options->interval))
 		return;
 	ibc_fault_end(&connection->fault);
 	if (connection->verb)
@@ -55,7 +71,7 @@ static bool fail(struct ibc_connection *connection, int code)
 		      code == SQLITE_ERROR ? sqlite3_errmsg(connection->db) : sqlite3_errstr(code));
 	if (system_error && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
 		ibc_text_append(cause, sizeof(cause), " (%s)", ibc_strerror(system_error));
-	ibc_connection_complain(connection, cause);
+	complain(connection, cause, code == SQLITE_BUSY);
 	return false;
 }
 

@@ -97,6 +97,7 @@ struct ibc_connection {
 	const struct ibc_clock *clock;
 	const char *verb; /* with the consequence, for its warnings; NULL for none */
 	const char *consequence;
+	const char *consequence_if_held; /* NULL if it is the same */
 
 	struct ibc_state_folder folder;
 	sqlite3 *db;
@@ -107,12 +108,13 @@ struct ibc_connection {
 	bool is_corrupt;
 	bool must_reopen; /* its format or its tables are not what they were */
 	struct ibc_fault fault;
+	bool is_held; /* the fault is no more than another process's lock on the database */
 	ibc_usec failed_at;
 };
 
 /* Logs @cause if the fault is new, and fails the work at hand. */
 void ibc_connection_complain(struct ibc_connection *connection, const char *cause);
-/* Logs the end of the fault: at once if @is_sure, else only after a while without failures. */
+/* Logs the end of the fault: at once if @is_sure or it was a lock, else after a quiet while. */
 void ibc_connection_recover(struct ibc_connection *connection, bool is_sure);
 void ibc_connection_name_client(struct ibc_connection *connection);
 /* All of these return false, or NULL, on failure, and then they have set the error. */

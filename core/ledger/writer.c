@@ -33,6 +33,8 @@ struct ibc_ledger_writer *ibc_ledger_writer_create(const struct ibc_options *opt
 				"reading goes on, but totals will not survive a restart, and "
 				"another front end will take resets made here for outside "
 				"clears",
+			.consequence_if_held =
+				"reading goes on, and totals are saved once it is free",
 			.folder.lock_fd = -1,
 		};
 	return writer;

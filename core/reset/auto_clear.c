@@ -69,8 +69,10 @@ static void on_result(struct ibc_bulk_reset_worker *worker)
 					  context->options->interval);
 		worker->next = worker->end;
 	}
-	if (is_news || reset->row.serial)
+	if (is_news || reset->sets)
 		ibc_store_report(worker->bulk->queue->store, node, &reset->row, reset->why);
+	else if (reset->row.serial)
+		ibc_store_save_row(worker->bulk->queue->store, node, &reset->row);
 }
 
 void ibc_auto_clear_init(struct ibc_bulk_reset *bulk, struct ibc_reset_queue *queue)
