@@ -58,6 +58,8 @@ struct ibc_pma {
 	struct ibc_poll *poll; /* NULL unless one is under way */
 	bool is_slow;
 	uint8_t unconfirmed_polls; /* in a row, whose GUID check got no answer */
+	bool lags;		   /* it answers, but its polls keep outlasting their sweeps */
+	uint8_t contrary_sweeps;   /* in a row, that say the opposite of lags */
 };
 
 void ibc_pma_handle(struct ibc_pma *pma, enum ibc_pma_event event);

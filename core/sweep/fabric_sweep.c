@@ -211,6 +211,9 @@ void ibc_fabric_sweep_destroy(struct ibc_fabric_sweep *sweep)
 
 static void start_poll(struct ibc_fabric_sweep *sweep, struct ibc_pma *pma)
 {
+	/* Silence, an unconfirmed GUID and a reset in the way have their own lines in the log. */
+	if (!pma->poll || (pma->poll->has_reply && !pma->poll->retakes && !pma->unconfirmed_polls))
+		ibc_pma_faults_judge_pace(&sweep->setup.faults, pma, pma->poll != NULL);
 	if (!pma->poll) {
 		pma->poll = calloc(1, sizeof(*pma->poll));
 		if (!pma->poll)

@@ -2,6 +2,8 @@
 
 /* When a spine fails, a line for each node behind it would bury the cause. */
 #define MOST_LINES 10
+/* One late poll is bad luck, and one that is on time is no recovery. */
+#define SWEEPS_TO_JUDGE_PACE 3
 
 unsigned int ibc_attributes_due(const struct ibc_port *port, ibc_usec now)
 {
@@ -90,6 +92,22 @@ void ibc_pma_faults_judge(struct ibc_pma_faults *faults, struct ibc_pma *pma,
 		ibc_pma_faults_warn(faults, pma, "backing off from that query");
 	else if (ended)
 		ibc_pma_faults_on_recovery(faults, pma, "its PMA answers again");
+}
+
+void ibc_pma_faults_judge_pace(struct ibc_pma_faults *faults, struct ibc_pma *pma, bool is_late)
+{
+	pma->contrary_sweeps = is_late == pma->lags ? 0 : pma->contrary_sweeps + 1;
+	if (pma->contrary_sweeps < SWEEPS_TO_JUDGE_PACE)
+		return;
+	pma->contrary_sweeps = 0;
+	pma->lags = is_late;
+	if (!is_late) {
+		ibc_pma_faults_on_recovery(faults, pma, "it is read in every interval again");
+		return;
+	}
+	ibc_text_copy(pma->error, sizeof(pma->error),
+		      "it answers too slowly, or loses too many queries, for the interval");
+	ibc_pma_faults_warn(faults, pma, "its ports are read in turn");
 }
 
 void ibc_pma_faults_summarize(struct ibc_pma_faults *faults)

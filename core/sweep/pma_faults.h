@@ -24,6 +24,8 @@ void ibc_pma_faults_suspend(struct ibc_pma_faults *faults, struct ibc_pma *pma);
 /* For one that did not. */
 void ibc_pma_faults_judge(struct ibc_pma_faults *faults, struct ibc_pma *pma,
 			  const struct ibc_reading *readings, size_t count);
+/* Call as a sweep starts. @is_late: the PMA answers, but its last poll has not ended. */
+void ibc_pma_faults_judge_pace(struct ibc_pma_faults *faults, struct ibc_pma *pma, bool is_late);
 void ibc_pma_faults_warn(struct ibc_pma_faults *faults, const struct ibc_pma *pma,
 			 const char *effect);
 void ibc_pma_faults_on_recovery(struct ibc_pma_faults *faults, const struct ibc_pma *pma,

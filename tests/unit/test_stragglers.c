@@ -106,6 +106,24 @@ START_TEST(a_slow_or_lossy_switch_holds_up_nobody_and_its_ports_take_turns)
 }
 END_TEST
 
+START_TEST(a_switch_that_cannot_keep_up_is_logged_once_and_so_is_its_recovery)
+{
+	struct mock_fault fault = troubles[1];
+
+	subnet.leaves[3]->profile = mock_connectx;
+	start_with_short_interval();
+	fault.match.node = subnet.leaves[3];
+	mock_add_fault(rig.wire, &fault);
+	expect_every_interval(is_not_the_last_leaf, NULL);
+	ck_assert_uint_eq(rig_logged(AGENT, "its ports are read in turn"), 1);
+
+	mock_heal(rig.wire);
+	for (int i = 0; i < 5; i++)
+		rig_sweep(AGENT);
+	ck_assert_uint_eq(rig_logged(AGENT, "read in every interval again"), 1);
+}
+END_TEST
+
 START_TEST(a_switch_slower_than_the_default_is_read_with_a_longer_timeout)
 {
 	rig_option(AGENT, "MadTimeout", "1");
@@ -306,6 +324,7 @@ Suite *test_suite(void)
 
 	tcase_add_loop_test(tcase, a_slow_or_lossy_switch_holds_up_nobody_and_its_ports_take_turns,
 			    0, 3);
+	tcase_add_test(tcase, a_switch_that_cannot_keep_up_is_logged_once_and_so_is_its_recovery);
 	tcase_add_test(tcase, a_switch_slower_than_the_default_is_read_with_a_longer_timeout);
 	tcase_add_test(tcase,
 		       healthy_ports_keep_their_interval_when_half_of_the_fabric_dies_at_once);
