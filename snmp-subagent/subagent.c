@@ -5,6 +5,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "core/control/server.h"
 #include "snmp-subagent/agentx_session.h"
 #include "snmp-subagent/agentx_set.h"
 #include "snmp-subagent/mib_ibcounters.h"
@@ -16,6 +17,7 @@
 struct subagent {
 	struct handler handler;
 	struct session session;
+	struct ibc_control_server *control; /* NULL if there is no socket */
 	const struct ibc_log *log;
 	int published_fd;
 	int signal_fd;
@@ -33,7 +35,10 @@ static const struct handler_core monitor_core = {
 /* The one function here that runs on the core's thread. */
 static void on_core_published(void *context)
 {
-	eventfd_write(((const struct subagent *)context)->published_fd, 1);
+	const struct subagent *subagent = context;
+
+	eventfd_write(subagent->published_fd, 1);
+	ibc_control_server_wake(subagent->control);
 }
 
 static void on_published_fd(int fd, void *context)
@@ -81,6 +86,7 @@ static void serve(struct subagent *subagent)
 	register_readfd(subagent->published_fd, on_published_fd, subagent);
 	register_readfd(subagent->signal_fd, on_signal, subagent);
 	while (!subagent->stopping && !subagent->session.rejected) {
+		ibc_control_server_set_has_snmpd(subagent->control, subagent->session.connected);
 		session_step(&subagent->session, !should_notify(subagent));
 		send_some_events(subagent);
 	}
@@ -98,18 +104,27 @@ static bool run_monitor(struct subagent *subagent)
 		.published = on_core_published,
 		.context = subagent,
 	};
+
+	subagent->control =
+		ibc_control_server_open(handler->options, subagent->session.address, subagent->log);
+	ibc_control_server_set_has_snmpd(subagent->control, subagent->session.connected);
+
 	int error = ibc_monitor_start(&handler->monitor, &setup);
 
 	if (error) {
 		ibc_log(subagent->log, IBC_LOG_ERROR, "can't start reading: %s",
 			ibc_strerror(error));
+		ibc_control_server_close(subagent->control);
 		return false;
 	}
+	ibc_control_server_start(subagent->control, handler->monitor);
 	handler_refresh(handler);
 	serve(subagent);
 	system_notify(subagent->log, "STOPPING=1");
 	handler_finish(handler);
+	ibc_control_server_stop(subagent->control);
 	ibc_monitor_stop(handler->monitor);
+	ibc_control_server_close(subagent->control);
 	return true;
 }
 

@@ -33,6 +33,11 @@ void *ibc_pages_allocate(size_t count, size_t size)
 	return block->array;
 }
 
+size_t ibc_pages_size(const void *array)
+{
+	return array ? ((const struct block *)array - 1)->size - sizeof(struct block) : 0;
+}
+
 void ibc_pages_free(void *array)
 {
 	if (!array)

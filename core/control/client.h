@@ -16,7 +16,6 @@
 
 #include "core/events/events.h"
 
-#define IBC_CONTROL_DEFAULT_PATH "/run/ibcounters/control"
 /* In one call of ibc_control_reset(). */
 #define IBC_CONTROL_MOST_RESETS 64
 
@@ -76,8 +75,7 @@ int ibc_control_next_snapshot(struct ibc_control *client, ibc_usec wait,
 int ibc_control_next_event(struct ibc_control *client, ibc_usec wait, struct ibc_event *event);
 
 /*
- * The recent events, oldest first: 1 for an event, 0 after the last, or a negative errno. An
- * event's node.mapped_name lasts until the next call on this client.
+ * The recent events, oldest first: 1 for an event, 0 after the last, or a negative errno.
  */
 int ibc_control_read_event(struct ibc_control *client, struct ibc_event *event);
 /* How many events were overwritten before this client got to them. */
@@ -94,7 +92,7 @@ int ibc_control_reset(struct ibc_control *client, struct ibc_reset *resets, size
 /* Once this returns, snapshots show the job. */
 int ibc_control_start_job(struct ibc_control *client, const struct ibc_job_request *request,
 			  const char *note);
-/* The key, port and kind are those of a problem's row in the snapshot. */
+/* The arguments are those of struct ibc_acknowledgement. -EINVAL if they name no problem. */
 int ibc_control_acknowledge(struct ibc_control *client, const char *key, unsigned int port,
 			    unsigned int kind, const char *note);
 

@@ -11,6 +11,7 @@
 
 #define FIELD(name) offsetof(struct ibc_options, name)
 #define DAY 86400
+#define NO_SOCKET "only the subagent has a control socket"
 #define PLUGIN_ONLY "only the collectd plugin takes this option"
 
 static const struct ibc_word sources[] = {
@@ -110,6 +111,9 @@ static const struct ibc_option table[] = {
 	{ "Interval", ibc_set_seconds, FIELD(interval), "5", .least = 0.01, .most = DAY,
 	  .refusal[IBC_PLUGIN] = "the plugin follows collectd's interval; set that in a "
 				 "<LoadPlugin ibcounters> block" },
+	{ "ControlSocket", ibc_set_control_socket, FIELD(control_socket), IBC_CONTROL_DEFAULT_PATH,
+	  .refusal[IBC_PLUGIN] = NO_SOCKET },
+	{ "ControlGroup", ibc_set_text, FIELD(control_group), .refusal[IBC_PLUGIN] = NO_SOCKET },
 	{ "PluginName", ibc_set_plugin_name, FIELD(plugin_name), "ibcounters",
 	  .refusal[IBC_SUBAGENT] = PLUGIN_ONLY },
 	{ "Series", ibc_set_series, FIELD(series), .words = series_groups, .repeats = true,
@@ -216,6 +220,8 @@ void ibc_options_free(struct ibc_options *options)
 	free(options->sysfs_root);
 	free(options->state_dir);
 	free(options->fabric_ports);
+	free(options->control_socket);
+	free(options->control_group);
 	free(options->plugin_name);
 	*options = (struct ibc_options){ 0 };
 }

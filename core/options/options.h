@@ -14,6 +14,8 @@
 /* Room for an error that names a file, a line, a key and a value. */
 #define IBC_OPTION_ERROR_SIZE 1024
 
+#define IBC_CONTROL_DEFAULT_PATH "/run/ibcounters/control"
+
 enum ibc_front_end {
 	IBC_PLUGIN,
 	IBC_SUBAGENT
@@ -113,7 +115,9 @@ struct ibc_options {
 	enum ibc_scope auto_clear;
 	ibc_usec reset_gap;
 	enum ibc_scope allow_reset;
-	ibc_usec interval; /* the plugin stores collectd's here */
+	ibc_usec interval;    /* the plugin stores collectd's here */
+	char *control_socket; /* NULL for none */
+	char *control_group;  /* the same */
 	char *plugin_name;
 	struct ibc_series_choice series;
 	struct ibc_series_choice remote_series;

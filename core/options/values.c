@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/un.h>
 
 #include "core/base/text.h"
 #include "core/options/selection.h"
@@ -165,6 +166,20 @@ int ibc_set_pkey(struct ibc_options *options, const struct ibc_option *option, c
 }
 
 /* A '-' would start the plugin instance in an identifier, and a '.' a level in Graphite. */
+int ibc_set_control_socket(struct ibc_options *options, const struct ibc_option *option,
+			   const char *value, char *error)
+{
+	size_t most = sizeof(((struct sockaddr_un *)NULL)->sun_path) - 1;
+
+	if (strlen(value) > most)
+		return ibc_refuse(error, "a socket's path has at most %zu bytes", most);
+	if (!ibc_input_is_word(value, "none"))
+		return ibc_set_text(options, option, value, error);
+	free(options->control_socket);
+	options->control_socket = NULL;
+	return 0;
+}
+
 int ibc_set_plugin_name(struct ibc_options *options, const struct ibc_option *option,
 			const char *value, char *error)
 {

@@ -40,6 +40,7 @@ ibc_setter ibc_set_fabric_port;
 ibc_setter ibc_set_traffic_counter;
 ibc_setter ibc_set_pkey;
 ibc_setter ibc_set_plugin_name;
+ibc_setter ibc_set_control_socket;
 
 /* The value of these two is a file's path. */
 ibc_setter ibc_set_node_names;

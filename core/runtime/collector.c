@@ -367,6 +367,20 @@ void ibc_collector_sweep(struct ibc_collector *collector)
 	collector->schedule.wanted = IBC_SWEEP_WHOLE;
 }
 
+struct ibc_sweep_counts ibc_collector_sweep_parts(struct ibc_collector *collector,
+						  unsigned int parts)
+{
+	unsigned int begun = collector->schedule.running | collector->unpublished;
+	struct ibc_sweep_counts counts = { 0 };
+
+	parts = ibc_schedule_hurry(&collector->schedule, parts);
+	if (parts & IBC_SWEEP_LOCAL)
+		counts.local = collector->local_sweeps + (begun & IBC_SWEEP_LOCAL ? 2 : 1);
+	if (parts & IBC_SWEEP_REMOTE)
+		counts.remote = collector->remote_sweeps + (begun & IBC_SWEEP_REMOTE ? 2 : 1);
+	return counts;
+}
+
 const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector)
 {
 	return collector->snapshot;

@@ -46,6 +46,9 @@ void ibc_collector_close(struct ibc_collector *collector);
 ibc_usec ibc_collector_step(struct ibc_collector *collector);
 
 void ibc_collector_sweep(struct ibc_collector *collector);
+/* Asks for these @parts, and returns the counts of the first snapshot that will show them. */
+struct ibc_sweep_counts ibc_collector_sweep_parts(struct ibc_collector *collector,
+						  unsigned int parts);
 /* The newest snapshot, never NULL. Hold it to keep it past the next step. */
 const struct ibc_snapshot *ibc_collector_snapshot(const struct ibc_collector *collector);
 struct ibc_events *ibc_collector_events(struct ibc_collector *collector);

@@ -7,7 +7,15 @@
 enum ibc_command_kind {
 	IBC_COMMAND_RESET,
 	IBC_COMMAND_START_JOB,
-	IBC_COMMAND_ACKNOWLEDGE
+	IBC_COMMAND_ACKNOWLEDGE,
+	IBC_COMMAND_SWEEP /* done once a snapshot shows one that began after it; for a monitor only
+			   */
+};
+
+/* As in a snapshot. */
+struct ibc_sweep_counts {
+	uint64_t local;
+	uint64_t remote;
 };
 
 /* It must stay in place until done() is called. */
@@ -20,6 +28,7 @@ struct ibc_command {
 	struct ibc_job_request job;
 	struct ibc_acknowledgement *acknowledgements; /* each gets its own result */
 	size_t acknowledgement_count;
+	unsigned int parts; /* of the sweep: enum ibc_sweep_part */
 	/* Called once, on the core's thread, when a snapshot shows the result. Must not block. */
 	void (*done)(struct ibc_command *command);
 
@@ -32,6 +41,7 @@ struct ibc_command {
 	struct ibc_batch batch;
 	uint64_t awaited_write; /* of the store */
 	ibc_usec completes_at;
+	struct ibc_sweep_counts awaited_sweeps;
 };
 
 TAILQ_HEAD(ibc_commands, ibc_command);

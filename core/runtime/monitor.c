@@ -25,6 +25,7 @@ struct ibc_monitor {
 	bool stopping;
 	bool sweep_wanted;
 	struct ibc_commands commands; /* that the core has not begun */
+	struct ibc_commands sweeps;   /* that it has begun */
 	const struct ibc_snapshot *snapshot;
 };
 
@@ -48,20 +49,65 @@ static void wake(void *context)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
+static bool shows_sweep(const struct ibc_snapshot *snapshot, const struct ibc_command *command)
+{
+	return snapshot->local_sweeps >= command->awaited_sweeps.local &&
+	       snapshot->remote_sweeps >= command->awaited_sweeps.remote &&
+	       (!command->awaited_sweeps.remote || ibc_snapshot_is_whole(snapshot));
+}
+
+static void take_shown_sweeps(struct ibc_monitor *monitor, struct ibc_commands *shown)
+{
+	for (struct ibc_command *command = TAILQ_FIRST(&monitor->sweeps), *following; command;
+	     command = following) {
+		following = TAILQ_NEXT(command, link);
+		if (!shows_sweep(monitor->snapshot, command))
+			continue;
+		TAILQ_REMOVE(&monitor->sweeps, command, link);
+		TAILQ_INSERT_TAIL(shown, command, link);
+	}
+}
+
+static void complete_all(struct ibc_commands *commands, int error)
+{
+	for (struct ibc_command *command; (command = TAILQ_FIRST(commands));) {
+		TAILQ_REMOVE(commands, command, link);
+		command->error = error;
+		command->done(command);
+	}
+}
+
 static void on_published(void *context)
 {
 	struct ibc_monitor *monitor = context;
+	struct ibc_commands shown = TAILQ_HEAD_INITIALIZER(shown);
 
 	pthread_mutex_lock(&monitor->lock);
 
 	const struct ibc_snapshot *old = monitor->snapshot;
 
 	monitor->snapshot = ibc_snapshot_hold(ibc_collector_snapshot(monitor->collector));
+	take_shown_sweeps(monitor, &shown);
 	pthread_cond_broadcast(&monitor->progress);
 	pthread_mutex_unlock(&monitor->lock);
+	complete_all(&shown, 0);
 	ibc_snapshot_release(old);
 	if (monitor->setup.published)
 		monitor->setup.published(monitor->setup.context);
+}
+
+/* Starts every sweep that waits, so that they are one, and returns the first other command. */
+static struct ibc_command *take_command(struct ibc_monitor *monitor)
+{
+	for (struct ibc_command *command; (command = TAILQ_FIRST(&monitor->commands));) {
+		TAILQ_REMOVE(&monitor->commands, command, link);
+		if (command->kind != IBC_COMMAND_SWEEP)
+			return command;
+		command->awaited_sweeps =
+			ibc_collector_sweep_parts(monitor->collector, command->parts);
+		TAILQ_INSERT_TAIL(&monitor->sweeps, command, link);
+	}
+	return NULL;
 }
 
 static void *run(void *context)
@@ -72,10 +118,8 @@ static void *run(void *context)
 
 	pthread_mutex_lock(&monitor->lock);
 	while (!is_wound_down && system_now() < stop_at) {
-		struct ibc_command *command = TAILQ_FIRST(&monitor->commands);
+		struct ibc_command *command = take_command(monitor);
 
-		if (command)
-			TAILQ_REMOVE(&monitor->commands, command, link);
 		if (monitor->stopping)
 			stop_at = IBC_MIN(stop_at, system_now() + LONGEST_WIND_DOWN);
 		if (monitor->sweep_wanted)
@@ -103,11 +147,8 @@ static void *run(void *context)
 
 static void destroy(struct ibc_monitor *monitor)
 {
-	for (struct ibc_command *command; (command = TAILQ_FIRST(&monitor->commands));) {
-		TAILQ_REMOVE(&monitor->commands, command, link);
-		command->error = -ECANCELED;
-		command->done(command);
-	}
+	complete_all(&monitor->commands, -ECANCELED);
+	complete_all(&monitor->sweeps, -ECANCELED);
 	if (monitor->collector)
 		ibc_collector_close(monitor->collector);
 	ibc_worker_destroy(monitor->ledger_worker);
@@ -155,6 +196,7 @@ int ibc_monitor_start(struct ibc_monitor **result, const struct ibc_setup *setup
 		return -ENOMEM;
 	monitor->setup = *setup;
 	TAILQ_INIT(&monitor->commands);
+	TAILQ_INIT(&monitor->sweeps);
 	pthread_mutex_init(&monitor->lock, NULL);
 	ibc_condition_init(&monitor->work);
 	ibc_condition_init(&monitor->progress);
@@ -249,18 +291,27 @@ void ibc_monitor_submit(struct ibc_monitor *monitor, struct ibc_command *command
 	pthread_mutex_unlock(&monitor->lock);
 }
 
-bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *command)
+static bool take_out(struct ibc_commands *commands, const struct ibc_command *command)
 {
 	struct ibc_command *waiting;
 
-	pthread_mutex_lock(&monitor->lock);
-	TAILQ_FOREACH(waiting, &monitor->commands, link)
+	TAILQ_FOREACH(waiting, commands, link)
 		if (waiting == command)
 			break;
 	if (waiting)
-		TAILQ_REMOVE(&monitor->commands, waiting, link);
-	pthread_mutex_unlock(&monitor->lock);
+		TAILQ_REMOVE(commands, waiting, link);
 	return waiting != NULL;
+}
+
+bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *command)
+{
+	pthread_mutex_lock(&monitor->lock);
+
+	bool was_waiting =
+		take_out(&monitor->commands, command) || take_out(&monitor->sweeps, command);
+
+	pthread_mutex_unlock(&monitor->lock);
+	return was_waiting;
 }
 
 const struct ibc_log *ibc_monitor_log(const struct ibc_monitor *monitor)

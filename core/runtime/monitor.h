@@ -33,7 +33,7 @@ bool ibc_monitor_read_event(struct ibc_monitor *monitor, struct ibc_event_cursor
 
 /* Queues @command and returns at once. */
 void ibc_monitor_submit(struct ibc_monitor *monitor, struct ibc_command *command);
-/* Takes it back, with no call of done(). False if the core has begun it. */
+/* Takes it back, with no call of done(). False if the core has begun it, unless it is a sweep. */
 bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *command);
 
 /* blocking.c: these submit a command, and wait up to IBC_RESET_BUDGET for its result. */

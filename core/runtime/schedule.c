@@ -80,15 +80,26 @@ static ibc_usec follow_timers(struct ibc_schedule *schedule, ibc_usec now)
 
 static void mark_started(struct ibc_schedule *schedule, unsigned int part, ibc_usec now)
 {
+	unsigned int of_sweep = schedule->wanted | schedule->running | schedule->ended;
+
+	/* A local part that was asked for alone is not the start of the next whole sweep. */
+	if (all_parts(schedule) == IBC_SWEEP_LOCAL || (of_sweep & IBC_SWEEP_REMOTE))
+		schedule->started_at = IBC_MIN(schedule->started_at, now);
 	schedule->wanted &= ~part;
 	schedule->running |= part;
-	schedule->started_at = IBC_MIN(schedule->started_at, now);
+}
+
+unsigned int ibc_schedule_hurry(struct ibc_schedule *schedule, unsigned int parts)
+{
+	schedule->wanted |= parts;
+	schedule->local_is_awaited |= parts == IBC_SWEEP_LOCAL;
+	return parts & all_parts(schedule);
 }
 
 /* These two return when to try again. */
 static ibc_usec start_local(struct ibc_schedule *schedule, ibc_usec now)
 {
-	ibc_usec at = schedule->running & IBC_SWEEP_REMOTE
+	ibc_usec at = (schedule->running & IBC_SWEEP_REMOTE) && !schedule->local_is_awaited
 			      ? schedule->local_started_at + LOCAL_GAP_IN_OVERRUN
 			      : IBC_NEVER;
 
@@ -97,6 +108,7 @@ static ibc_usec start_local(struct ibc_schedule *schedule, ibc_usec now)
 	if (now < at)
 		return at;
 	mark_started(schedule, IBC_SWEEP_LOCAL, now);
+	schedule->local_is_awaited = false;
 	schedule->local_started_at = now;
 	ibc_local_sweep_start(&schedule->local, deadline_from(schedule, now, LEAST_LOCAL_TIME));
 	return now;

@@ -16,6 +16,7 @@ struct ibc_schedule {
 	struct ibc_fabric_sweep *remote;
 	bool self_timed;
 	bool has_deadlines;
+	bool local_is_awaited; /* so it does not make way for the remote part */
 
 	/* Sets of enum ibc_sweep_part. */
 	unsigned int wanted;
@@ -36,6 +37,8 @@ bool ibc_schedule_init(struct ibc_schedule *schedule, struct ibc_locals *locals,
 		       struct ibc_fabric *fabric, bool self_timed, bool has_deadlines);
 void ibc_schedule_free(struct ibc_schedule *schedule);
 
+/* Someone waits for these @parts. Returns those of them that a sweep has. */
+unsigned int ibc_schedule_hurry(struct ibc_schedule *schedule, unsigned int parts);
 /* Starts the parts that are due. Returns when to call it again. */
 ibc_usec ibc_schedule_start_due(struct ibc_schedule *schedule);
 /* Moves the reading on, and adds the parts that end to *@parts. Returns when to call it again. */

@@ -20,6 +20,7 @@ def _invocation(
     env: Environment = {**host.environment(program), "SNMP_PERSISTENT_DIR": folder}
     # Another user may be unable to reach the build folder.
     command = [shutil.copy(program, folder) if user else program]
+    options = {**options, "ControlSocket": options.get("ControlSocket") or folder / "control"}
     for key, value in host.options(lab, options):
         command += ["-o", f"{key}={str(value).lower() if isinstance(value, bool) else value}"]
     return command, folder, env
@@ -55,6 +56,7 @@ class Agent:
         command, self.folder, self._env = _invocation(
             lab, host, program, user, {"Interval": 0.1, **options}
         )
+        self.control_socket = Path(str(options.get("ControlSocket") or self.folder / "control"))
         self._command = [*command, "-x", snmpd.agentx, *arguments]
         self.start(wait)
 

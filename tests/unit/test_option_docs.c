@@ -57,7 +57,8 @@ static void check_default(const char *key, const char *cell)
 	ck_assert_int_eq(ibc_options_finish(&options, error), 0);
 	memcpy(&before, &options, sizeof(before));
 
-	char **texts[] = { &options.sysfs_root, &options.state_dir, &options.plugin_name };
+	char **texts[] = { &options.sysfs_root, &options.state_dir, &options.plugin_name,
+			   &options.control_socket };
 	bool is_a_text = false;
 
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(texts); i++)
