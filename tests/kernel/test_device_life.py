@@ -107,17 +107,21 @@ def test_umad_loaded_late_is_taken_up(lab, host, snmpd, port, undo):
     assert agent.totals(port.index) == port.truth()
 
 
+def unload_umad(lab, undo):
+    """rmmod fails during a sample, so it may need another try."""
+    undo.callback(lab.run, ["modprobe", "ib_umad"])
+    wait_until(lambda: lab.run(["rmmod", "ib_umad"], check=False).returncode == 0, "rmmod")
+
+
 def test_umad_can_be_unloaded_under_running_front_ends(lab, host, snmpd, port, undo):
-    """The subagent has Fabric on. rmmod fails during a sample, so it may need another try."""
     collectd = Collectd(lab, host, interval=0.5)
-    agent = Agent(lab, host, snmpd, Interval=0.5, Fabric="all")
+    agent = Agent(lab, host, snmpd, Interval=0.5)
     wait_for_truth(port, agent, collectd)
     snmpd.set(f"ibcReset.{port.index}", "errors")
     assert snmpd.get(f"ibcPortSource.{port.index}") == "pma"
     assert "umad" not in collectd.log()
 
-    undo.callback(lab.run, ["modprobe", "ib_umad"])
-    wait_until(lambda: lab.run(["rmmod", "ib_umad"], check=False).returncode == 0, "rmmod")
+    unload_umad(lab, undo)
     snmpd.wait_for(f"ibcPortSource.{port.index}", "sysfs")
     wait_until(lambda: "is ib_umad loaded?" in collectd.log(), "collectd to miss umad")
     port.add(SymbolErrors=4)
@@ -132,3 +136,10 @@ def test_umad_can_be_unloaded_under_running_front_ends(lab, host, snmpd, port, u
     wait_for_truth(port, agent, collectd)
     assert_never_wrong(port, collectd)
     assert outside_resets(port, collectd) == 0
+
+
+def test_umad_can_be_unloaded_with_fabric_on(lab, host, snmpd, port, undo):
+    Agent(lab, host, snmpd, Interval=0.5, Fabric="all")
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    unload_umad(lab, undo)
+    snmpd.wait_for(f"ibcPortSource.{port.index}", "sysfs")
