@@ -191,7 +191,7 @@ static void address_smp(struct ibc_detail_visit *visit, uint8_t port)
 		ibc_smp_get_by_route(request, &pma->route, UMAD_SM_ATTR_PORT_INFO_EXT, 0, mkey);
 	ibc_put32(request->mad + IBC_HEADER(attr_mod), port);
 	if (ibc_pma_has_path(pma))
-		request->channel = ibc_local_port_smp_channel(pma->via);
+		request->channel = ibc_pma_smp_channel(pma);
 }
 
 static void ask(struct ibc_detail_visit *visit, const struct ibc_port *port)

@@ -193,19 +193,33 @@ static void take_step(struct walker *walker, enum step step)
 	ibc_engine_submit(setup->engine, &walker->request);
 }
 
+/* As smpquery -D takes it. */
+static void describe_route(char *out, size_t size, const struct ibc_route *route)
+{
+	ibc_text_copy(out, size, " (route 0");
+	for (uint8_t hop = 0; hop < route->hops; hop++)
+		ibc_text_append(out, size, ",%u", route->exit[hop]);
+	ibc_text_append(out, size, ")");
+}
+
 static void report_failure(struct walker *walker, const char *cause)
 {
 	const struct ibc_graph_end at = walker->at;
 	char subject[IBC_MESSAGE_SIZE];
+	char route[IBC_MESSAGE_SIZE] = "";
 
+	if (at.node)
+		describe_route(route, sizeof(route), &walker->route);
+	else
+		walker->discovery->graph.topology.send_error = walker->request.error;
 	if (walker->step == PROBE)
 		ibc_graph_name_neighbour(subject, sizeof(subject), at);
 	else
 		ibc_text_format(subject, sizeof(subject), "0x%016" PRIx64 ":%u",
 				at.node->found.guid, at.port);
-	ibc_graph_report(&walker->discovery->graph,
-			 at.node ? IBC_GRAPH_UNANSWERED : IBC_GRAPH_STOPPED,
-			 "the %s query to %s %s", steps[walker->step].name, subject, cause);
+	ibc_graph_report(
+		&walker->discovery->graph, at.node ? IBC_GRAPH_UNANSWERED : IBC_GRAPH_STOPPED,
+		"the %s query to %s %s%s", steps[walker->step].name, subject, cause, route);
 }
 
 /* Returns @reply if it can be used, and else reports why not. */

@@ -41,6 +41,7 @@ struct ibc_topology {
 	 */
 	size_t unanswered;
 	char error[IBC_MESSAGE_SIZE]; /* the first of the worst kind */
+	int send_error;		      /* why the query to the local node could not be sent, or 0 */
 	bool stopped; /* by a limit, an endless route or a silent local node: there are no nodes */
 };
 

@@ -1,5 +1,7 @@
 #include "core/fabric/fabric.h"
 
+#include <errno.h>
+
 #include "core/base/near_match.h"
 #include "core/options/selection.h"
 
@@ -72,35 +74,68 @@ static void begin_pass(struct ibc_fabric *fabric, ibc_usec now)
 	fabric->walks = 0;
 	fabric->error[0] = '\0';
 	for (size_t i = 0; i < fabric->locals->count; i++)
-		fabric->locals->slots[i]->local.walked = false;
+		fabric->locals->slots[i]->local.walked = 0;
+}
+
+static bool start_walk_in_plane(struct ibc_fabric *fabric, struct ibc_local_port *local,
+				uint8_t plane)
+{
+	const struct ibc_context *context = fabric->context;
+	struct ibc_discovery_setup setup = {
+		.engine = context->engine,
+		.channel = ibc_local_port_smp_channel(local, plane),
+		.mkey = context->options->mkey,
+		.timeout = context->options->mad_timeout,
+		.window = context->options->max_in_flight,
+		.per_node = context->options->max_in_flight_per_node,
+		.max_nodes = IBC_MAX_NODES,
+		.max_ports = IBC_MAX_PORTS,
+	};
+
+	if (!local->serves_fabric || !local->can_send || (local->walked & IBC_BIT(plane)))
+		return false;
+	local->walked |= IBC_BIT(plane);
+	fabric->walk_channel = local->channel;
+	fabric->walk_plane = plane;
+	fabric->walk = ibc_discovery_start(&setup);
+	return fabric->walk;
 }
 
 static bool start_walk(struct ibc_fabric *fabric)
 {
-	const struct ibc_context *context = fabric->context;
-
 	for (size_t i = 0; i < fabric->locals->count; i++) {
 		struct ibc_local_port *local = &fabric->locals->slots[i]->local;
-		struct ibc_discovery_setup setup = {
-			.engine = context->engine,
-			.channel = ibc_local_port_smp_channel(local),
-			.mkey = context->options->mkey,
-			.timeout = context->options->mad_timeout,
-			.window = context->options->max_in_flight,
-			.per_node = context->options->max_in_flight_per_node,
-			.max_nodes = IBC_MAX_NODES,
-			.max_ports = IBC_MAX_PORTS,
-		};
 
-		if (!local->serves_fabric || !local->can_send || local->walked)
-			continue;
-		local->walked = true;
-		fabric->walk_channel = local->channel;
-		fabric->walk = ibc_discovery_start(&setup);
-		if (fabric->walk)
-			return true;
+		for (unsigned int plane = 0; plane < ibc_local_port_planes(local); plane++)
+			if (start_walk_in_plane(fabric, local, (uint8_t)plane))
+				return true;
 	}
 	return false;
+}
+
+static void describe_failed_walk(struct ibc_fabric *fabric, const struct ibc_topology *topology,
+				 const struct ibc_local_port *via)
+{
+	char *error = fabric->error;
+	size_t size = sizeof(fabric->error);
+	int channel = ibc_local_port_smp_channel(via, fabric->walk_plane);
+
+	ibc_text_format(error, size, "discovery through %s:%u", via->name.device, via->name.port);
+	if (ibc_local_port_is_multi_plane(via))
+		ibc_text_append(error, size, " (plane %s:%u)", via->status.smi.device,
+				via->status.smi.port + fabric->walk_plane);
+	if (channel < 0)
+		ibc_text_append(error, size, " was stopped: cannot open its umad device: %s",
+				ibc_strerror(channel));
+	else
+		ibc_text_append(error, size, " %s: %s",
+				topology->stopped ? "was stopped" : "is partial", topology->error);
+	ibc_text_append(error, size, "; known ports are kept");
+	if (topology->send_error == -EOPNOTSUPP && !ibc_local_port_is_multi_plane(via))
+		ibc_text_append(error, size,
+				". The port has no QP0. If it is a multi-plane adapter, add the "
+				"device that has one: rdma dev add smi0 type SMI parent %s",
+				via->name.device);
 }
 
 static void merge_walk(struct ibc_fabric *fabric, const struct ibc_topology *topology)
@@ -117,10 +152,7 @@ static void merge_walk(struct ibc_fabric *fabric, const struct ibc_topology *top
 	fabric->lost_queries |=
 		topology->stopped ? !topology->node_count : topology->unanswered > 0;
 	if ((topology->stopped || topology->unanswered) && !fabric->error[0]) {
-		ibc_text_format(fabric->error, sizeof(fabric->error),
-				"discovery through %s:%u %s: %s; known ports are kept",
-				via->name.device, via->name.port,
-				topology->stopped ? "was stopped" : "is partial", topology->error);
+		describe_failed_walk(fabric, topology, via);
 		fabric->was_stopped = topology->stopped;
 	}
 	if (!topology->stopped)
@@ -142,37 +174,38 @@ static void suggest_local_port(struct ibc_fabric *fabric, const struct ibc_port_
 	ibc_near_matches_append(&near, fabric->error, sizeof(fabric->error));
 }
 
-static void check_named_ports(struct ibc_fabric *fabric)
+static void check_named_port(struct ibc_fabric *fabric, const struct ibc_port_name *name)
 {
-	const struct ibc_options *options = fabric->context->options;
+	const struct ibc_local_port *local = ibc_locals_find(fabric->locals, name);
+	char *error = fabric->error;
+	size_t size = sizeof(fabric->error);
 
-	for (size_t i = 0; i < options->fabric_port_count && !fabric->error[0]; i++) {
-		const struct ibc_port_name *name = &options->fabric_ports[i];
-		const char *reason = NULL;
-
-		for (size_t n = 0; n < fabric->locals->count; n++) {
-			const struct ibc_local_port *local = &fabric->locals->slots[n]->local;
-
-			if (local->name.port != name->port ||
-			    ibc_key_compare(local->name.device, name->device) != 0)
-				continue;
-			reason = local->status.pma == IBC_PMA_NONE ? "it is not an InfiniBand port"
-								   : local->reason;
-		}
-		if (!reason || reason[0])
-			ibc_text_format(fabric->error, sizeof(fabric->error),
-					"FabricPort %s:%u cannot be used: %s", name->device,
-					name->port, reason ? reason : "this host has no such port");
-		if (!reason)
-			suggest_local_port(fabric, name);
+	if (local && local->status.pma != IBC_PMA_NONE && !local->reason[0])
+		return;
+	ibc_text_format(error, size, "FabricPort %s:%u cannot be used: ", name->device, name->port);
+	if (!local) {
+		ibc_text_append(error, size, "this host has no such port");
+		suggest_local_port(fabric, name);
+	} else if (local->reason[0]) {
+		ibc_text_append(error, size, "%s", local->reason);
+	} else if (local->status.port.link_layer != IBC_LINK_INFINIBAND) {
+		ibc_text_append(error, size, "it is not an InfiniBand port");
+	} else if (local->physical) {
+		ibc_text_append(error, size,
+				"it is a plane or a virtual function; name %s:%u instead",
+				local->physical->name.device, local->physical->name.port);
+	} else {
+		ibc_text_append(error, size, "it can send no MADs, as with a virtual function");
 	}
 }
 
 static void end_pass(struct ibc_fabric *fabric)
 {
+	const struct ibc_options *options = fabric->context->options;
 	const struct ibc_log *log = &fabric->context->log;
 
-	check_named_ports(fabric);
+	for (size_t i = 0; i < options->fabric_port_count && !fabric->error[0]; i++)
+		check_named_port(fabric, &options->fabric_ports[i]);
 	if (!fabric->walks && !fabric->error[0])
 		ibc_text_copy(fabric->error, sizeof(fabric->error),
 			      "Fabric is on, but no local InfiniBand port is active with a umad "

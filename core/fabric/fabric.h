@@ -26,8 +26,9 @@ struct ibc_fabric {
 
 	struct ibc_discovery *walk;
 	int walk_channel;
+	uint8_t walk_plane;
 	size_t walks;			  /* in this pass */
-	char error[2 * IBC_MESSAGE_SIZE]; /* the first of this pass */
+	char error[3 * IBC_MESSAGE_SIZE]; /* the first of this pass */
 	bool was_stopped;
 	bool had_error;
 	bool lost_queries;
@@ -45,7 +46,7 @@ ibc_usec ibc_fabric_step(struct ibc_fabric *fabric);
 
 /* merge.c */
 
-/* What a walk through @via found. */
+/* What the walk through @via, in the plane walk_plane, has found. */
 void ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topology,
 		      struct ibc_local_port *via);
 /* Ends a pass for the ports that no walk found. */

@@ -38,7 +38,7 @@ static void ask(struct ibc_link_watch *watch, struct ibc_link_query *query,
 
 	query->watch = watch;
 	query->request = (struct ibc_mad_request){
-		.channel = ibc_local_port_smp_channel(port->pma->via),
+		.channel = ibc_pma_smp_channel(port->pma),
 		.priority = IBC_MAD_BACKGROUND,
 		.tries = 1,
 		.timeout = options->mad_timeout,

@@ -1,13 +1,32 @@
 /* Brings what a walk found into the inventory, and lets go of what stays away. */
+#include "core/fabric/departure.h"
 #include "core/fabric/fabric.h"
 
-/* In discovery intervals. A walk that is partial proves little, so that takes far longer. */
+/* In discovery intervals. A port that a walk could not get to may still be there. */
 #define LIFE_WHEN_VANISHED 12
 #define LIFE_WHEN_UNSEEN 288
 
+/* A multi-plane adapter may give the number of the plane as that of its port. */
+static bool has_number(const struct ibc_local_port *local, uint8_t number)
+{
+	return number == local->name.port ||
+	       (ibc_local_port_is_multi_plane(local) && number >= local->status.smi.port &&
+		number < local->status.smi.port + local->status.planes);
+}
+
+/* A walk from an ordinary port can't tell in which plane it has met a multi-plane one. */
+static void mark_walked(const struct ibc_fabric *fabric, struct ibc_local_port *local,
+			const struct ibc_local_port *via)
+{
+	if (!ibc_local_port_is_multi_plane(local))
+		local->walked = 1;
+	else if (ibc_local_port_is_multi_plane(via))
+		local->walked |= IBC_BIT(fabric->walk_plane);
+}
+
 /* True for a port of this host, or any port of one of its adapters. Records our ports' peers. */
 static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
-		     const struct ibc_found_port *found)
+		     const struct ibc_found_port *found, const struct ibc_local_port *via)
 {
 	bool is_ours = false;
 
@@ -17,10 +36,11 @@ static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *nod
 		if (local->status.node_guid != node->guid)
 			continue;
 		is_ours |= node->type != IBC_NODE_SWITCH;
-		if (local->name.port != found->number)
+		if (!has_number(local, found->number))
 			continue;
-		local->walked = is_ours = true;
-		if (local->port) {
+		is_ours = true;
+		mark_walked(fabric, local, via);
+		if (local->port && !local->port->discovery.seen_this_pass) {
 			local->port->peer_guid = found->peer_guid;
 			local->port->peer_port = found->peer_port;
 			local->port->discovery.seen_this_pass = true;
@@ -77,7 +97,7 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 	for (size_t i = 0; i < found->port_count; i++) {
 		const struct ibc_found_port *found_port = &found->ports[i];
 
-		if (is_local(fabric, found, found_port) || !is_of_kind)
+		if (is_local(fabric, found, found_port, via) || !is_of_kind)
 			continue;
 		/* All shards share one list of ports, so another's port counts as a match. */
 		ibc_unmatched_ports_see(context->unmatched_ports, key, found_port->number);
@@ -93,23 +113,16 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		if (!port || port->discovery.seen_this_pass)
 			continue;
 		port->pma->route = found->route;
+		port->pma->plane = fabric->walk_plane;
 		update_port(fabric, port, found_port, via);
 	}
-}
-
-static bool has_node(const struct ibc_topology *topology, uint64_t guid)
-{
-	for (size_t i = 0; i < topology->node_count; i++)
-		if (topology->nodes[i].guid == guid)
-			return true;
-	return false;
 }
 
 static void mark_vanished(struct ibc_port *port, const struct ibc_topology *topology)
 {
 	/* Its peer no longer leads to it. If the peer is out of sight too, the link may be up. */
-	bool is_down =
-		port->node->view.type != IBC_NODE_SWITCH && has_node(topology, port->peer_guid);
+	bool is_down = port->node->view.type != IBC_NODE_SWITCH &&
+		       ibc_topology_find(topology, port->peer_guid);
 
 	port->discovery.vanished = true;
 	port->peer_guid = 0;
@@ -127,11 +140,10 @@ void ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topo
 {
 	for (size_t i = 0; i < topology->node_count; i++)
 		merge_node(fabric, &topology->nodes[i], via);
-	if (topology->unanswered)
-		return;
 	ibc_for_each_port(port, fabric->locals->inventory)
 		if (port->visible && !port->local && !port->discovery.seen_this_pass &&
-		    !port->discovery.vanished && port->pma->via == via)
+		    !port->discovery.vanished && port->pma->via == via &&
+		    port->pma->plane == fabric->walk_plane && ibc_port_has_departed(port, topology))
 			mark_vanished(port, topology);
 }
 

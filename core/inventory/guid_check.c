@@ -24,7 +24,7 @@ static bool goes_by_route(const struct ibc_guid_check *check)
 	if (!pma->via)
 		return false;
 	/* A multi-plane adapter sends SMPs through a device of their own, which routes no LIDs. */
-	if (pma->via->status.smi.device[0])
+	if (ibc_local_port_is_multi_plane(pma->via))
 		return true;
 	if (pma->routing == IBC_ROUTING_BY_LID || pma->node->view.is_local)
 		return false;
@@ -44,7 +44,7 @@ static void ask_node_info(struct ibc_guid_check *check)
 	else
 		ibc_smp_get_by_lid(request, check->lid, UMAD_SM_ATTR_NODE_INFO, mkey);
 	check->tried++;
-	request->channel = ibc_pma_has_path(pma) ? ibc_local_port_smp_channel(pma->via) : -1;
+	request->channel = ibc_pma_has_path(pma) ? ibc_pma_smp_channel(pma) : -1;
 	request->gate = &pma->node->gate;
 	request->tries = 1;
 	request->done = on_node_info;

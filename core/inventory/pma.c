@@ -50,6 +50,12 @@ bool ibc_pma_has_path(const struct ibc_pma *pma)
 	return pma->via && pma->via->can_send && ibc_lid_is_unicast(pma->lid);
 }
 
+int ibc_pma_smp_channel(const struct ibc_pma *pma)
+{
+	return pma->via && pma->via->can_send ? ibc_local_port_smp_channel(pma->via, pma->plane)
+					      : -1;
+}
+
 void ibc_pma_move(struct ibc_pma *pma, struct ibc_local_port *via, uint16_t lid)
 {
 	if (pma->via == via && pma->lid == lid)

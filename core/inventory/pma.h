@@ -34,6 +34,7 @@ struct ibc_pma {
 	struct ibc_local_port *via;	 /* the local port that reaches it; may be NULL */
 	struct ibc_mad_address redirect; /* none if its LID is 0 */
 	struct ibc_route route;		 /* from that port to its node */
+	uint8_t plane;			 /* of that port, where the route starts */
 	uint16_t lid;
 	uint8_t port;	       /* one that it serves */
 	uint8_t generation;    /* changes with its address, and with what it is found to support */
@@ -78,6 +79,8 @@ static inline bool ibc_pma_is_suspended(const struct ibc_pma *pma)
 }
 
 bool ibc_pma_has_path(const struct ibc_pma *pma);
+/* Where SMPs to its node go out. With no path, they will fail unsent. */
+int ibc_pma_smp_channel(const struct ibc_pma *pma);
 /* Fills in the channel, address and gate. With no path, the request will fail unsent. */
 void ibc_pma_address(const struct ibc_context *context, struct ibc_pma *pma,
 		     struct ibc_mad_request *request);

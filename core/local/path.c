@@ -1,23 +1,38 @@
 #include "core/local/path.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define UMADS_OF_OLD_LIBRARY 64
 
 void ibc_local_port_init(struct ibc_local_port *local, const struct ibc_host_port *name)
 {
-	*local = (struct ibc_local_port){ .name = *name, .channel = -1, .smp_channel = -1 };
+	*local = (struct ibc_local_port){ .name = *name, .channel = -1 };
+	for (size_t plane = 0; plane < IBC_MOST_PLANES; plane++)
+		local->plane_channels[plane] = -ENODEV;
 	/* Until it has answered, a reset must not pass for a baseline. */
 	local->status.pma = IBC_PMA_NO_UMAD;
+}
+
+static void close_plane(struct ibc_context *context, struct ibc_local_port *local, size_t plane)
+{
+	if (local->plane_channels[plane] >= 0)
+		ibc_engine_close(context->engine, local->plane_channels[plane]);
+	local->plane_channels[plane] = -ENODEV;
+}
+
+static void close_planes(struct ibc_context *context, struct ibc_local_port *local)
+{
+	for (size_t plane = 0; plane < IBC_MOST_PLANES; plane++)
+		close_plane(context, local, plane);
 }
 
 void ibc_local_port_close(struct ibc_context *context, struct ibc_local_port *local)
 {
 	if (local->channel >= 0)
 		ibc_engine_close(context->engine, local->channel);
-	if (local->smp_channel >= 0)
-		ibc_engine_close(context->engine, local->smp_channel);
-	local->channel = local->smp_channel = -1;
+	close_planes(context, local);
+	local->channel = -1;
 	local->can_send = false;
 	if (local->port)
 		ibc_pma_handle(local->port->pma, IBC_PMA_RELOADED);
@@ -69,6 +84,22 @@ static bool open_channel(struct ibc_context *context, struct ibc_local_port *loc
 	return complain(context, local, reason);
 }
 
+/* The smi device can be removed and added again while its parent stays. */
+static void open_planes(struct ibc_context *context, struct ibc_local_port *local)
+{
+	const struct ibc_port_name *smi = &local->status.smi;
+
+	for (unsigned int plane = 0; plane < ibc_local_port_planes(local); plane++) {
+		int *channel = &local->plane_channels[plane];
+
+		if (ibc_engine_channel_works(context->engine, *channel))
+			continue;
+		close_plane(context, local, plane);
+		*channel = ibc_engine_open(context->engine, smi->device, smi->port + plane);
+		local->path_changed |= *channel >= 0;
+	}
+}
+
 static bool open_path(struct ibc_context *context, struct ibc_local_port *local)
 {
 	const struct ibc_host_status *status = &local->status;
@@ -90,9 +121,8 @@ static bool open_path(struct ibc_context *context, struct ibc_local_port *local)
 			   open_channel(context, local)))
 		return false;
 
-	if (local->serves_fabric && status->smi.device[0] && local->smp_channel < 0)
-		local->smp_channel =
-			ibc_engine_open(context->engine, status->smi.device, status->smi.port);
+	if (local->serves_fabric && ibc_local_port_is_multi_plane(local))
+		open_planes(context, local);
 	if (ibc_fault_end(&local->umad_fault))
 		ibc_log(&context->log, IBC_LOG_NOTICE, "%s:%u: its umad device works now",
 			local->name.device, local->name.port);
@@ -117,6 +147,10 @@ void ibc_local_port_update(struct ibc_context *context, struct ibc_local_port *l
 	    (local->channel >= 0 && (request->status.pma != IBC_PMA_UMAD ||
 				     !ibc_engine_channel_works(context->engine, local->channel))))
 		ibc_local_port_close(context, local);
+	if (strcmp(request->status.smi.device, local->status.smi.device) != 0) {
+		close_planes(context, local);
+		local->path_changed = true;
+	}
 	/* What stood in the way may be gone with the change, so don't wait out the back-off. */
 	if (request->instance != local->instance || request->status.pma != local->status.pma)
 		local->umad_fault.retry_at = IBC_NEVER;

@@ -285,7 +285,7 @@ START_TEST(endless_silences_meet_a_limit)
 		for (unsigned int dead = 2; dead <= 254; dead++)
 			hub->port[dead].state = IBC_STATE_ACTIVE;
 	}
-	assert_stops("timed out, and 8192 more queries failed");
+	assert_stops("(route 0,1,2,2,2), and 8192 more queries failed");
 }
 END_TEST
 

@@ -65,6 +65,7 @@ struct mock_sysfs {
 	bool multi_plane;	    /* SMPs go through a device of their own, here the same one */
 	struct mock_node *smi;	    /* or this one, whose ports are the planes of port 1 */
 	struct mock_port *physical; /* error files show that port's; a plane has its GUID too */
+	bool lacks_qp0;		    /* SMPs are refused, as by the parent of planes */
 	bool hangs;		    /* requests end with -ETIMEDOUT */
 	bool blank;		    /* every file shows 0, as when the device refuses the query */
 	ibc_counter_set unreadable; /* files that fail */

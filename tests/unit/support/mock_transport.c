@@ -297,6 +297,8 @@ static int send_datagram(struct ibc_transport *transport, int channel,
 
 	int error = hold_channel(mock, channel_of(mock, channel));
 
+	if (!error && !to->qp && channel_of(mock, channel)->port->node->sysfs.lacks_qp0)
+		error = -EOPNOTSUPP;
 	if (!error)
 		launch(mock, channel, to, mad, timeout);
 	pthread_mutex_unlock(&mock->wire->fabric->lock);
