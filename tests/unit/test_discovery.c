@@ -235,8 +235,9 @@ START_TEST(the_m_key_opens_a_protected_subnet)
 	rig.setup.mkey = 0xbadc0de;
 	topology = discovery_rig_walk(&rig);
 	ck_assert_uint_eq(topology->node_count, 1);
-	ck_assert_str_eq(topology->error,
-			 "the NodeInfo query to the node behind 0x0002c90300000100:1 timed out");
+	ck_assert_str_eq(
+		topology->error,
+		"the NodeInfo query to the node behind 0x0002c90300000100:1 timed out (route 0,1)");
 	rig.setup.mkey = 0xfeedc0de;
 	assert_all_is_found();
 }

@@ -104,6 +104,16 @@ START_TEST(access_that_is_withdrawn_between_samples_is_named_and_regained)
 }
 END_TEST
 
+START_TEST(a_device_beyond_the_reach_of_an_old_library_is_explained)
+{
+	rig.hca->sysfs.umad_number = 63 + _i;
+	AGENT->transport.open_error = -ENODEV;
+	rig_start(AGENT);
+	ck_assert_uint_eq(rig_logged(AGENT, "cannot open its umad device: No such device"), 1);
+	ck_assert_uint_eq(rig_logged(AGENT, "libibumad before version 64"), _i);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("umad_release");
@@ -115,5 +125,6 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, requests_wait_for_a_device_that_is_slow_to_open);
 	tcase_add_test(tcase, a_device_that_opens_too_late_gets_no_set);
 	tcase_add_test(tcase, access_that_is_withdrawn_between_samples_is_named_and_regained);
+	tcase_add_loop_test(tcase, a_device_beyond_the_reach_of_an_old_library_is_explained, 0, 2);
 	return suite;
 }

@@ -61,6 +61,7 @@ struct mock_sysfs {
 	enum ibc_link_layer link_layer;
 	uint64_t instance;
 	int pkey_index;
+	unsigned int umad_number;
 	bool vport_traffic;	    /* traffic files show the third form, as on mlx5 */
 	bool multi_plane;	    /* SMPs go through a device of their own, here the same one */
 	struct mock_node *smi;	    /* or this one, whose ports are the planes of port 1 */

@@ -59,6 +59,7 @@ static void read_status(const struct mock_port *port, struct ibc_host_status *st
 		.node_type = node->type,
 		.driver = "mock",
 		.pma = node->sysfs.pma,
+		.umad_number = node->sysfs.umad_number,
 		.pkey_index = node->sysfs.pkey_index,
 	};
 	memcpy(status->description, node->description, sizeof(node->description));
