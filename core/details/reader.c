@@ -104,7 +104,7 @@ static bool review_node(const struct ibc_options *options, struct ibc_node *node
 	for (size_t i = 0; i < node->port_count; i++) {
 		struct ibc_port *port = node->ports[i];
 
-		ibc_wait_update(options, port);
+		ibc_wait_update(options, port, now);
 		port->details.due = options->details == IBC_DETAILS_AUTO && was_read_from_pma(port)
 					    ? (uint8_t)find_due(options, port, now)
 					    : 0;

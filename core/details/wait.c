@@ -47,7 +47,7 @@ static uint16_t octets_per_count(const struct ibc_options *options, const struct
 	return (uint16_t)((rule->tick + 1) * (rule->is_per_lane ? port->status.lanes : 1));
 }
 
-void ibc_wait_update(const struct ibc_options *options, struct ibc_port *port)
+void ibc_wait_update(const struct ibc_options *options, struct ibc_port *port, ibc_usec at)
 {
 	const struct ibc_port_record *record = ibc_store_record(port);
 	const struct ibc_account *account = &record->account;
@@ -58,12 +58,14 @@ void ibc_wait_update(const struct ibc_options *options, struct ibc_port *port)
 					   account->total[IBC_XMIT_OCTETS], record->sampled_at };
 	bool is_read =
 		(ibc_store_freshness(port)->by_sweep[0] & ~account->saturated & NEEDED) == NEEDED;
+	/* A clear by someone else hides a part of the rise, and so may a Total that began anew. */
+	bool hides_counts = record->outside_reset_at > began.window ||
+			    record->discontinuity_at > details->wait_updated_at;
 
 	details->wait = (struct ibc_wait){ .octets_per_count = octets_per_count(options, port) };
 	details->wait_began = is_read ? now : (struct ibc_wait_rise){ 0 };
-	/* A clear by someone else, like a Total that was set back, hides a part of the rise. */
-	if (!is_read || !began.window || record->discontinuity_at > began.window ||
-	    record->outside_reset_at > began.window)
+	details->wait_updated_at = at;
+	if (!is_read || !began.window || hides_counts)
 		return;
 
 	const struct ibc_wait_rise rise = { now.wait - began.wait, now.packets - began.packets,

@@ -24,6 +24,7 @@ struct ibc_port_details {
 
 	struct ibc_wait wait;
 	struct ibc_wait_rise wait_began; /* the Totals and the time that the next rise is from */
+	ibc_usec wait_updated_at;
 
 	/* NULL until there is something to keep. They need only free(). */
 	struct ibc_drop_totals *drops;

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "core/details/reader.h"
 #include "core/reset/bulk_reset.h"
+#include "core/runtime/detail_builder.h"
 #include "core/runtime/schedule.h"
 #include "core/runtime/settings_watch.h"
 #include "core/runtime/snapshot_builder.h"
@@ -33,6 +35,7 @@ struct ibc_collector {
 	struct ibc_locals locals;
 	struct ibc_schedule schedule;
 	struct ibc_prober *prober;
+	struct ibc_detail_reader *details;
 	struct ibc_fabric fabric;
 	struct ibc_reset_queue resets;
 	struct ibc_commands commands;
@@ -56,7 +59,8 @@ struct ibc_collector {
 /* Those that are worth a snapshot between sweeps. */
 static uint64_t count_changes(const struct ibc_collector *collector)
 {
-	return ibc_store_log_changes(collector->store) + collector->job.changes;
+	return ibc_store_log_changes(collector->store) + collector->job.changes +
+	       ibc_detail_reader_changes(collector->details);
 }
 
 /* @sweep_started_at is IBC_NEVER unless @parts end a whole sweep. */
@@ -66,6 +70,12 @@ static void publish(struct ibc_collector *collector, unsigned int parts, ibc_use
 	ibc_usec began = ibc_now(context->clock);
 	struct ibc_snapshot *snapshot =
 		ibc_snapshot_build(context, &collector->inventory, collector->store);
+
+	if (snapshot && !ibc_snapshot_add_details(snapshot, context, &collector->inventory)) {
+		ibc_snapshot_release(snapshot);
+		snapshot = NULL;
+	}
+
 	ibc_usec now = ibc_now(context->clock);
 
 	/* Copying may take a twentieth of our time. */
@@ -124,6 +134,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 						 .inventory = &collector->inventory,
 						 .store = collector->store };
 	collector->prober = ibc_prober_create(context, &collector->inventory);
+	collector->details = ibc_detail_reader_create(context, &collector->inventory);
 	ibc_fabric_init(&collector->fabric, context, &collector->locals, &collector->moved_lids);
 	collector->resets = (struct ibc_reset_queue){ .context = context,
 						      .inventory = &collector->inventory,
@@ -135,6 +146,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	ibc_auto_clear_init(&collector->auto_clear, &collector->resets);
 
 	if (context->engine && collector->events && collector->store && collector->prober &&
+	    collector->details &&
 	    ibc_schedule_init(&collector->schedule, &collector->locals, &collector->fabric,
 			      setup->self_timed, !setup->read_only))
 		publish(collector, 0, IBC_NEVER);
@@ -184,6 +196,7 @@ void ibc_collector_close(struct ibc_collector *collector)
 	ibc_bulk_reset_free(&collector->auto_clear);
 	ibc_fabric_free(&collector->fabric);
 	ibc_prober_destroy(collector->prober);
+	ibc_detail_reader_destroy(collector->details);
 	ibc_schedule_free(&collector->schedule);
 	/* A Set that is still on its way must land before the node's lock is let go. */
 	while (context->engine && !ibc_engine_idle(context->engine))
@@ -207,6 +220,7 @@ static void purge(struct ibc_collector *collector, ibc_usec now)
 		return;
 	collector->purge_at = now + HIDDEN_LIFE;
 	ibc_prober_cancel(collector->prober);
+	ibc_detail_reader_cancel(collector->details);
 	ibc_fabric_sweep_cancel(collector->schedule.remote);
 	ibc_inventory_purge(&collector->inventory, now - HIDDEN_LIFE);
 }
@@ -222,6 +236,7 @@ static void publish_sweep(struct ibc_collector *collector, ibc_usec now)
 	collector->remote_sweeps += (parts & IBC_SWEEP_REMOTE) != 0;
 	collector->sweeps += is_whole;
 	ibc_settings_watch_names(&collector->settings_watch, &collector->inventory);
+	ibc_detail_reader_review(collector->details, parts);
 	publish(collector, parts, started_at);
 	ibc_settings_watch_matches(&collector->settings_watch, &collector->locals,
 				   collector->snapshot);
@@ -326,6 +341,12 @@ static ibc_usec step_channels(struct ibc_collector *collector)
 	return ibc_engine_release_unused(collector->context.engine);
 }
 
+static ibc_usec step_details(struct ibc_collector *collector)
+{
+	ibc_detail_reader_step(collector->details, collector->schedule.running);
+	return IBC_FOREVER;
+}
+
 static ibc_usec step_snapshot(struct ibc_collector *collector)
 {
 	if (collector->changes_shown == count_changes(collector) || !collector->sweeps)
@@ -339,8 +360,8 @@ static ibc_usec step_snapshot(struct ibc_collector *collector)
 ibc_usec ibc_collector_step(struct ibc_collector *collector)
 {
 	static ibc_usec (*const steps[])(struct ibc_collector *) = {
-		step_ledger, step_resets,   step_commands, step_sweeps,
-		step_probes, step_snapshot, step_writes,   step_channels,
+		step_ledger,  step_resets,   step_commands, step_sweeps,   step_probes,
+		step_details, step_snapshot, step_writes,   step_channels,
 	};
 	struct ibc_context *context = &collector->context;
 	ibc_usec next = IBC_FOREVER;

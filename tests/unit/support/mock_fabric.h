@@ -11,6 +11,7 @@
 #include "core/host/host.h"
 #include "tests/unit/support/counter_sets.h"
 #include "tests/unit/support/fake_clock.h"
+#include "tests/unit/support/mock_details.h"
 
 /* Which register of a counter: that of PortCounters, or that of PortCountersExtended. */
 enum mock_form {
@@ -51,6 +52,7 @@ struct mock_port {
 	uint64_t reg[MOCK_FORMS][IBC_COUNTER_COUNT];
 	uint64_t vport[IBC_COUNTER_COUNT]; /* a third form, which no Set clears */
 	ibc_counter_set wraps;		   /* narrow registers that wrap where others stick */
+	struct mock_port_details details;
 };
 
 #define MOCK_SYSFS_ROWS 4
@@ -82,6 +84,7 @@ struct mock_node {
 	bool enhanced_port0;
 	uint64_t mkey; /* if not 0, SMPs without it are dropped */
 	struct mock_profile profile;
+	struct mock_node_details details;
 	uint32_t redirect_qp; /* if not 0, the PMA redirects what comes to any other QP */
 	bool silent;	      /* answers nothing, yet forwards */
 

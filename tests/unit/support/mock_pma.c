@@ -208,7 +208,10 @@ static uint16_t serve(struct mock_port *port, uint32_t qp, uint8_t *mad, bool ob
 		return MOCK_INVALID_FIELD;
 	if (attribute == MOCK_PORT_COUNTERS || attribute == MOCK_PORT_COUNTERS_EXT)
 		return serve_counters(port, mad, obey_sets);
-	if (attribute != MOCK_CLASS_PORT_INFO || mad[MOCK_AT_METHOD] != MOCK_GET)
+	if (attribute != MOCK_CLASS_PORT_INFO)
+		return mock_serve_details(port->node, chosen_port(port, mad[MOCK_AT_PORT_SELECT]),
+					  mad, obey_sets);
+	if (mad[MOCK_AT_METHOD] != MOCK_GET)
 		return MOCK_UNSUPPORTED;
 	encode_class_port_info(port, mad + MOCK_AT_DATA);
 	return 0;

@@ -19,6 +19,8 @@ static void encode_node_info(struct mock_port *arrival, uint8_t *data)
 	mock_put(data + 12, 8, node->guid);
 	mock_put(data + 20, 8, mock_end_port(arrival)->guid);
 	data[36] = arrival->number;
+	mock_put(data + 30, 2, node->details.device_id);
+	mock_put(data + 37, 3, node->details.vendor);
 }
 
 static uint16_t encode_port_info(struct mock_port *arrival, uint64_t number, uint8_t *data)
@@ -67,6 +69,9 @@ static uint16_t serve(struct mock_port *arrival, uint8_t *mad)
 		return node->type == IBC_NODE_SWITCH ? 0 : MOCK_UNSUPPORTED;
 	case MOCK_PORT_INFO:
 		return encode_port_info(arrival, mock_get(mad + MOCK_AT_MODIFIER, 4), data);
+	case MOCK_PORT_INFO_EXTENDED:
+		return mock_encode_port_info_extended(node, mock_get(mad + MOCK_AT_MODIFIER, 4),
+						      data);
 	default:
 		return MOCK_UNSUPPORTED;
 	}

@@ -54,6 +54,8 @@ static void init_front_end(struct front_end *front_end, enum ibc_front_end kind)
 {
 	ck_assert_int_eq(ibc_options_init(&front_end->options, kind), 0);
 	front_end->options.interval = RIG_INTERVAL;
+	/* Tests count datagrams and aim faults at them, so those of details are asked for. */
+	front_end->options.details = IBC_DETAILS_NONE;
 	free(front_end->options.state_dir);
 	front_end->options.state_dir = strdup(rig.folder);
 	mock_transport_init(&front_end->transport, rig.wire);
