@@ -212,7 +212,7 @@ static void report_failure(struct walker *walker, const char *cause)
 		describe_route(route, sizeof(route), &walker->route);
 	else
 		walker->discovery->graph.topology.send_error = walker->request.error;
-	if (walker->step == PROBE)
+	if (walker->step == PROBE || !at.node)
 		ibc_graph_name_neighbour(subject, sizeof(subject), at);
 	else
 		ibc_text_format(subject, sizeof(subject), "0x%016" PRIx64 ":%u",

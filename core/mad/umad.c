@@ -12,6 +12,8 @@
 /* The first open is rare, and its failure decides what a port is read from. */
 #define WAIT_TO_OPEN (500 * IBC_MILLISECOND)
 #define WAIT_TO_REOPEN (2 * IBC_MILLISECOND)
+/* So that no thread is still inside libibumad when the process ends, unless a driver hangs. */
+#define WAIT_AT_THE_END (2 * IBC_SECOND)
 
 struct channel {
 	int number;
@@ -26,6 +28,8 @@ struct umad_transport {
 	size_t count;
 	size_t turn; /* where to look first, so that a busy port can't starve the others */
 	int next_number;
+	struct ibc_umad_device **closing; /* those of channels that were closed */
+	size_t closing_count;
 	/* umad_size() changes at the first open, so this holds the larger form. */
 	alignas(struct ib_user_mad) char buffer[sizeof(struct ib_user_mad) + IBC_MAD_SIZE];
 };
@@ -95,6 +99,31 @@ static int open_channel(struct ibc_transport *transport, const char *device, uns
 	return umad->next_number++;
 }
 
+static void free_closed_devices(struct umad_transport *umad, ibc_usec until)
+{
+	for (size_t i = umad->closing_count; i-- > 0;) {
+		if (!ibc_umad_device_is_closed(umad->closing[i], until))
+			continue;
+		ibc_umad_device_destroy(umad->closing[i]);
+		umad->closing[i] = umad->closing[--umad->closing_count];
+	}
+}
+
+static void close_device(struct umad_transport *umad, struct ibc_umad_device *device)
+{
+	struct ibc_umad_device **closing = reallocarray(umad->closing, umad->closing_count + 1,
+							sizeof(struct ibc_umad_device *));
+
+	if (!closing) {
+		ibc_umad_device_destroy(device);
+		return;
+	}
+	ibc_umad_device_release(device);
+	umad->closing = closing;
+	closing[umad->closing_count++] = device;
+	free_closed_devices(umad, 0);
+}
+
 static void close_channel(struct ibc_transport *transport, int number)
 {
 	struct umad_transport *umad = from(transport);
@@ -102,7 +131,7 @@ static void close_channel(struct ibc_transport *transport, int number)
 
 	if (!channel)
 		return;
-	ibc_umad_device_destroy(channel->device);
+	close_device(umad, channel->device);
 	umad->count--;
 	umad->polls[channel - umad->channels] = umad->polls[umad->count];
 	*channel = umad->channels[umad->count];
@@ -214,6 +243,10 @@ void ibc_umad_destroy(struct ibc_transport *transport)
 
 	while (umad->count)
 		close_channel(transport, umad->channels[0].number);
+	free_closed_devices(umad, ibc_now(&ibc_system_clock) + WAIT_AT_THE_END);
+	for (size_t i = 0; i < umad->closing_count; i++)
+		ibc_umad_device_destroy(umad->closing[i]);
+	free(umad->closing);
 	free(umad->channels);
 	free(umad->polls);
 	free(umad);

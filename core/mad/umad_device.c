@@ -165,6 +165,19 @@ void ibc_umad_device_release(struct ibc_umad_device *device)
 	let_go(device, false);
 }
 
+bool ibc_umad_device_is_closed(struct ibc_umad_device *device, ibc_usec until)
+{
+	pthread_mutex_lock(&device->lock);
+	while (device->state != CLOSED &&
+	       ibc_condition_wait(&device->changed, &device->lock, until))
+		;
+
+	bool is_closed = device->state == CLOSED;
+
+	pthread_mutex_unlock(&device->lock);
+	return is_closed;
+}
+
 int ibc_umad_device_hold(struct ibc_umad_device *device, ibc_usec wait,
 			 struct ibc_umad_handle *handle)
 {

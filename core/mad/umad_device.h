@@ -7,6 +7,7 @@
 #ifndef IBC_MAD_UMAD_DEVICE_H
 #define IBC_MAD_UMAD_DEVICE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/clock.h"
@@ -36,6 +37,8 @@ int ibc_umad_device_hold(struct ibc_umad_device *device, ibc_usec wait,
 			 struct ibc_umad_handle *handle);
 /* Has it closed, and does not wait for that. The handle is void from here on. */
 void ibc_umad_device_release(struct ibc_umad_device *device);
+/* After a release: true once it is closed. Waits until @until, a time on ibc_system_clock. */
+bool ibc_umad_device_is_closed(struct ibc_umad_device *device, ibc_usec until);
 
 /* The umad agent for a management class, or -EOPNOTSUPP. */
 int ibc_umad_agent_for(const struct ibc_umad_handle *handle, uint8_t class);
