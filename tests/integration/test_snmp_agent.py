@@ -254,3 +254,17 @@ def test_a_notification_waits_for_snmpd(lab, files):
     snmpd.start()
     (down,) = trapd.wait_for("ibcLinkDown")
     assert "ibsim0:1" in down.values["ibcEventText.0"]
+
+
+def test_the_agent_connects_again_after_snmpd_has_stalled(lab, files):
+    snmpd = Snmpd(lab)
+    agent = Agent(lab, files, snmpd)
+
+    snmpd.process.signal(signal.SIGSTOP)
+    try:
+        agent.process.wait_for_output("warning: ")
+    finally:
+        snmpd.process.signal(signal.SIGCONT)
+    agent.process.wait_for_output("(?s)lost the connection.*connected to snmpd")
+    agent.settle()
+    assert agent.totals()["SymbolErrors"] == 7
