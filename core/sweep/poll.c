@@ -99,6 +99,7 @@ static bool begin_round(struct ibc_poll *poll)
 	poll->readings = calloc(node->port_count, sizeof(*poll->readings));
 	if (!poll->readings)
 		return false;
+	poll->count = 0;
 	for (size_t i = 0; i < node->port_count; i++) {
 		struct ibc_port *port =
 			node->ports[(poll->pma->first_to_poll + i) % node->port_count];

@@ -63,7 +63,13 @@ def test_the_released_plugin_follows_our_resets_and_hands_its_totals_on(lab):
     released.stop()
     assert "ledger" not in released.log()
 
-    assert_collectd_has(fabric, Collectd(lab, fabric.host, **options), 60320)
+    # Its totals open whole in this tree's plugin, and ours in it.
+    upgraded = Collectd(lab, fabric.host, **options)
+    give(4)
+    assert_collectd_has(fabric, upgraded, 60324)
+    upgraded.stop()
+    released.start()
+    assert_collectd_has(fabric, released, 60324)
     agent.restart()
     assert [row for row in history(fabric.snmpd, "Cause", "SymbolErrors") if row[1]] == (
         [("request", 300)] * 3 + [("job", 20)] * 3 + [("autoClear", 60000)] * 3

@@ -20,7 +20,7 @@ def open_both_ends(lab, fifo):
 
 def assert_reads_on(sim):
     with sim.hook.rule(Action.DELAY, 0, attribute=Attribute.PORT_COUNTERS) as reads:
-        reads.wait(5)
+        reads.wait(3)
 
 
 def assert_auto_clear_works(sim):
@@ -79,7 +79,8 @@ def blocked(lab, path):
 def test_the_plugin_reads_on_while_a_receiver_blocks(lab, sim, host, level):
     file = lab.path / "logstash"
     config = f'LoadPlugin log_logstash\n<Plugin log_logstash>\nLogLevel {level}\nFile "{file}"\n'
-    collectd = Collectd(lab, host, config=f"{config}</Plugin>", AutoClear="local")
+    # collectd warns of a read callback that outlasts the interval, and would block itself.
+    collectd = Collectd(lab, host, interval=0.4, config=f"{config}</Plugin>", AutoClear="local")
     collectd.settle()
 
     with blocked(lab, file):
