@@ -14,8 +14,8 @@ from lab import Action, Attribute, Collectd, Method, SnmpError, wait_until
 # Three times the default MadTimeout.
 SET_WINDOW = 0.6
 LOCAL_OCTETS = "ibcounters-ibsim0:1/ib_octets"
-# A stock plugin that is read at the same interval, and so shows how many reads were due.
-UPTIME = "uptime/uptime"
+# collectd sends this of itself at the same interval, so it shows how many reads were due.
+EVERY_READ = "collectd-write_queue/queue_length"
 
 
 @pytest.fixture
@@ -93,9 +93,9 @@ def octets(fabric, node, port):
 def assert_on_time(collectd, series, until):
     """A sweep that waited for every node would miss most reads. A busy machine misses a few."""
     collectd.drain()
-    wait_until(lambda: len(collectd.history(UPTIME)) >= 8 and until(), "the end of the trial")
+    wait_until(lambda: len(collectd.history(EVERY_READ)) >= 8 and until(), "the end of the trial")
     sent = collectd.drain()
-    reads = len(sent[f"lab/{UPTIME}"])
+    reads = len(sent[f"lab/{EVERY_READ}"])
     for name in series:
         assert len(sent.get(name, [])) > reads / 2, name
 
@@ -103,7 +103,9 @@ def assert_on_time(collectd, series, until):
 @pytest.mark.threaded
 def test_healthy_ports_are_on_time_beside_a_slow_switch_and_beside_dead_nodes(lab, fabric):
     options = {"Fabric": "all", "Series": "traffic", "RemoteSeries": "traffic", "MadTimeout": 0.6}
-    collectd = Collectd(lab, fabric.host, interval=0.5, config="LoadPlugin uptime", **options)
+    collectd = Collectd(
+        lab, fabric.host, interval=0.5, config="CollectInternalStats true", **options
+    )
     healthy = [f"lab/{LOCAL_OCTETS}", octets(fabric, "host2", 1), octets(fabric, "leaf1", 8)]
     slow = [octets(fabric, "leaf2", port) for port in range(1, 9)]
     wait_until(lambda: all(map(collectd.history, healthy + slow)), "the first values")
