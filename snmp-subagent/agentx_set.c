@@ -150,6 +150,35 @@ static int add_target(struct plan *plan, netsnmp_request_info *request)
 	return SNMP_ERR_NOERROR;
 }
 
+static int add_note(struct plan *plan, netsnmp_request_info *request)
+{
+	const netsnmp_variable_list *varbind = request->requestvb;
+	char note[IBC_NOTE_SIZE] = "";
+
+	if (varbind->val_len >= sizeof(note))
+		return refuse(plan, SNMP_ERR_WRONGLENGTH, "ibcResetNote is longer than 128 octets");
+	if (varbind->val_len)
+		ibc_text_printable(note, sizeof(note), (const char *)varbind->val.string,
+				   varbind->val_len);
+	if (plan->note_request && strcmp(note, plan->job.requester.note) != 0)
+		return refuse(plan, SNMP_ERR_INCONSISTENTVALUE, "a SET has only one ibcResetNote");
+	plan->note_request = request;
+	ibc_text_copy(plan->job.requester.note, IBC_NOTE_SIZE, note);
+	return SNMP_ERR_NOERROR;
+}
+
+/* A note is not kept for a later SET, since that may be another manager's. */
+static int attach_note(struct plan *plan)
+{
+	for (size_t i = 0; i < plan->reset_count; i++)
+		plan->resets[i].requester = plan->job.requester;
+	if (!plan->note_request || plan->reset_count || plan->job_request)
+		return SNMP_ERR_NOERROR;
+	plan->refused_request = plan->note_request;
+	return refuse(plan, SNMP_ERR_INCONSISTENTVALUE,
+		      "ibcResetNote needs a reset or a job in the same SET");
+}
+
 static int add_serial(struct plan *plan, const struct mib_view *view, netsnmp_request_info *request)
 {
 	unsigned long serial = *request->requestvb->val.integer;
@@ -182,6 +211,8 @@ static int add_request(struct plan *plan, const struct mib_walker *walker,
 		return add_job(plan, &cell, request);
 	if (cell.column->action == MIB_NAME_JOB_TARGET)
 		return add_target(plan, request);
+	if (cell.column->action == MIB_GIVE_NOTE)
+		return add_note(plan, request);
 	return add_serial(plan, &walker->view, request);
 }
 
@@ -237,6 +268,8 @@ int plan_make(struct plan *plan, const struct mib_walker *walker, const struct i
 		plan->refused_request = request;
 		status = add_request(plan, walker, options, request);
 	}
+	if (!status)
+		status = attach_note(plan);
 	if (!status)
 		status = check_resets(plan, walker->view.snapshot, options);
 	if (!status)

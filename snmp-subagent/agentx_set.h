@@ -14,10 +14,11 @@ struct plan {
 	size_t reset_count;
 
 	struct ibc_job_request job;
-	/* These three are NULL if the SET has no such varbind. */
+	/* These are NULL if the SET has no such varbind. */
 	netsnmp_request_info *job_request;
 	netsnmp_request_info *target_request;
 	netsnmp_request_info *serial_request;
+	netsnmp_request_info *note_request;
 
 	/* If the SET is turned down. */
 	netsnmp_request_info *refused_request;

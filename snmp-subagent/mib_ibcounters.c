@@ -216,6 +216,8 @@ static const struct mib_column log_columns[] = {
 	{ 6, RESET_LOG(counters), .syntax = MIB_COUNTER_SET },
 	{ 7, RESET_LOG(cause), .syntax = MIB_INTEGER },
 	{ 8, RESET_LOG(outcome), .syntax = MIB_INTEGER },
+	{ 9, MIB_TEXT_FIELD(struct ibc_reset_log_row, requester.user) },
+	{ 10, MIB_TEXT_FIELD(struct ibc_reset_log_row, requester.note) },
 	{ 101, MIB_ARRAY_FIELD(struct ibc_reset_log_row, cleared), .refine = if_logged },
 };
 
@@ -274,6 +276,16 @@ static const struct mib_column job_scalars[] = {
 	{ 14, SNAPSHOT(job.ports_down), .syntax = MIB_GAUGE },
 };
 
+static bool no_text(struct mib_cell *cell)
+{
+	cell->text = "";
+	return true;
+}
+
+static const struct mib_column note_scalar[] = {
+	{ 5, .syntax = MIB_TEXT, .refine = no_text, .action = MIB_GIVE_NOTE },
+};
+
 #define COLUMNS(array) (array), IBC_ARRAY_SIZE(array)
 
 const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT] = {
@@ -288,4 +300,5 @@ const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT] = {
 	{ { 2, 2, 1 }, 3, &rows_of_ports, COLUMNS(reset_columns) },
 	{ { 2, 3, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_reset_columns) },
 	{ { 2, 4 }, 2, &rows_of_scalars, COLUMNS(job_scalars) },
+	{ { 2 }, 1, &rows_of_scalars, COLUMNS(note_scalar) },
 };

@@ -143,6 +143,14 @@ static void save_log_row(struct ibc_connection *connection, struct ibc_stored_lo
 	ibc_put_number(&row, entry->id);
 	ibc_put_number(&row, entry->absent);
 	ibc_cursor_run(&row);
+
+	if ((!entry->requester.user[0] && !entry->requester.note[0]) ||
+	    !ibc_cursor_start(&row, connection, IBC_SQL_SAVE_REQUESTER))
+		return;
+	ibc_put_number(&row, entry->id);
+	ibc_put_text(&row, entry->requester.user);
+	ibc_put_text(&row, entry->requester.note);
+	ibc_cursor_run(&row);
 }
 
 static void mark_checkpoint(struct ibc_connection *connection, const struct ibc_ledger_batch *batch)
@@ -223,6 +231,7 @@ void ibc_write_batch(struct ibc_connection *connection, struct ibc_ledger_batch 
 	if (batch->checkpoint >= 0) {
 		mark_checkpoint(connection, batch);
 		ibc_connection_run(connection, IBC_SQL_TRIM_LOG_DETAILS, 0);
+		ibc_connection_run(connection, IBC_SQL_TRIM_REQUESTERS, 0);
 	}
 	if (batch->prune)
 		batch->is_pruned =

@@ -341,6 +341,14 @@ static enum ibc_row_result load_log_details(struct ibc_ledger_reader *reader,
 			entry->absent = (ibc_counter_set)ibc_get_number(&row) & entry->counters;
 		ibc_cursor_end(&row);
 	}
+	if (!reader->connection.error && start_read(&row, reader, IBC_SQL_LOAD_REQUESTER)) {
+		ibc_put_number(&row, entry->id);
+		if (ibc_cursor_run(&row)) {
+			ibc_get_text(&row, entry->requester.user, sizeof(entry->requester.user));
+			ibc_get_text(&row, entry->requester.note, sizeof(entry->requester.note));
+		}
+		ibc_cursor_end(&row);
+	}
 	return reader->connection.error ? IBC_ROW_UNKNOWN : IBC_ROW_FOUND;
 }
 

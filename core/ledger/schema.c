@@ -40,6 +40,8 @@ const char ibc_ledger_schema[] =
 	"CREATE INDEX IF NOT EXISTS operator_history_1_by_revision ON operator_history_1 (revision);"
 	"CREATE TABLE IF NOT EXISTS history_details_1 ("
 	" id INTEGER PRIMARY KEY, absent INTEGER NOT NULL);"
+	"CREATE TABLE IF NOT EXISTS history_requesters_1 ("
+	" id INTEGER PRIMARY KEY, user TEXT NOT NULL, note TEXT NOT NULL);"
 	"CREATE TABLE IF NOT EXISTS absences_1 ("
 	" watcher TEXT NOT NULL, name TEXT NOT NULL, seen_at INTEGER NOT NULL,"
 	" away INTEGER NOT NULL, PRIMARY KEY (watcher, name));";
@@ -61,6 +63,9 @@ const char ibc_ledger_schema[] =
 #define NEXT_LOG_ROW(table) \
 	"SELECT reader, revision, node, id, at, node_key, port, cause, outcome, counters, cleared" \
 	" FROM " table " WHERE revision > ? ORDER BY revision"
+#define TRIM_TO_LOG(table) \
+	"DELETE FROM " table " WHERE id NOT IN (SELECT id FROM history)" \
+	" AND id NOT IN (SELECT id FROM operator_history_1)"
 #define QUOTED(number) #number
 #define AS_TEXT(number) QUOTED(number)
 #define LOG_ROWS AS_TEXT(IBC_RESET_LOG_ROWS)
@@ -127,9 +132,10 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 	[IBC_SQL_TRIM_OPERATOR_ROWS] =
 		"DELETE FROM operator_history_1 WHERE id <="
 		" (SELECT id FROM operator_history_1 ORDER BY id DESC LIMIT 1 OFFSET " LOG_ROWS ")",
-	[IBC_SQL_TRIM_LOG_DETAILS] =
-		"DELETE FROM history_details_1 WHERE id NOT IN (SELECT id FROM history)"
-		" AND id NOT IN (SELECT id FROM operator_history_1)",
+	[IBC_SQL_TRIM_LOG_DETAILS] = TRIM_TO_LOG("history_details_1"),
+	[IBC_SQL_LOAD_REQUESTER] = "SELECT user, note FROM history_requesters_1 WHERE id = ?",
+	[IBC_SQL_SAVE_REQUESTER] = "INSERT OR REPLACE INTO history_requesters_1 VALUES (?, ?, ?)",
+	[IBC_SQL_TRIM_REQUESTERS] = TRIM_TO_LOG("history_requesters_1"),
 	/* Only time that this process has run through is added, so no step of the clock counts. */
 	[IBC_SQL_COUNT_ABSENCES] =
 		"INSERT OR REPLACE INTO absences_1 (away, watcher, name, seen_at)"

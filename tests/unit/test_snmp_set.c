@@ -280,6 +280,38 @@ START_TEST(nothing_is_reset_before_the_first_snapshot)
 }
 END_TEST
 
+START_TEST(a_note_goes_with_the_resets_or_the_job_of_its_own_set_only)
+{
+	ck_assert_int_eq(SET(RESET_ALL, "ibcResetNote.0 s new\ncable"), SNMP_ERR_NOERROR);
+	ck_assert_str_eq(snmp_rig.resets[0].requester.note, "new?cable");
+	ck_assert_str_eq(snmp_rig.resets[0].requester.user, "");
+	ck_assert_int_eq(SET("ibcResetNote.0 s alone"), SNMP_ERR_INCONSISTENTVALUE);
+	ck_assert_int_eq(SET(RESET_ALL, "ibcResetNote.0 s a", "ibcResetNote.0 s b"),
+			 SNMP_ERR_INCONSISTENTVALUE);
+	ck_assert_int_eq(SET(RESET_ALL), SNMP_ERR_NOERROR);
+	ck_assert_str_eq(snmp_rig.resets[0].requester.note, "");
+	ck_assert_int_eq(
+		SET("ibcResetNote.0 s burn-in", "ibcJobTarget.0 s mlx5_0", "ibcJobReset.0 = all"),
+		SNMP_ERR_NOERROR);
+	ck_assert_str_eq(snmp_rig.job.requester.note, "burn-in");
+}
+END_TEST
+
+START_TEST(a_note_of_128_octets_is_taken_whole_and_a_longer_one_is_refused)
+{
+	char note[IBC_NOTE_SIZE];
+	netsnmp_pdu *pdu = parse((const char *const[]){ "ibcResetNote.0 s x", RESET_ALL, NULL });
+
+	memset(note, 'x', sizeof(note));
+	snmp_set_var_value(pdu->variables, note, 129);
+	ck_assert_int_eq(run_phases(pdu->variables), SNMP_ERR_WRONGLENGTH);
+	snmp_set_var_value(pdu->variables, note, 128);
+	ck_assert_int_eq(run_phases(pdu->variables), SNMP_ERR_NOERROR);
+	ck_assert_uint_eq(strlen(snmp_rig.resets[0].requester.note), 128);
+	snmp_free_pdu(pdu);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("snmp_set");
@@ -301,5 +333,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_job_takes_its_target_from_the_same_set);
 	tcase_add_test(tcase, only_one_job_runs);
 	tcase_add_test(tcase, nothing_is_reset_before_the_first_snapshot);
+	tcase_add_test(tcase, a_note_goes_with_the_resets_or_the_job_of_its_own_set_only);
+	tcase_add_test(tcase, a_note_of_128_octets_is_taken_whole_and_a_longer_one_is_refused);
 	return suite;
 }

@@ -99,6 +99,8 @@ static const struct {
 	{ "ibcResetLogCounters.41", "BITS: 00 00 80 xmitWait(16)" },
 	{ "ibcResetLogCause.41", "INTEGER: job(4)" },
 	{ "ibcResetLogOutcome.41", "INTEGER: cleared(2)" },
+	{ "ibcResetLogUser.41", "STRING:" },
+	{ "ibcResetLogNote.41", "STRING:" },
 	{ "ibcResetLogXmitWait.41", "Counter64: 4465" },
 	{ "ibcResetSerial.0", "INTEGER: 77" },
 	{ "ibcReset." LOCAL, "INTEGER: idle(1)" },
@@ -132,6 +134,7 @@ static const struct {
 	{ "ibcJobEndTime.0", "7100" },
 	{ "ibcJobLastFailure.0", "STRING: leaf1:17 timed out" },
 	{ "ibcJobPortsDown.0", "Gauge32: 1" },
+	{ "ibcResetNote.0", "STRING:" },
 };
 
 #define EXPECTED_COUNT IBC_ARRAY_SIZE(expected)
@@ -191,7 +194,7 @@ START_TEST(get_tells_a_missing_instance_from_a_missing_object)
 		"ibcPortNumber.\"mlx5_0\".1",
 		"ibcTotalEntry.23.1.97.1",
 		"ibcEventText.0",
-		"ibcControl.5.0",
+		"ibcControl.99.0",
 		"sysDescr.0",
 	};
 

@@ -132,6 +132,7 @@ def test_installing_starts_the_subagent_and_leaves_snmpd_alone(system, port):
     status = Path(f"/proc/{pid}/status").read_text()
     assert re.search(r"CapBnd:\t0+\n.*NoNewPrivs:\t1\nSeccomp:\t2\n", status, re.DOTALL)
     assert (STATE / "ledger.db").group() == "ibcounters-ledger"
+    assert system.output("stat -c %a:%G /run/ibcounters/control") == "660:ibcounters-read"
 
 
 def test_systemd_analyze_approves_of_the_unit(system):
