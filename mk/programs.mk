@@ -25,7 +25,7 @@ ifeq ($(filter-out $(LEFT_OUT),$(ALL_PROGRAMS)),)
 LEFT_OUT :=
 endif
 
-## PROGRAMS='NAME...': which of plugin and agent to build, install or package; none is then left out
+## PROGRAMS='NAME...': the programs to build, install or package, such as agent; none is left out
 PROGRAMS ?= $(filter-out $(LEFT_OUT),$(ALL_PROGRAMS))
 
 ifneq ($(or $(filter-out $(ALL_PROGRAMS),$(PROGRAMS)),$(if $(strip $(PROGRAMS)),,none)),)

@@ -224,14 +224,22 @@ int ibc_folder_lock_node(const struct ibc_state_folder *folder, const char *node
 	return set_lock(folder, lock ? F_WRLCK : F_UNLCK, byte_of(NODE_LOCKS, node));
 }
 
-bool ibc_folder_node_is_locked(const struct ibc_state_folder *folder, const char *node)
+static bool is_locked(const struct ibc_state_folder *folder, off_t start, off_t length)
 {
 	struct flock lock = {
-		.l_type = F_RDLCK,
-		.l_whence = SEEK_SET,
-		.l_start = node ? byte_of(NODE_LOCKS, node) : NODE_LOCKS,
-		.l_len = node ? 1 : LOCK_SPAN,
+		.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = length
 	};
 
 	return fcntl(folder->lock_fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool ibc_folder_node_is_locked(const struct ibc_state_folder *folder, const char *node)
+{
+	return node ? is_locked(folder, byte_of(NODE_LOCKS, node), 1)
+		    : is_locked(folder, NODE_LOCKS, LOCK_SPAN);
+}
+
+bool ibc_folder_client_is_running(const struct ibc_state_folder *folder, const char *name)
+{
+	return is_locked(folder, byte_of(CLIENT_LOCKS, name), 1);
 }

@@ -89,6 +89,7 @@ int ibc_folder_set_aside(const struct ibc_state_folder *folder, ibc_usec wall, c
 int ibc_folder_lock_setup(const struct ibc_state_folder *folder);
 void ibc_folder_unlock_setup(const struct ibc_state_folder *folder);
 int ibc_folder_claim_client(const struct ibc_state_folder *folder, const char *name, bool wait);
+bool ibc_folder_client_is_running(const struct ibc_state_folder *folder, const char *name);
 int ibc_folder_lock_node(const struct ibc_state_folder *folder, const char *node, bool lock);
 bool ibc_folder_node_is_locked(const struct ibc_state_folder *folder, const char *node);
 

@@ -3,10 +3,11 @@
 #
 #   rpmbuild -ba --define 'collectd_src /path/to/collectd-5.12.0' ibcounters.spec
 #
-# Or build one front end alone, with `--without plugin` or `--without agent`.
+# Or leave a program out, with `--without plugin`, `--without agent` or `--without cli`.
 %bcond_without plugin
 %bcond_without agent
-%global programs %{?with_plugin:plugin} %{?with_agent:agent}
+%bcond_without cli
+%global programs %{?with_plugin:plugin} %{?with_agent:agent} %{?with_cli:cli}
 
 # For an rpmbuild without systemd's macros, such as Debian's.
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
@@ -26,6 +27,10 @@ BuildRequires:  sqlite-devel
 BuildRequires:  systemd-rpm-macros
 %if %{with agent}
 BuildRequires:  net-snmp-devel
+%endif
+%if %{with cli}
+BuildRequires:  json-c-devel >= 0.14
+BuildRequires:  ncurses-devel
 %endif
 
 %global about %{expand:
@@ -49,6 +54,15 @@ Requires(postun): acl
 
 This package has the AgentX subagent, through which snmpd serves and resets
 the counters. It grants no SNMP access by itself.
+
+%package cli
+Summary:        InfiniBand port counters: command line
+Requires:       %{name}-common = %{version}-%{release}
+
+%description cli %{about}
+
+This package has the ibcounters command, which names bad cables, shows and
+resets ports, and serves as a check for Nagios, Slurm and NHC.
 
 %package collectd
 Summary:        InfiniBand port counters: collectd plugin
@@ -122,6 +136,13 @@ systemd-tmpfiles --create ibcounters.conf || :
 %{_prefix}/lib/udev/rules.d/90-ibcounters.rules
 %{_sbindir}/ibcounters-agent
 %{_unitdir}/ibcounters-agent.service
+%endif
+
+%if %{with cli}
+%files cli
+%{_bindir}/ibcounters
+%{_datadir}/bash-completion/completions/ibcounters
+%{_mandir}/man1/ibcounters.1*
 %endif
 
 %if %{with plugin}

@@ -10,6 +10,7 @@
 
 from . import counters, paths, topology
 from .agent import Agent, run_agent
+from .cli import Cli
 from .collectd import Collectd
 from .hook import Action, Attribute, Method
 from .host import Host
@@ -23,6 +24,7 @@ __all__ = [
     "Action",
     "Agent",
     "Attribute",
+    "Cli",
     "Collectd",
     "Host",
     "Ibsim",

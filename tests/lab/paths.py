@@ -9,6 +9,7 @@ BUILD = Path(os.environ.get("IBC_BUILD", SOURCE / "build")).resolve()
 TOOLS = Path(os.environ.get("IBC_TOOLS", SOURCE / "build/tools")).resolve() / "root"
 
 AGENT = BUILD / "ibcounters-agent"
+CLI = BUILD / "ibcounters"
 PLUGIN = BUILD / "ibcounters.so"
 HOOK = BUILD / "ibsim-hook.so"
 RELEASED = Path(os.environ.get("IBC_RELEASED", BUILD / "release-1.0.0"))

@@ -18,7 +18,7 @@ def unpacked():
         yield lab.path / "root"
 
 
-def test_three_debs_have_the_version_of_the_program(lab, unpacked):
+def test_the_debs_have_the_version_of_the_program(lab, unpacked):
     version = lab.run([unpacked / "usr/sbin/ibcounters-agent", "--version"]).stdout.split()[-1]
     assert [deb.name.split("_")[:2] for deb in DEBS] == [[name, version] for name in NAMES]
 
@@ -33,7 +33,9 @@ def test_lintian_has_no_error_or_warning(lab):
     assert (result.stdout, result.returncode) == ("", 0)
 
 
-@pytest.mark.parametrize("binary", ["usr/sbin/ibcounters-agent", "usr/lib/collectd/ibcounters.so"])
+@pytest.mark.parametrize(
+    "binary", ["usr/bin/ibcounters", "usr/sbin/ibcounters-agent", "usr/lib/collectd/ibcounters.so"]
+)
 def test_binaries_are_hardened(lab, unpacked, binary):
     report = lab.run(["readelf", "--all", "--wide", unpacked / binary]).stdout
     for mark in ("Type: +DYN", "GNU_RELRO", "BIND_NOW", "GNU_STACK.* RW ", "__stack_chk_fail"):

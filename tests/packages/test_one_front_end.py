@@ -83,12 +83,16 @@ def test_a_program_that_is_asked_for_is_never_left_out(lab, build, arguments):
 
 
 def test_it_is_an_error_if_nothing_can_be_built_and_one_command_mends_it(lab, build):
-    result = build({"collectd.h": MISSING, "net-snmp/net-snmp-config.h": MISSING}, "install")
+    headers = "collectd.h", "net-snmp/net-snmp-config.h", "json-c/json.h"
+    result = build(dict.fromkeys(headers, MISSING), "install")
 
     assert result.returncode != 0 and not (lab.path / "root").exists()
-    assert result.stderr.startswith("Cannot build the plugin and the agent:\n")
-    assert " apt-get install --no-install-recommends libsnmp-dev collectd-dev\n" in result.stderr
-    assert " dnf install net-snmp-devel\n" in result.stderr
+    assert result.stderr.startswith("Cannot build the plugin and the agent and the cli:\n")
+    assert (
+        " apt-get install --no-install-recommends libsnmp-dev collectd-dev libjson-c-dev\n"
+        in result.stderr
+    )
+    assert " dnf install net-snmp-devel json-c-devel\n" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -111,13 +115,14 @@ def test_a_bad_setting_is_named(build, setting, message):
         ("net-snmp/net-snmp-config.h", version("5.7.3"), "Net-SNMP 5.7.3 is too old: 5.8 or"),
         ("collectd.h", version("5.9.2.git"), "collectd 5.9.2.git is too old: 5.12 or"),
         ("collectd.h", version("6.0.0.rc3"), "collectd 6.0.0.rc3 is too new: a version before 6.0"),
+        ("json-c/json.h", version("0.13.1", "JSON_C_VERSION"), "json-c 0.13.1 is too old: 0.14 or"),
         ("collectd.h", "", "collectd.h does not say which version it is"),
         ("infiniband/umad_sm.h", MISSING, "libibumad is too old"),
         ("rdma/rdma_netlink.h", "enum { RDMA_NLDEV_CMD_GET };", "Linux is too old"),
     ],
 )
 def test_a_wrong_version_is_refused_before_anything_is_compiled(lab, build, header, text, message):
-    result = build({header: text}, "plugin", "agent")
+    result = build({header: text}, "plugin", "agent", "cli")
 
     assert result.returncode != 0 and message in result.stderr
     assert "apt-get" not in result.stderr

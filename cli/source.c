@@ -1,0 +1,205 @@
+#include "cli/source.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "core/ledger/running.h"
+
+/* Nagios gives a check 10 s unless told otherwise, and it should hear the cause from us. */
+#define ANSWER_TIMEOUT (5 * IBC_SECOND)
+/* A last resort: every wait in the core has a limit, and the largest fabric takes far less. */
+#define SWEEP_TIMEOUT (120 * IBC_SECOND)
+
+const char *keeper_name(enum keeper keeper)
+{
+	static const char *const names[] = {
+		[KEEPER_SUBAGENT] = "subagent",
+		[KEEPER_PLUGIN] = "collectd",
+		[KEEPER_NONE] = "none",
+	};
+
+	return names[keeper];
+}
+
+static void print_warning(void *context, enum ibc_log_level level, const char *line)
+{
+	if (level <= IBC_LOG_WARNING)
+		output_message("%s", line);
+}
+
+static bool start_core(struct source *source, enum source_use use)
+{
+	struct ibc_options *options = invocation_options(source->call);
+
+	if (!options)
+		return false;
+	source->keeper = KEEPER_NONE;
+	if (use == SOURCE_JUDGE && ibc_ledger_plugin_is_running(options)) {
+		source->keeper = KEEPER_PLUGIN;
+		options->front_end = IBC_PLUGIN;
+	}
+	/* The only Sets are those that the user asked for. */
+	options->auto_clear = IBC_SCOPE_NONE;
+
+	struct ibc_setup setup = { .options = options,
+				   .log.write = print_warning,
+				   .read_only = use != SOURCE_RESET };
+
+	ibc_options_warn(options, &setup.log);
+
+	int error = ibc_monitor_start(&source->monitor, &setup);
+
+	return !error || output_error("can't start reading: %s", ibc_strerror(error));
+}
+
+bool source_open(struct source *source, struct invocation *call, enum source_use use)
+{
+	*source = (struct source){ .call = call,
+				   .opened_at = ibc_now(&ibc_system_clock),
+				   .why_alone = "the subagent's socket is set to none" };
+
+	const char *path = invocation_socket(call);
+	int error = -ENOENT;
+
+	if (!path)
+		return false;
+	if (strcmp(path, "none") != 0)
+		error = ibc_control_connect(&source->client, path, ANSWER_TIMEOUT,
+					    source->why_alone);
+	if (!error) {
+		if (call->flags[FLAG_OPTION])
+			output_message("the subagent answers, and -o does not change its options");
+		return true;
+	}
+
+	bool is_absent = error == -ENOENT || error == -ECONNREFUSED;
+
+	if (!is_absent && (error != -EACCES || use >= SOURCE_RESET))
+		return output_error("%s", source->why_alone);
+	if (use == SOURCE_SUBAGENT_ONLY)
+		return output_error("%s needs the subagent: %s", call->command->name,
+				    source->why_alone);
+	if (use == SOURCE_RESET && geteuid() != 0)
+		return output_error("without the subagent, only root may reset: %s",
+				    source->why_alone);
+	if (!is_absent)
+		output_message("%s; reading without the subagent", source->why_alone);
+	return start_core(source, use);
+}
+
+void source_close(struct source *source)
+{
+	ibc_control_close(source->client);
+	if (source->monitor)
+		ibc_monitor_stop(source->monitor);
+	ibc_snapshot_release(source->snapshot);
+	ibc_snapshot_release(source->earlier);
+}
+
+static bool keep(struct source *source, const struct ibc_snapshot *snapshot)
+{
+	ibc_snapshot_release(source->earlier);
+	source->earlier = source->snapshot;
+	source->snapshot = snapshot;
+	return ibc_snapshot_is_whole(snapshot) ||
+	       output_error("gave up waiting for the first sweep of every port");
+}
+
+static bool ask_subagent(struct source *source, bool must_be_fresh)
+{
+	const struct ibc_snapshot *snapshot = NULL;
+	int error = must_be_fresh ? 0 : ibc_control_snapshot(source->client, &snapshot);
+
+	if (!error && !(snapshot && ibc_snapshot_is_whole(snapshot))) {
+		ibc_snapshot_release(snapshot);
+		error = ibc_control_fresh_snapshot(source->client, IBC_SWEEP_WHOLE, SWEEP_TIMEOUT,
+						   &snapshot);
+	}
+	return error ? output_error("%s", ibc_control_error(source->client))
+		     : keep(source, snapshot);
+}
+
+bool source_take(struct source *source)
+{
+	if (source->client)
+		return ask_subagent(source, false);
+	return keep(source, ibc_monitor_wait_whole(source->monitor, SWEEP_TIMEOUT));
+}
+
+bool source_take_fresh(struct source *source)
+{
+	if (source->client)
+		return ask_subagent(source, true);
+	if (!source->snapshot)
+		return source_take(source);
+
+	const struct ibc_snapshot *newest = ibc_monitor_snapshot(source->monitor);
+	uint64_t sweeps = newest->sweeps;
+
+	ibc_snapshot_release(newest);
+	ibc_monitor_sweep(source->monitor);
+	return keep(source, ibc_monitor_wait(source->monitor, sweeps, SWEEP_TIMEOUT)) &&
+	       (source->snapshot->sweeps > sweeps || output_error("gave up waiting for a sweep"));
+}
+
+static void sleep_until(ibc_usec at)
+{
+	const struct timespec until = { at / IBC_SECOND, at % IBC_SECOND * 1000 };
+
+	while (at > 0 && clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		;
+}
+
+bool source_take_two(struct source *source)
+{
+	ibc_usec sampled_at = IBC_NEVER;
+
+	if (!source->snapshot && !source_take(source))
+		return false;
+	for (size_t i = 0; i < source->snapshot->port_count; i++)
+		sampled_at = IBC_MAX(sampled_at, source->snapshot->ports[i].sampled_at);
+	sleep_until(IBC_MIN(sampled_at, ibc_now(&ibc_system_clock)) + source->call->sample);
+	return source_take_fresh(source);
+}
+
+int source_run(struct invocation *call, enum source_use use, bool (*print)(struct source *source))
+{
+	struct source source;
+	bool succeeded = source_open(&source, call, use) && source_take(&source) && print(&source);
+
+	source_close(&source);
+	return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+bool source_has_ports(const struct source *source, char *why)
+{
+	if (source->snapshot->port_count)
+		return true;
+	if (source->client)
+		ibc_text_copy(why, IBC_MESSAGE_SIZE, "no adapter: the subagent reads no port");
+	else
+		ibc_text_format(why, IBC_MESSAGE_SIZE,
+				"no adapter: %s/class/infiniband has no port, or the option Port "
+				"leaves none",
+				source->call->options.sysfs_root);
+	return false;
+}
+
+double source_rate(const struct source *source, const struct ibc_port_view *port,
+		   enum ibc_counter counter)
+{
+	const struct ibc_port_view *before =
+		source->earlier ? ibc_snapshot_port(source->earlier, port->node->key, port->number)
+				: NULL;
+
+	if (!before || !(before->fresh & port->fresh & ~port->saturated & IBC_BIT(counter)) ||
+	    port->sampled_at <= before->sampled_at || port->total[counter] < before->total[counter])
+		return NAN;
+	return (double)(port->total[counter] - before->total[counter]) * IBC_SECOND /
+	       (double)(port->sampled_at - before->sampled_at);
+}

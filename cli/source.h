@@ -1,0 +1,66 @@
+/*
+ * Where snapshots come from: the running subagent, or else a core in this process.
+ * Whatever fails here prints why, and returns false or NULL.
+ */
+#ifndef CLI_SOURCE_H
+#define CLI_SOURCE_H
+
+#include "cli/invocation.h"
+#include "core/control/client.h"
+#include "core/runtime/monitor.h"
+
+/* What a command does when no subagent runs. */
+enum source_use {
+	SOURCE_LOOK,	      /* reads by itself, and takes Current from the subagent's records */
+	SOURCE_JUDGE,	      /* the same, but goes by the collectd plugin's records if that runs */
+	SOURCE_RESET,	      /* stands in for the subagent, ledger and all; only as root */
+	SOURCE_SUBAGENT_ONLY, /* fails */
+};
+
+/* Who keeps the totals. Those of two keepers can't be compared. */
+enum keeper {
+	KEEPER_SUBAGENT,
+	KEEPER_PLUGIN,
+	KEEPER_NONE, /* they are the hardware's values, and what the ledger says was cleared */
+};
+
+struct source {
+	struct invocation *call;
+	struct ibc_control *client; /* exactly one of these two is set */
+	struct ibc_monitor *monitor;
+	enum keeper keeper;
+	ibc_usec opened_at;
+	char why_alone[IBC_MESSAGE_SIZE]; /* why there is no client */
+
+	/* The last snapshot taken, and the one before it or NULL. The source releases both. */
+	const struct ibc_snapshot *snapshot;
+	const struct ibc_snapshot *earlier;
+};
+
+/* Takes no snapshot yet. Close @source even if this fails. */
+bool source_open(struct source *source, struct invocation *call, enum source_use use);
+void source_close(struct source *source);
+
+/* Each of these sets source->snapshot, to one for which ibc_snapshot_is_whole() is true. */
+
+/* The newest that there is. */
+bool source_take(struct source *source);
+/* One whose samples were all read after this call, or after source_open() for the first. */
+bool source_take_fresh(struct source *source);
+/* Two, whose samples are at least --sample apart; the first becomes source->earlier. */
+bool source_take_two(struct source *source);
+
+/* Opens a source, takes the newest snapshot, and runs @print on it. Returns the exit status. */
+int source_run(struct invocation *call, enum source_use use, bool (*print)(struct source *source));
+
+/* False, with the reason in @why of IBC_MESSAGE_SIZE bytes, if the snapshot has no port. */
+bool source_has_ports(const struct source *source, char *why);
+
+/* The rise a second of a port's Total between the two snapshots, or NAN if it is not known. */
+double source_rate(const struct source *source, const struct ibc_port_view *port,
+		   enum ibc_counter counter);
+
+/* "subagent", "collectd" or "none". */
+const char *keeper_name(enum keeper keeper);
+
+#endif

@@ -1,0 +1,218 @@
+#include "cli/table.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "core/base/text.h"
+
+#define GAP 2
+#define CELL_SIZE 1024
+#define NARROWEST_NAME 14
+#define NARROWEST_SENTENCE 24
+#define CUT_MARK ".."
+
+struct cell {
+	char *text;
+	enum colour colour;
+};
+
+struct table {
+	const struct column *columns;
+	size_t column_count;
+	size_t widths[TABLE_MOST_COLUMNS]; /* 0 for a column that is left out */
+	struct cell *cells;
+	size_t cell_count;
+	size_t room;
+};
+
+/* The bytes at the start of @text that take at most @most columns, and in *@width how many. */
+static size_t measure(const char *text, size_t most, size_t *width)
+{
+	size_t length = 0;
+
+	for (*width = 0; text[length];) {
+		wchar_t character;
+		int bytes = mbtowc(&character, text + length, MB_CUR_MAX);
+		int columns = bytes > 0 ? wcwidth(character) : 1;
+
+		if (columns < 0)
+			columns = 1;
+		if (*width + columns > most)
+			break;
+		*width += columns;
+		length += IBC_MAX(bytes, 1);
+	}
+	return length;
+}
+
+static size_t width_of(const char *text)
+{
+	size_t width;
+
+	measure(text, SIZE_MAX, &width);
+	return width;
+}
+
+struct table *table_create(const struct column *columns, size_t count)
+{
+	struct table *table = output_need(calloc(1, sizeof(*table)));
+
+	table->columns = columns;
+	table->column_count = count;
+	return table;
+}
+
+void table_add(struct table *table, enum colour colour, const char *format, ...)
+{
+	size_t *width = &table->widths[table->cell_count % table->column_count];
+	char text[CELL_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	ibc_text_printable(text, sizeof(text), text, sizeof(text));
+	if (table->cell_count == table->room) {
+		table->room = 2 * table->room + TABLE_MOST_COLUMNS;
+		table->cells =
+			output_need(reallocarray(table->cells, table->room, sizeof(struct cell)));
+	}
+	table->cells[table->cell_count++] = (struct cell){ output_need(strdup(text)), colour };
+
+	size_t needed = width_of(text);
+
+	*width = IBC_MAX(*width, needed);
+}
+
+static size_t total_width(const struct table *table)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < table->column_count; i++)
+		if (table->widths[i])
+			total += (total ? GAP : 0) + table->widths[i];
+	return total;
+}
+
+/* Takes from the widest column of @kind, again and again, as long as that is wider than @least. */
+static void narrow(struct table *table, size_t room, enum column_kind kind, size_t least)
+{
+	while (total_width(table) > room) {
+		size_t *widest = &least;
+
+		for (size_t i = 0; i < table->column_count; i++)
+			if (table->columns[i].kind == kind && table->widths[i] > *widest)
+				widest = &table->widths[i];
+		if (widest == &least)
+			return;
+		--*widest;
+	}
+}
+
+static void fit(struct table *table, size_t room)
+{
+	narrow(table, room, COLUMN_SENTENCE, NARROWEST_SENTENCE);
+	for (size_t i = table->column_count; i-- && total_width(table) > room;)
+		if (table->columns[i].kind == COLUMN_OPTIONAL)
+			table->widths[i] = 0;
+	narrow(table, room, COLUMN_NAME, NARROWEST_NAME);
+}
+
+static void print_sentence(const char *text, enum colour colour, size_t width, size_t indent)
+{
+	for (size_t used;;) {
+		size_t length = measure(text, width, &used);
+		const char *blank = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+
+		if (blank)
+			length = blank - text;
+		output_coloured(colour, text, length);
+		text += length + strspn(text + length, " ");
+		if (!text[0])
+			return;
+		printf("\n%*s", (int)indent, "");
+	}
+}
+
+void table_paragraph(const char *label, const char *text)
+{
+	size_t indent = strlen(label);
+	size_t width = output_width();
+
+	fputs(label, stdout);
+	print_sentence(text, COLOUR_NONE, IBC_MAX(width, indent + NARROWEST_SENTENCE) - indent,
+		       indent);
+	putchar('\n');
+}
+
+/* Returns the columns that it took. */
+static size_t print_without_middle(const char *text, enum colour colour, size_t width)
+{
+	size_t start_width, skipped;
+	size_t start = measure(text, (width - strlen(CUT_MARK)) / 2, &start_width);
+	size_t end_room = width - strlen(CUT_MARK) - start_width;
+	/* One more column is skipped, in case the cut falls inside a wide character. */
+	const char *end = text + measure(text, width_of(text) - end_room + 1, &skipped);
+
+	output_coloured(colour, text, start);
+	fputs(CUT_MARK, stdout);
+	output_coloured(colour, end, strlen(end));
+	return start_width + strlen(CUT_MARK) + width_of(end);
+}
+
+static void print_row(const struct table *table, const struct cell *cells)
+{
+	size_t start = 0;  /* of the column */
+	size_t cursor = 0; /* blanks are printed only before text, so that no line ends in one */
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		enum column_kind kind = table->columns[i].kind;
+		const char *text = cells[i].text;
+		size_t width = table->widths[i];
+		size_t needed = width_of(text);
+		bool is_number = kind == COLUMN_NUMBER || kind == COLUMN_OPTIONAL;
+
+		if (!width)
+			continue;
+		if (text[0]) {
+			size_t at = start + (is_number ? width - needed : 0);
+
+			printf("%*s", (int)(at - cursor), "");
+			if (needed <= width)
+				output_coloured(cells[i].colour, text, strlen(text));
+			else if (kind == COLUMN_SENTENCE)
+				print_sentence(text, cells[i].colour, width, start);
+			else
+				needed = print_without_middle(text, cells[i].colour, width);
+			cursor = at + needed;
+		}
+		start += width + GAP;
+	}
+	putchar('\n');
+}
+
+void table_finish(struct table *table)
+{
+	struct cell headings[TABLE_MOST_COLUMNS] = { 0 };
+	bool has_headings = table->columns[0].heading && table->cell_count;
+
+	for (size_t i = 0; has_headings && i < table->column_count; i++) {
+		size_t needed = width_of(table->columns[i].heading);
+
+		headings[i] = (struct cell){ (char *)table->columns[i].heading, COLOUR_BOLD };
+		if (table->widths[i])
+			table->widths[i] = IBC_MAX(table->widths[i], needed);
+	}
+	fit(table, output_width());
+	if (has_headings)
+		print_row(table, headings);
+	for (size_t i = 0; i + table->column_count <= table->cell_count; i += table->column_count)
+		print_row(table, &table->cells[i]);
+	for (size_t i = 0; i < table->cell_count; i++)
+		free(table->cells[i].text);
+	free(table->cells);
+	free(table);
+}

@@ -1,0 +1,21 @@
+# The ibcounters command.
+
+## BINDIR=DIR: where the command goes (PREFIX/bin); also COMPLETIONDIR
+BINDIR ?= $(PREFIX)/bin
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+
+## cli: build only the ibcounters command, which needs neither Net-SNMP nor collectd
+ALL_PROGRAMS += cli
+SOURCE_FOLDERS += cli
+CLI := $(BUILD)/ibcounters
+CLI_LIBS := -ljson-c
+FILE_cli := $(CLI)
+NEEDS_cli := $(CORE_NEEDS) json-c
+INSTALL_cli += libjson-c-dev
+INSTALLED_cli = 755:$(CLI):$(BINDIR) $(call man_page,ibcounters.1) \
+	644:packaging/completion/ibcounters:$(COMPLETIONDIR)
+INSTALL_test += bash-completion
+LAB_PROGRAMS += $(CLI)
+
+$(CLI): $(call objects,cli/*.c) $(BUILD)/libibcounters.a
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -pie -o $@ $^ $(CLI_LIBS) $(CORE_LIBS)

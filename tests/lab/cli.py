@@ -1,0 +1,102 @@
+"""The ibcounters command. Keyword arguments with a capital are its options."""
+
+import fcntl
+import json
+import os
+import pty
+import select
+import shutil
+import struct
+import subprocess
+import termios
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import paths
+from .agent import Agent
+from .host import Host, Option
+from .process import BASE_ENVIRONMENT, SANITIZER_REPORT, Environment, Lab, LabError, Process, Result
+from .waiting import TIMEOUT
+
+
+class Screen(NamedTuple):
+    returncode: int
+    text: str
+
+
+class Cli:
+    """Asks agent. Without one its socket is a private path where nothing listens."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        host: Host,
+        agent: Agent | None = None,
+        user: str | None = None,
+        **options: Option,
+    ) -> None:
+        self.lab = lab
+        self.host = host
+        self.folder = lab.folder("cli", user)
+        self.env = host.environment(paths.CLI)
+        self._user = user
+        file = self.folder / "options"
+        file.write_text("".join(f'{key} "{value}"\n' for key, value in host.options(lab, options)))
+        # Another user may be unable to reach the build folder.
+        program = shutil.copy(paths.CLI, self.folder) if user else paths.CLI
+        socket = agent.control_socket if agent else self.folder / "no-subagent"
+        self.command: list[str | Path] = [program, "-s", socket, "-c", file]
+
+    def run(self, *arguments: str | Path) -> Result:
+        """The exit status is the caller's to judge."""
+        command = [*self.command, *arguments]
+        return self.lab.run(
+            command, self.env, self._user, self.folder, check=False, prefix=self.host.prefix
+        )
+
+    def text(self, *arguments: str | Path, status: int = 0) -> str:
+        result = self.run(*arguments)
+        if result.returncode != status:
+            output = result.stdout + result.stderr
+            raise LabError(f"ibcounters {arguments} ended with {result.returncode}:\n{output}")
+        return result.stdout
+
+    def json(self, *arguments: str | Path, status: int = 0) -> Any:
+        return json.loads(self.text("--json", *arguments, status=status))
+
+    def snapshot(self, name: str = "snapshot") -> Path:
+        (self.folder / name).write_text(self.text("snapshot"))
+        return self.folder / name
+
+    def start(self, *arguments: str | Path) -> Process:
+        return self.lab.start([*self.command, *arguments], self.folder, self.env, self._user)
+
+    def on_terminal(
+        self, *arguments: str, columns: int = 80, typed: str = "", env: Environment = {}
+    ) -> Screen:
+        """Runs it on a pseudo-terminal, and returns all that it showed there."""
+        ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
+        os.write(ours, typed.encode())
+        settings = {**BASE_ENVIRONMENT, **self.env, "TERM": "xterm", **env}
+        shown = b""
+        with subprocess.Popen(
+            [*self.command, *arguments],
+            cwd=self.folder,
+            env={key: str(value) for key, value in settings.items()},
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+        ) as process:
+            os.close(theirs)
+            try:
+                while select.select([ours], [], [], TIMEOUT)[0]:
+                    shown += os.read(ours, 65536)
+                process.kill()
+            except OSError:  # how Linux says that the other side has closed
+                pass
+        os.close(ours)
+        text = shown.decode().replace("\r\n", "\n")
+        if SANITIZER_REPORT.search(text):
+            raise LabError(text)
+        return Screen(process.returncode, text)
