@@ -111,3 +111,6 @@ MAD = [bytes([profile, profile % 3]) for profile in range(5)] + [
     b"\0\0" + _edit(EXTENDED, 20, DATA + 9, b"\x7f", times=9),
     b"\2\0" + b"".join(_edit(query, 1, STATUS, b"\0\1") for query in range(8)),
 ]
+
+# A snapshot, and then each type of request, all undamaged.
+CONTROL = [b"\0", *(bytes([2 * kind + 1, 0, 47]) for kind in range(9))]
