@@ -64,8 +64,7 @@ static int create_database(const struct ibc_state_folder *folder, const struct s
 	return error;
 }
 
-/* SQLite's journal index is shared memory, and our clients' names do not say which host they are
- * on. */
+/* Hosts can't share a ledger: SQLite needs shared memory, and clients' names have no host. */
 static bool is_on_network(const char *path)
 {
 	static const uint32_t types[] = {
