@@ -13,18 +13,18 @@ static ibc_counter_set fallen(const struct ibc_sample *before, const struct ibc_
 	return fell;
 }
 
-/* The counters that had a value and plainly still have it. */
+bool ibc_value_stands(uint64_t before, uint64_t after)
+{
+	return before && after >= before && after - before <= (before - 1) / BUSY_SHARE;
+}
+
 static ibc_counter_set standing(const struct ibc_sample *before, const struct ibc_sample *after)
 {
 	ibc_counter_set stand = 0;
 
-	ibc_for_each_counter(counter, ibc_sample_nonzero(before) & after->present) {
-		uint64_t value = before->value[counter];
-
-		if (after->value[counter] >= value &&
-		    after->value[counter] - value <= (value - 1) / BUSY_SHARE)
+	ibc_for_each_counter(counter, before->present & after->present)
+		if (ibc_value_stands(before->value[counter], after->value[counter]))
 			stand |= IBC_BIT(counter);
-	}
 	return stand;
 }
 

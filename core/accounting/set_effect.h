@@ -37,4 +37,7 @@ struct ibc_set_effect {
 void ibc_set_effect_add(struct ibc_set_effect *effect, const struct ibc_set_attempt *attempt,
 			struct ibc_sample lowest[IBC_ATTRIBUTE_COUNT]);
 
+/* True if a counter had a value before a Set, and plainly still has it after. */
+bool ibc_value_stands(uint64_t before, uint64_t after);
+
 #endif

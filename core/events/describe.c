@@ -43,7 +43,7 @@ static void say_counters(struct ibc_event *event)
 {
 	char names[IBC_COUNTER_NAMES_SIZE];
 
-	ibc_counters_describe(names, sizeof(names), event->counters);
+	ibc_reset_describe_selection(names, event->counters, event->details);
 	say(event, ": %s", names);
 }
 

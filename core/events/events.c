@@ -196,6 +196,7 @@ void ibc_events_report_reset(struct ibc_events *events, const struct ibc_node_vi
 		.node = node ? *node : (struct ibc_node_view){ .is_local = true },
 		.port = node ? row->port : IBC_SEVERAL_PORTS, /* an IPoIB interface has neither */
 		.counters = row->counters,
+		.details = row->details,
 		.cause = row->cause,
 		.outcome = row->outcome,
 	};

@@ -33,6 +33,7 @@ struct ibc_event {
 	uint8_t port;		   /* IBC_SEVERAL_PORTS if it is about the node */
 	struct ibc_port_status status;
 	ibc_counter_set counters; /* saturated, reset, or with errors */
+	ibc_detail_set details;	  /* reset */
 	uint64_t amount; /* flaps, errors an hour, the former rate in Mb/s, or events suppressed */
 	enum ibc_reset_cause cause;
 	enum ibc_reset_outcome outcome;

@@ -71,6 +71,7 @@ struct ibc_reading {
 /* reset/ */
 struct ibc_node_auto_clear {
 	ibc_counter_set barred; /* clearing these has proved useless or harmful */
+	ibc_detail_set barred_details;
 	struct ibc_fault fault;
 };
 

@@ -1,5 +1,7 @@
 #include "core/model/reset.h"
 
+#include "core/model/detail_sample.h"
+
 const char *ibc_outcome_name(enum ibc_reset_outcome outcome)
 {
 	static const char *const names[] = {
@@ -32,6 +34,17 @@ void ibc_requester_describe(char *out, const struct ibc_requester *requester)
 {
 	ibc_text_format(out, IBC_MESSAGE_SIZE, "%s%s%s%s", requester->user[0] ? "; by " : "",
 			requester->user, requester->note[0] ? "; note: " : "", requester->note);
+}
+
+void ibc_reset_describe_selection(char *out, ibc_counter_set counters, ibc_detail_set details)
+{
+	char names[IBC_DETAIL_NAMES_SIZE];
+
+	out[0] = '\0';
+	if (counters || !details)
+		ibc_counters_describe(out, IBC_COUNTER_NAMES_SIZE, counters);
+	ibc_details_describe(names, sizeof(names), details);
+	ibc_text_append(out, IBC_COUNTER_NAMES_SIZE, "%s%s", counters && details ? "," : "", names);
 }
 
 void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,

@@ -4,7 +4,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/text.h"
-#include "core/model/counters.h"
+#include "core/model/details.h"
 #include "core/model/node.h"
 
 /* snmpd gives up on a SET after 1 s; this leaves room for the way there and back. */
@@ -16,6 +16,7 @@ enum ibc_reset_kind {
 	IBC_RESET_EXT_SELECT,	  /* the same for PortCountersExtended */
 	IBC_RESET_BASELINE,	  /* mask: counters. IBC_ALL_COUNTERS takes in the driver's too */
 	IBC_RESET_IPOIB_BASELINE, /* mask: IBC_ALL_, IBC_ERROR_ or IBC_TRAFFIC_COUNTERS */
+	IBC_RESET_DETAILS,	  /* mask: an ibc_detail_set */
 };
 
 static inline bool ibc_reset_has_select_bits(enum ibc_reset_kind kind)
@@ -112,10 +113,14 @@ struct ibc_reset_log_row {
 	ibc_counter_set counters;
 	ibc_counter_set absent; /* of those, the ones that the device lacks: they have no value */
 	uint64_t cleared[IBC_COUNTER_COUNT]; /* as each was last read */
+	ibc_detail_set details;
+	uint16_t cleared_drops[IBC_DROP_REASON_COUNT]; /* for the log line; the ledger has none */
 	struct ibc_requester requester;
 	uint64_t serial; /* the store's: it names a row of this process, whose id may yet change */
 };
 
+/* Names the counters and the details, into IBC_COUNTER_NAMES_SIZE bytes. */
+void ibc_reset_describe_selection(char *out, ibc_counter_set counters, ibc_detail_set details);
 void ibc_reset_log_row_begin(struct ibc_reset_log_row *row, const char *key, uint8_t port,
 			     enum ibc_reset_cause cause, ibc_usec at);
 /* Adds the counters and values of another port of the node. */

@@ -37,7 +37,7 @@ static ibc_counter_set counters_of(const struct ibc_reset *reset)
 		return ibc_counters_from_select(IBC_PORT_COUNTERS, reset->mask);
 	if (reset->kind == IBC_RESET_EXT_SELECT)
 		return ibc_counters_from_select(IBC_PORT_COUNTERS_EXT, reset->mask);
-	return reset->mask;
+	return reset->kind == IBC_RESET_DETAILS ? 0 : reset->mask;
 }
 
 static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
@@ -51,6 +51,8 @@ static void start_port(struct ibc_batch *batch, size_t index, ibc_usec deadline)
 		return;
 	port_reset->kind = reset->kind;
 	port_reset->counters = counters_of(reset);
+	if (reset->kind == IBC_RESET_DETAILS)
+		port_reset->details.wanted = (ibc_detail_set)reset->mask;
 	port_reset->cause =
 		reset->kind == IBC_RESET_BASELINE ? IBC_CAUSE_BASELINE : IBC_CAUSE_REQUEST;
 	port_reset->requester = reset->requester;

@@ -1,5 +1,7 @@
 #include "core/reset/check.h"
 
+#include "core/model/detail_sample.h"
+
 /*
  * Ports of different nodes are reset side by side, and those of one node in turn. These bound a
  * batch so that it leaves half of the budget for timeouts.
@@ -13,7 +15,7 @@ static uint32_t defined_bits(enum ibc_reset_kind kind)
 		return ibc_counters_to_select(IBC_PORT_COUNTERS, IBC_ALL_COUNTERS);
 	if (kind == IBC_RESET_EXT_SELECT)
 		return ibc_counters_to_select(IBC_PORT_COUNTERS_EXT, IBC_ALL_COUNTERS);
-	return IBC_ALL_COUNTERS;
+	return kind == IBC_RESET_DETAILS ? IBC_ALL_DETAILS : IBC_ALL_COUNTERS;
 }
 
 static bool is_allowed(const struct ibc_options *options, bool is_local)
@@ -38,9 +40,19 @@ static enum ibc_refusal check_one(const struct ibc_snapshot *snapshot,
 		return IBC_NO_SUCH_TARGET;
 	if (!is_allowed(options, port->node->is_local))
 		return IBC_NOT_ALLOWED;
-	if (!port->has_pma && ibc_reset_has_select_bits(reset->kind))
+	if (!port->has_pma &&
+	    (ibc_reset_has_select_bits(reset->kind) || reset->kind == IBC_RESET_DETAILS))
 		return IBC_NO_PMA;
 	return IBC_ACCEPTED;
+}
+
+static int attributes_holding(uint32_t details)
+{
+	int count = 0;
+
+	for (int attribute = 0; attribute < IBC_DETAIL_ATTRIBUTE_COUNT; attribute++)
+		count += (ibc_detail_attributes[attribute].holds & details) != 0;
+	return count;
 }
 
 /* The most Sets that the batch can send to the node of its last reset. */
@@ -53,6 +65,8 @@ static int sets_to_last_node(const struct ibc_reset *resets, size_t last)
 			continue;
 		if (resets[i].kind == IBC_RESET_COUNTERS)
 			sets += IBC_ATTRIBUTE_COUNT;
+		else if (resets[i].kind == IBC_RESET_DETAILS)
+			sets += attributes_holding(resets[i].mask);
 		else if (ibc_reset_has_select_bits(resets[i].kind))
 			sets++;
 	}

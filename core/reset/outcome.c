@@ -63,11 +63,8 @@ static void fill_row(struct ibc_port_reset *reset)
 				       [counter];
 }
 
-static void explain(struct ibc_port_reset *reset)
+static void explain(struct ibc_port_reset *reset, const char *names)
 {
-	char names[IBC_COUNTER_NAMES_SIZE];
-
-	ibc_counters_describe(names, sizeof(names), reset->not_cleared);
 	ibc_text_append(reset->why, sizeof(reset->why), "%sthe device did not clear %s",
 			reset->why[0] ? "; " : "", names);
 }
@@ -131,6 +128,7 @@ void ibc_port_reset_conclude_clear(struct ibc_port_reset *reset)
 	struct ibc_set_effect *effect = &reset->effect;
 	ibc_counter_set fell = effect->fell[NARROW] | effect->fell[WIDE];
 	ibc_counter_set gone;
+	char names[IBC_COUNTER_NAMES_SIZE];
 
 	/* What was due for a second Set that never went out, and is not 0. */
 	effect->stayed[NARROW] |= reset->unsent[NARROW] & ~effect->fell[NARROW] &
@@ -148,13 +146,58 @@ void ibc_port_reset_conclude_clear(struct ibc_port_reset *reset)
 	reset->changed =
 		reset->succeeded || fell ||
 		(reset->set_unconfirmed && !reset->attempt.after[reset->attempt.attribute].present);
+	ibc_counters_describe(names, sizeof(names), reset->not_cleared);
 	if (reset->outcome == IBC_OUTCOME_CLEARED)
 		reset->why[0] = '\0';
 	else if (reset->sets && reset->not_cleared)
-		explain(reset);
+		explain(reset, names);
 	else
 		reset->not_cleared = reset->counters;
 	fill_row(reset);
 	if (reset->cause != IBC_CAUSE_AUTO_CLEAR)
 		store_result(reset);
+}
+
+/* By the table above. */
+static enum ibc_reset_outcome decide_details(const struct ibc_port_reset *reset)
+{
+	const struct ibc_detail_reset *details = &reset->details;
+	enum ibc_reset_outcome failure = reset->failure ? reset->failure : reset->earlier_failure;
+
+	if (!reset->sets)
+		return reset->failure ? reset->failure : IBC_OUTCOME_NONE;
+	if (details->fell & details->wanted)
+		return details->not_cleared ? IBC_OUTCOME_PARTLY_CLEARED : IBC_OUTCOME_CLEARED;
+	if (reset->set_unconfirmed)
+		return IBC_OUTCOME_TIMED_OUT;
+	if (failure && (failure != IBC_OUTCOME_UNAVAILABLE || !details->stayed))
+		return failure;
+	return details->not_cleared ? IBC_OUTCOME_IGNORED : IBC_OUTCOME_CLEARED;
+}
+
+void ibc_port_reset_conclude_details(struct ibc_port_reset *reset)
+{
+	struct ibc_detail_reset *details = &reset->details;
+	char names[IBC_DETAIL_NAMES_SIZE];
+
+	details->not_cleared = details->stayed | details->unsent;
+	reset->outcome = decide_details(reset);
+	reset->succeeded = reset->outcome == IBC_OUTCOME_CLEARED ||
+			   reset->outcome == IBC_OUTCOME_PARTLY_CLEARED;
+	reset->changed = reset->succeeded || details->fell || details->is_unverified;
+	ibc_details_describe(names, sizeof(names), details->not_cleared);
+	if (reset->outcome == IBC_OUTCOME_CLEARED)
+		reset->why[0] = '\0';
+	else if (reset->sets && details->not_cleared)
+		explain(reset, names);
+	fill_row(reset);
+	if (details->wanted)
+		reset->row.details = details->wanted;
+	if (reset->cause == IBC_CAUSE_AUTO_CLEAR)
+		return;
+	if (reset->succeeded)
+		ibc_details_restart(reset);
+	/* No Current was asked to change, so for the store this is no success. */
+	ibc_store_set_result(reset->queue->store, reset->port,
+			     &(struct ibc_reset_result){ .outcome = reset->outcome });
 }

@@ -148,6 +148,13 @@ static void spare_needless_sets(struct ibc_port_reset *reset)
 		!reset->unsent[IBC_PORT_COUNTERS] && !reset->unsent[IBC_PORT_COUNTERS_EXT];
 }
 
+static enum ibc_step_result require_time_for_set(struct ibc_port_reset *reset)
+{
+	if (ibc_port_reset_now(reset) + IBC_TIME_FOR_AN_ATTEMPT > reset->deadline)
+		return fail(reset, IBC_OUTCOME_TIMED_OUT, "the reads left no time for a Set");
+	return ibc_require_recent_evidence(reset);
+}
+
 static enum ibc_step_result choose_set(struct ibc_port_reset *reset)
 {
 	struct ibc_set_attempt *attempt = &reset->attempt;
@@ -168,9 +175,23 @@ static enum ibc_step_result choose_set(struct ibc_port_reset *reset)
 	attempt->attribute =
 		reset->unsent[IBC_PORT_COUNTERS_EXT] ? IBC_PORT_COUNTERS_EXT : IBC_PORT_COUNTERS;
 	attempt->selected = reset->unsent[attempt->attribute];
-	if (ibc_port_reset_now(reset) + IBC_TIME_FOR_AN_ATTEMPT > reset->deadline)
-		return fail(reset, IBC_OUTCOME_TIMED_OUT, "the reads left no time for a Set");
-	return ibc_require_recent_evidence(reset);
+	return require_time_for_set(reset);
+}
+
+static enum ibc_step_result require_details(struct ibc_port_reset *reset)
+{
+	if (reset->queue->context->options->details == IBC_DETAILS_NONE)
+		return fail(reset, IBC_OUTCOME_UNAVAILABLE, "the option Details is none");
+	return IBC_STEP_DONE;
+}
+
+static enum ibc_step_result choose_detail_set(struct ibc_port_reset *reset)
+{
+	account_for(reset, IBC_SOURCE_PMA, as_polled(reset->port->pma, reset->attempt.before));
+	ibc_details_choose_set(reset);
+	if (!reset->details.wanted && reset->cause != IBC_CAUSE_AUTO_CLEAR)
+		return fail(reset, IBC_OUTCOME_REFUSED, "the port has none of those details");
+	return reset->needs_no_set ? IBC_STEP_DONE : require_time_for_set(reset);
 }
 
 static enum ibc_step_result store_before(struct ibc_port_reset *reset)
@@ -319,6 +340,33 @@ static const struct ibc_reset_step set_steps[] = {
 	{ NULL, RUN },
 };
 
+/* The same for one attribute of details. Those are read nearest to the Set, so that least is lost.
+ */
+static const struct ibc_reset_step detail_steps[] = {
+	{ require_details, STOP },
+	{ read_local_status, STOP },
+	{ require_path, STOP },
+	{ require_answering_pma, STOP },
+	{ ibc_query_guid, STOP },
+	{ ibc_query_capabilities, STOP },
+	{ read_sysfs, STOP },
+	{ read_before, STOP },
+	{ ibc_details_read_before, SKIP },
+	{ ibc_query_guid_if_in_doubt, RUN },
+	{ choose_detail_set, STOP },
+	{ store_before, STOP },
+	{ require_stored_sample, STOP },
+	{ ibc_query_set, STOP },
+	/* As above, whatever became of the Set. */
+	{ ibc_details_read_back, RUN },
+	{ read_back, RUN },
+	{ ibc_query_guid_if_in_doubt, RUN },
+	{ ibc_details_judge_set, RUN },
+	{ read_sysfs, RUN },
+	{ store_after, RUN },
+	{ NULL, RUN },
+};
+
 /* A job's first look at a port that had nothing to clear. It takes no lock and writes nothing. */
 static const struct ibc_reset_step clean_steps[] = {
 	{ require_path, STOP },
@@ -351,6 +399,8 @@ static void finish(struct ibc_port_reset *reset)
 {
 	if (reset->kind == IBC_RESET_BASELINE)
 		ibc_port_reset_conclude_baseline(reset);
+	else if (reset->kind == IBC_RESET_DETAILS)
+		ibc_port_reset_conclude_details(reset);
 	else
 		ibc_port_reset_conclude_clear(reset);
 	end_turn(reset);
@@ -396,7 +446,7 @@ static bool retry(struct ibc_port_reset *reset)
 	if (is_job)
 		repeat_set(reset);
 	if (reset->sets && !reset->unsent[IBC_PORT_COUNTERS] &&
-	    !reset->unsent[IBC_PORT_COUNTERS_EXT])
+	    !reset->unsent[IBC_PORT_COUNTERS_EXT] && !reset->details.unsent)
 		return false;
 	allow_time(reset);
 	if (ibc_port_reset_now(reset) + 2 * IBC_TIME_FOR_AN_ATTEMPT > reset->deadline)
@@ -409,6 +459,10 @@ static bool retry(struct ibc_port_reset *reset)
 
 static bool has_second_set(const struct ibc_port_reset *reset)
 {
+	if (reset->kind == IBC_RESET_DETAILS)
+		return reset->details.unsent &&
+		       !(reset->details.unsent & reset->details.selected) &&
+		       !reset->set_unconfirmed;
 	return reset->unsent[IBC_PORT_COUNTERS] && !reset->unsent[reset->attempt.attribute] &&
 	       !reset->set_unconfirmed;
 }
@@ -447,6 +501,7 @@ void ibc_port_reset_prepare(struct ibc_port_reset *reset)
 	if (reset->kind == IBC_RESET_COUNTERS && local && local->status.pma == IBC_PMA_NONE)
 		reset->kind = IBC_RESET_BASELINE;
 	reset->is_urgent = reset->deadline != 0;
+	reset->details.unsent = reset->details.wanted;
 	reset->not_before = IBC_NEVER;
 	reset->may_be_clean = reset->cause == IBC_CAUSE_JOB && reset->kind == IBC_RESET_COUNTERS &&
 			      !local && was_clean(reset);
@@ -457,9 +512,10 @@ void ibc_port_reset_begin_attempt(struct ibc_port_reset *reset)
 {
 	reset->has_turn = true;
 	reset->has_lock = !reset->may_be_clean;
-	reset->step = reset->kind == IBC_RESET_BASELINE ? baseline_steps
-		      : reset->may_be_clean		? clean_steps
-							: set_steps;
+	reset->step = reset->kind == IBC_RESET_BASELINE	 ? baseline_steps
+		      : reset->kind == IBC_RESET_DETAILS ? detail_steps
+		      : reset->may_be_clean		 ? clean_steps
+							 : set_steps;
 	reset->resume = run_steps;
 	reset->is_transient = reset->is_stale = false;
 	reset->query.checked_at = IBC_NEVER;

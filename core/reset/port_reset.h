@@ -42,6 +42,21 @@ struct ibc_reset_query {
 	struct ibc_sample earlier_reading[IBC_ATTRIBUTE_COUNT]; /* to go back to */
 };
 
+/* What a reset of the kind IBC_RESET_DETAILS keeps. It sends one Set for each attribute. */
+struct ibc_detail_reset {
+	ibc_detail_set wanted;	    /* set by the caller; what the device lacks is taken out */
+	ibc_detail_set not_cleared; /* the result */
+
+	ibc_detail_set unsent;
+	ibc_detail_set selected; /* by the Set of this attempt */
+	ibc_detail_set fell;
+	ibc_detail_set stayed;
+	bool is_unverified; /* a Set could not be read back */
+	enum ibc_detail_attribute attribute;
+	struct ibc_detail_sample before;
+	struct ibc_detail_sample after;
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there are few, so order is by use */
 struct ibc_port_reset {
 	/* Set by the caller, in a reset that is otherwise zeroed. */
@@ -93,6 +108,7 @@ struct ibc_port_reset {
 	bool set_was_busy;
 	struct ibc_set_attempt attempt;
 	struct ibc_set_effect effect;
+	struct ibc_detail_reset details;
 };
 
 /* The resets under way. A node has one at a time, and the others wait here for their turn. */
@@ -140,6 +156,12 @@ enum ibc_step_result {
 /* Keeps the first failure only. */
 void ibc_port_reset_fail(struct ibc_port_reset *reset, enum ibc_reset_outcome outcome,
 			 const char *why);
+/* The same, with the PMA's error as the reason. */
+void ibc_port_reset_fail_by_result(struct ibc_port_reset *reset, enum ibc_mad_result result);
+/* Sends the Get in the reset's request, whose done() must begin with ibc_query_receive(). */
+enum ibc_step_result ibc_query_get(struct ibc_port_reset *reset);
+struct ibc_port_reset *ibc_query_receive(struct ibc_mad_request *request,
+					 enum ibc_mad_result result);
 /* For a remote port it does nothing. No answer in time is no failure. */
 enum ibc_step_result ibc_query_host(struct ibc_port_reset *reset, unsigned int want);
 enum ibc_step_result ibc_query_guid(struct ibc_port_reset *reset);
@@ -155,9 +177,21 @@ enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc
 enum ibc_step_result ibc_require_recent_evidence(struct ibc_port_reset *reset);
 enum ibc_step_result ibc_query_set(struct ibc_port_reset *reset);
 
+/* detail_reset.c */
+
+/* Reads the first attribute that has something to clear, if there is one. */
+enum ibc_step_result ibc_details_read_before(struct ibc_port_reset *reset);
+/* Accounts for that read. If nothing is left to clear, the reset needs no Set. */
+void ibc_details_choose_set(struct ibc_port_reset *reset);
+enum ibc_step_result ibc_details_read_back(struct ibc_port_reset *reset);
+enum ibc_step_result ibc_details_judge_set(struct ibc_port_reset *reset);
+/* Ends the rises and rates of what a request has cleared. */
+void ibc_details_restart(struct ibc_port_reset *reset);
+
 /* outcome.c: these fill in the results, and tell the store. */
 
 void ibc_port_reset_conclude_clear(struct ibc_port_reset *reset);
+void ibc_port_reset_conclude_details(struct ibc_port_reset *reset);
 void ibc_port_reset_conclude_baseline(struct ibc_port_reset *reset);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/local/path.h"
+#include "core/mad/detail_codec.h"
 #include "core/mad/perfmgt.h"
 #include "core/reset/port_reset.h"
 
@@ -25,7 +26,7 @@ void ibc_port_reset_fail(struct ibc_port_reset *reset, enum ibc_reset_outcome ou
 	ibc_text_copy(reset->why, sizeof(reset->why), why);
 }
 
-static void fail_by_result(struct ibc_port_reset *reset, enum ibc_mad_result result)
+void ibc_port_reset_fail_by_result(struct ibc_port_reset *reset, enum ibc_mad_result result)
 {
 	static const enum ibc_reset_outcome outcomes[] = {
 		[IBC_MAD_TIMED_OUT] = IBC_OUTCOME_TIMED_OUT,
@@ -114,7 +115,8 @@ static bool accept_guid(struct ibc_port_reset *reset, enum ibc_guid_result resul
 		reset->query.checked_at = reset->query.status_at;
 		return true;
 	}
-	fail_by_result(reset, result == IBC_OTHER_NODE ? IBC_MAD_UNSENT : IBC_MAD_TIMED_OUT);
+	ibc_port_reset_fail_by_result(reset, result == IBC_OTHER_NODE ? IBC_MAD_UNSENT
+								      : IBC_MAD_TIMED_OUT);
 	if (result == IBC_OTHER_NODE && !port->local)
 		ibc_moved_lids_report(reset->queue->moved_lids);
 	return false;
@@ -208,8 +210,15 @@ static enum ibc_step_result submit(struct ibc_port_reset *reset)
 	return IBC_STEP_WAITS;
 }
 
+enum ibc_step_result ibc_query_get(struct ibc_port_reset *reset)
+{
+	set_timing(reset, &reset->query.request, IBC_MAD_TRIES);
+	return submit(reset);
+}
+
 /* Every reply, and every failure, comes in by way of this. */
-static struct ibc_port_reset *receive(struct ibc_mad_request *request, enum ibc_mad_result result)
+struct ibc_port_reset *ibc_query_receive(struct ibc_mad_request *request,
+					 enum ibc_mad_result result)
 {
 	struct ibc_port_reset *reset =
 		IBC_CONTAINER_OF(request, struct ibc_port_reset, query.request);
@@ -221,10 +230,10 @@ static struct ibc_port_reset *receive(struct ibc_mad_request *request, enum ibc_
 static void on_capabilities(struct ibc_mad_request *request, enum ibc_mad_result result,
 			    const uint8_t *reply)
 {
-	struct ibc_port_reset *reset = receive(request, result);
+	struct ibc_port_reset *reset = ibc_query_receive(request, result);
 
 	if (!ibc_pma_on_capabilities(reset->port->pma, request, result, reply))
-		fail_by_result(reset, result);
+		ibc_port_reset_fail_by_result(reset, result);
 	reset->resume(reset);
 }
 
@@ -234,8 +243,7 @@ enum ibc_step_result ibc_query_capabilities(struct ibc_port_reset *reset)
 		return IBC_STEP_DONE;
 	ibc_perfmgt_get_capabilities(reset->query.request.mad);
 	reset->query.request.done = on_capabilities;
-	set_timing(reset, &reset->query.request, IBC_MAD_TRIES);
-	return submit(reset);
+	return ibc_query_get(reset);
 }
 
 static void drop_reading(struct ibc_port_reset *reset)
@@ -278,7 +286,7 @@ static enum ibc_step_result ask_next_attribute(struct ibc_port_reset *reset);
 static void on_counters(struct ibc_mad_request *request, enum ibc_mad_result result,
 			const uint8_t *reply)
 {
-	struct ibc_port_reset *reset = receive(request, result);
+	struct ibc_port_reset *reset = ibc_query_receive(request, result);
 	struct ibc_pma *pma = reset->port->pma;
 	int attribute = reset->query.attribute++;
 	bool lacks_it = ibc_pma_on_counters(pma, attribute, request, result);
@@ -288,7 +296,7 @@ static void on_counters(struct ibc_mad_request *request, enum ibc_mad_result res
 					    &reset->query.reading[attribute]);
 		mark_read(reset, request->sent_at);
 	} else if (!lacks_it) {
-		fail_by_result(reset, result);
+		ibc_port_reset_fail_by_result(reset, result);
 	}
 	reset->query.has_read |= reply != NULL;
 	/* After a Set every value helps; before one, a failure ends the attempt. */
@@ -308,8 +316,7 @@ static enum ibc_step_result ask_next_attribute(struct ibc_port_reset *reset)
 		return IBC_STEP_DONE;
 	ibc_perfmgt_get_counters(reset->query.request.mad, reset->query.attribute, port->number);
 	reset->query.request.done = on_counters;
-	set_timing(reset, &reset->query.request, IBC_MAD_TRIES);
-	return submit(reset);
+	return ibc_query_get(reset);
 }
 
 enum ibc_step_result ibc_query_counters(struct ibc_port_reset *reset, struct ibc_sample *reading,
@@ -346,7 +353,7 @@ enum ibc_step_result ibc_require_recent_evidence(struct ibc_port_reset *reset)
 static void on_set_reply(struct ibc_mad_request *request, enum ibc_mad_result result,
 			 const uint8_t *reply)
 {
-	struct ibc_port_reset *reset = receive(request, result);
+	struct ibc_port_reset *reset = ibc_query_receive(request, result);
 	struct ibc_set_attempt *attempt = &reset->attempt;
 	struct ibc_port *port = reset->port;
 
@@ -354,18 +361,19 @@ static void on_set_reply(struct ibc_mad_request *request, enum ibc_mad_result re
 	if (request->tried) {
 		reset->sets++;
 		reset->unsent[attempt->attribute] = 0;
+		reset->details.unsent &= ~reset->details.selected;
 		reset->set_unconfirmed = result == IBC_MAD_TIMED_OUT || result == IBC_MAD_UNSENT;
 		reset->set_was_busy = result == IBC_MAD_BUSY;
 		ibc_store_mark_set(port->node, ibc_port_reset_now(reset));
 	}
-	if (reply)
+	if (reply && reset->kind != IBC_RESET_DETAILS)
 		ibc_perfmgt_decode_counters(reply, attempt->attribute,
 					    port->pma->supported[attempt->attribute],
 					    &attempt->reply);
 	else if (!request->tried && request->error == -ETIME)
 		fail_as_stale(reset);
-	else
-		fail_by_result(reset, result);
+	else if (!reply)
+		ibc_port_reset_fail_by_result(reset, result);
 	reset->resume(reset);
 }
 
@@ -373,8 +381,12 @@ enum ibc_step_result ibc_query_set(struct ibc_port_reset *reset)
 {
 	struct ibc_mad_request *request = &reset->query.request;
 
-	ibc_perfmgt_clear_counters(request->mad, reset->attempt.attribute, reset->port->number,
-				   reset->attempt.selected);
+	if (reset->kind == IBC_RESET_DETAILS)
+		ibc_detail_clear(request->mad, reset->details.attribute, reset->port->number,
+				 reset->details.selected);
+	else
+		ibc_perfmgt_clear_counters(request->mad, reset->attempt.attribute,
+					   reset->port->number, reset->attempt.selected);
 	request->done = on_set_reply;
 	set_timing(reset, request, 1);
 	/* The engine looks at the clock just before it sends. There must be time to read back, too.

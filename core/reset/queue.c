@@ -124,6 +124,7 @@ void ibc_reset_queue_add(struct ibc_reset_queue *queue, struct ibc_port_reset *r
 	ibc_reset_log_row_begin(&reset->row, port->node->view.key, port->number, reset->cause,
 				ibc_port_reset_now(reset));
 	reset->row.requester = reset->requester;
+	reset->row.details = reset->details.wanted;
 
 	struct ibc_port_reset *later = reset->is_urgent ? TAILQ_FIRST(&queue->all) : NULL;
 

@@ -159,12 +159,17 @@ static void log_row(const struct ibc_store *store, const struct ibc_reset_log_ro
 
 	if (row->port != IBC_SEVERAL_PORTS)
 		ibc_text_format(port, sizeof(port), ":%u", row->port);
-	ibc_counters_describe(names, sizeof(names), row->counters);
+	ibc_reset_describe_selection(names, row->counters, row->details);
 	ibc_for_each_counter(counter, row->counters)
 		if (row->cleared[counter])
 			ibc_text_append(values, sizeof(values), "%s%s=%" PRIu64,
 					values[0] ? " " : "; held ", ibc_counters[counter].name,
 					row->cleared[counter]);
+	ibc_for_each_counter(reason, row->details & IBC_ALL_DROP_REASONS)
+		if (row->cleared_drops[reason])
+			ibc_text_append(values, sizeof(values), "%s%s=%u",
+					values[0] ? " " : "; held ", ibc_drop_reasons[reason].name,
+					row->cleared_drops[reason]);
 	ibc_requester_describe(requester, &row->requester);
 	ibc_log(&store->context->log, went_well ? IBC_LOG_NOTICE : IBC_LOG_WARNING,
 		"%s%s: %s of %s: %s%s%s%s%s", row->key, port, what[row->cause], names,
