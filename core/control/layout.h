@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define IBC_LAST_RESET_KIND IBC_RESET_IPOIB_BASELINE
+#define IBC_LAST_RESET_KIND IBC_RESET_DETAILS
 
 enum ibc_member_kind {
 	IBC_MEMBER_TEXT,

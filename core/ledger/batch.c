@@ -142,6 +142,7 @@ static void save_log_row(struct ibc_connection *connection, struct ibc_stored_lo
 		return;
 	ibc_put_number(&row, entry->id);
 	ibc_put_number(&row, entry->absent);
+	ibc_put_number(&row, entry->details);
 	ibc_cursor_run(&row);
 
 	if ((!entry->requester.user[0] && !entry->requester.note[0]) ||

@@ -337,8 +337,10 @@ static enum ibc_row_result load_log_details(struct ibc_ledger_reader *reader,
 
 	if (start_read(&row, reader, IBC_SQL_LOAD_LOG_DETAILS)) {
 		ibc_put_number(&row, entry->id);
-		if (ibc_cursor_run(&row))
+		if (ibc_cursor_run(&row)) {
 			entry->absent = (ibc_counter_set)ibc_get_number(&row) & entry->counters;
+			entry->details = (ibc_detail_set)(ibc_get_number(&row) & IBC_ALL_DETAILS);
+		}
 		ibc_cursor_end(&row);
 	}
 	if (!reader->connection.error && start_read(&row, reader, IBC_SQL_LOAD_REQUESTER)) {

@@ -39,7 +39,7 @@ const char ibc_ledger_schema[] =
 	"CREATE TABLE IF NOT EXISTS operator_history_1 " LOG_TABLE ";"
 	"CREATE INDEX IF NOT EXISTS operator_history_1_by_revision ON operator_history_1 (revision);"
 	"CREATE TABLE IF NOT EXISTS history_details_1 ("
-	" id INTEGER PRIMARY KEY, absent INTEGER NOT NULL);"
+	" id INTEGER PRIMARY KEY, absent INTEGER NOT NULL, details INTEGER NOT NULL);"
 	"CREATE TABLE IF NOT EXISTS history_requesters_1 ("
 	" id INTEGER PRIMARY KEY, user TEXT NOT NULL, note TEXT NOT NULL);"
 	"CREATE TABLE IF NOT EXISTS absences_1 ("
@@ -124,8 +124,8 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 	[IBC_SQL_PRUNE_TOTALS] = PRUNE("tallies"),
 
 	[IBC_SQL_NEXT_OPERATOR_ROW] = NEXT_LOG_ROW("operator_history_1"),
-	[IBC_SQL_LOAD_LOG_DETAILS] = "SELECT absent FROM history_details_1 WHERE id = ?",
-	[IBC_SQL_SAVE_LOG_DETAILS] = "INSERT OR REPLACE INTO history_details_1 VALUES (?, ?)",
+	[IBC_SQL_LOAD_LOG_DETAILS] = "SELECT absent, details FROM history_details_1 WHERE id = ?",
+	[IBC_SQL_SAVE_LOG_DETAILS] = "INSERT OR REPLACE INTO history_details_1 VALUES (?, ?, ?)",
 	[IBC_SQL_KEEP_OPERATOR_ROWS] =
 		"INSERT OR REPLACE INTO operator_history_1 SELECT * FROM history WHERE cause IN (1, 2)"
 		" AND revision > (SELECT coalesce(max(revision), 0) FROM operator_history_1)",

@@ -50,6 +50,7 @@ START_TEST(each_bit_clears_its_own_detail_and_no_total_loses_anything)
 
 	fill();
 	detail_interval();
+	detail_sweep();
 	for (int reason = 0; reason < IBC_DROP_REASON_COUNT; reason++)
 		ck_assert_uint_eq(drops_of(PORT)->total[reason], 300 + 3 * reason);
 	for (int parent = 0; parent < IBC_DROP_PARENT_COUNT; parent++)
@@ -196,21 +197,21 @@ END_TEST
 
 static void stand_still(void *context, const struct mock_request *request)
 {
-	if (request->attribute == MOCK_XMIT_DISCARD_DETAILS)
-		rig.clock.now += 40 * IBC_MILLISECOND;
+	if (request->attribute != MOCK_XMIT_DISCARD_DETAILS)
+		return;
+	rig.clock.now += 150 * IBC_MILLISECOND;
+	rig.wire->serving = NULL;
 }
 
-START_TEST(no_set_rests_on_a_check_that_has_become_old)
+START_TEST(no_set_rests_on_a_read_that_has_become_old)
 {
 	rig_option(AGENT, "MadTimeout", "0.03");
 	start_filled();
-	/* Each read of the reasons takes three tries, and so longer than a Set may wait. */
 	rig.wire->serving = stand_still;
-	mock_inject(rig.wire, .match.attribute = MOCK_XMIT_DISCARD_DETAILS, .effect = MOCK_VANISH,
-		    .times = 2);
-	reset_details(INACTIVE);
+	ck_assert_int_eq(reset_details(INACTIVE).outcome, IBC_OUTCOME_CLEARED);
 	ck_assert_uint_eq(rig_sets(), 1);
-	ck_assert_uint_ge(detail_queries(LEAF, MOCK_XMIT_DISCARD_DETAILS), 6);
+	ck_assert_uint_eq(nth_set(0)[-1].attribute, MOCK_XMIT_DISCARD_DETAILS);
+	ck_assert_int_lt(nth_set(0)->at - nth_set(0)[-1].at, 100 * IBC_MILLISECOND);
 }
 END_TEST
 
@@ -325,7 +326,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_reason_that_stays_is_named);
 	tcase_add_test(tcase, what_a_device_lacks_is_left_out_and_gets_no_set);
 	tcase_add_loop_test(tcase, no_set_goes_out_without_leave_or_to_another_node, 0, 3);
-	tcase_add_test(tcase, no_set_rests_on_a_check_that_has_become_old);
+	tcase_add_test(tcase, no_set_rests_on_a_read_that_has_become_old);
 	tcase_add_test(tcase, auto_clear_covers_details_and_counters_and_keeps_the_rates);
 	tcase_add_loop_test(tcase, auto_clear_gives_up_where_its_set_is_useless_or_harmful, 0, 2);
 	tcase_add_loop_test(
