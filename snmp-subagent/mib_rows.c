@@ -54,7 +54,7 @@ static size_t key_and_port_index(const struct ibc_node_view *node, unsigned int 
 
 static const void *only_row(const struct mib_view *view, size_t *count)
 {
-	*count = 1;
+	*count = view->scope ? 0 : 1;
 	return view->snapshot;
 }
 

@@ -4,12 +4,11 @@
 
 #include "snmp-subagent/walker_module.h"
 
-/* One row, the snapshot itself, in any scope. */
-extern const struct mib_rows rows_of_scalars;
 /* In the scope of one node, only that node's rows. */
 extern const struct mib_rows rows_of_ports;
 extern const struct mib_rows rows_of_driver_values;
 /* These belong to the host as a whole, so the scope of one node has none. */
+extern const struct mib_rows rows_of_scalars; /* one row, the snapshot itself */
 extern const struct mib_rows rows_of_interfaces;
 extern const struct mib_rows rows_of_reset_log;
 

@@ -122,7 +122,7 @@ START_TEST(a_scope_hides_every_other_row_of_ibcounters_mib_from_get_and_getnext)
 
 	while (step(varbind)) {
 		const void *row = walker_find(&walker, varbind->name, varbind->name_length).row;
-		bool is_own = row == &snapshot || row == &snapshot.ports[4] || row == &values[1];
+		bool is_own = row == &snapshot.ports[4] || row == &values[1];
 
 		walker.view.scope = "f";
 		ck_assert_int_eq(walker_get(&walker, varbind),
