@@ -9,7 +9,7 @@ import time
 
 from lab import Lab
 
-from . import faults, footprint, jobs, report, serving, sweeps
+from . import faults, footprint, jobs, proxy, report, serving, sweeps
 from .stage import Settings, Stage
 
 PARTS = {
@@ -22,6 +22,9 @@ PARTS = {
     "discovery": sweeps.discovery,
     "walk": serving.walk,
     "get": serving.get_during_sweeps,
+    "proxy": proxy.walks,
+    "proxy-sweep": proxy.sweep_while_walked,
+    "proxy-prometheus": proxy.prometheus,
     "collectd": footprint.collectd,
     "memory": footprint.memory,
     "scale": footprint.scale,

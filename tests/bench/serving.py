@@ -14,7 +14,7 @@ from .stage import PROGRAMS, Stage
 DEFAULT_INTERVAL = 5
 
 
-def _numeric(snmpd: Snmpd, name: str) -> str:
+def numeric(snmpd: Snmpd, name: str) -> str:
     return snmpd.lab.run(["snmptranslate", "-On", "-IR", name], snmpd.environment).stdout.strip()
 
 
@@ -26,7 +26,7 @@ def _walk(snmpd: Snmpd, oid: str) -> list[str]:
 
 
 def walk(stage: Stage) -> Iterator[Row]:
-    column = _numeric(stage.snmpd, "ibcTotalSymbolErrors")
+    column = numeric(stage.snmpd, "ibcTotalSymbolErrors")
 
     def rate(snmpd: Snmpd) -> float:
         began = time.monotonic()
@@ -38,7 +38,7 @@ def walk(stage: Stage) -> Iterator[Row]:
         other = Snmpd(stage.lab)
         oids = other.folder / "oids"
         oids.write_text("\n".join(_walk(stage.snmpd, column)))
-        table = _numeric(other, "ibcTotalTable")
+        table = numeric(other, "ibcTotalTable")
         bare = stage.lab.start(
             [PROGRAMS / "bare_subagent", other.agentx, table, oids], other.folder, other.environment
         )
@@ -57,7 +57,7 @@ def walk(stage: Stage) -> Iterator[Row]:
 
 def get_during_sweeps(stage: Stage) -> Iterator[Row]:
     """The interval is shorter than a sweep, so one is always running."""
-    oid = _numeric(stage.snmpd, f'ibcPortNodeGuid."{stage.sim.topology.nodes["core1"].key}".1')
+    oid = numeric(stage.snmpd, f'ibcPortNodeGuid."{stage.sim.topology.nodes["core1"].key}".1')
     command: Command = [PROGRAMS / "get_latency", stage.snmpd.address, "public"]
     with stage.agent(Interval=max(0.01, round(stage.sweep_guess * 0.75, 2))) as agent:
         before = agent.sweeps()

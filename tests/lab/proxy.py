@@ -119,7 +119,7 @@ class Device:
 class Proxy:
     """control is the subagent's socket. config is added to the file, after access.
 
-    In a namespace of private_network(), given as prefix, it listens on every address.
+    In a namespace of private_network(), given as prefix, it has port 161 of every address.
     """
 
     def __init__(
@@ -132,7 +132,7 @@ class Proxy:
         self.state_dir = self.folder / "state"
         self.config = self.folder / "proxy.conf"
         self.config.write_text(f"{access}\n{config}\npersistentDir {self.state_dir}\n")
-        self.port = lab.reserve_port()
+        self.port = 161 if prefix else lab.reserve_port()
         self.address = f"udp:127.0.0.1:{self.port}"
         listen = f"udp:0.0.0.0:{self.port}" if prefix else self.address
         self.command: Command = [PROGRAM, "-c", self.config, "-s", control, listen]

@@ -52,7 +52,31 @@ def start_exporter(lab: Lab, config: Path) -> str:
     return address
 
 
-class Stack:
+class Prometheus:
+    """A server that keeps its data beside its configuration."""
+
+    def __init__(self, lab: Lab, config: Path) -> None:
+        self._address = _free_address(lab)
+        self.process = lab.start(
+            [
+                PROGRAMS / "prometheus",
+                f"--config.file={config}",
+                f"--storage.tsdb.path={config.parent / 'data'}",
+                f"--web.listen-address={self._address}",
+            ],
+            config.parent,
+        )
+        self.process.wait_for_output("ready to receive web requests")
+
+    def query(self, expression: str) -> list[Any]:
+        url = f"http://{self._address}/api/v1/query?{urlencode({'query': expression})}"
+        return list(json.loads(fetch(url))["data"]["result"])
+
+    def wait_for(self, expression: str) -> list[Any]:
+        return wait_until(lambda: self.query(expression), f"data from {expression}", 90)
+
+
+class Stack(Prometheus):
     """collectd and snmp are the instance labels of the two front ends."""
 
     def __init__(self, lab: Lab) -> None:
@@ -63,17 +87,7 @@ class Stack:
 
         folder = lab.folder("prometheus")
         exporter = start_exporter(lab, SHIPPED / "snmp.yml")
-        self._address = _free_address(lab)
-        lab.start(
-            [
-                PROGRAMS / "prometheus",
-                f"--config.file={self._configure(folder, exporter)}",
-                f"--storage.tsdb.path={folder / 'data'}",
-                f"--web.listen-address={self._address}",
-            ],
-            folder,
-            {},
-        ).wait_for_output("ready to receive web requests")
+        super().__init__(lab, self._configure(folder, exporter))
 
     def _configure(self, folder: Path, exporter: str) -> Path:
         for rules in SHIPPED.glob("*-rules.yml"):
@@ -86,10 +100,3 @@ class Stack:
         }
         (folder / "prometheus.yml").write_text(_edited("prometheus.yml", changes))
         return folder / "prometheus.yml"
-
-    def query(self, expression: str) -> list[Any]:
-        url = f"http://{self._address}/api/v1/query?{urlencode({'query': expression})}"
-        return list(json.loads(fetch(url))["data"]["result"])
-
-    def wait_for(self, expression: str) -> list[Any]:
-        return wait_until(lambda: self.query(expression), f"data from {expression}", 90)
