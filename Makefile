@@ -1,7 +1,7 @@
 # All output goes under $(BUILD). Tests, linters and the rest are fragments in mk/.
 # `make help` prints each line that starts with "## ".
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 
 ## BUILD=DIR: where output goes (build)
 BUILD ?= build

@@ -13,7 +13,7 @@
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
 
 Name:           ibcounters
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Read and reset InfiniBand port counters
 License:        MIT
