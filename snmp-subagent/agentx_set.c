@@ -34,7 +34,7 @@ static uint32_t counters_of_group(long group)
  */
 static uint32_t selection_of(enum mib_syntax syntax, const netsnmp_variable_list *varbind)
 {
-	if (syntax == MIB_COUNTER_SET)
+	if (syntax == MIB_COUNTER_SET || syntax == MIB_OCTETS)
 		return counters_of_bits(varbind->val.string, varbind->val_len);
 	if (syntax == MIB_INTEGER)
 		return counters_of_group(*varbind->val.integer);

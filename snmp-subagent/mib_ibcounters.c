@@ -1,6 +1,7 @@
 /* The objects of mibs/IBCOUNTERS-MIB.txt. A unit test checks that the two agree. */
 #include "snmp-subagent/mib_ibcounters.h"
 
+#include "snmp-subagent/mib_details.h"
 #include "snmp-subagent/mib_rows.h"
 
 /* Names the type of a cell's row. */
@@ -218,6 +219,7 @@ static const struct mib_column log_columns[] = {
 	{ 8, RESET_LOG(outcome), .syntax = MIB_INTEGER },
 	{ 9, MIB_TEXT_FIELD(struct ibc_reset_log_row, requester.user) },
 	{ 10, MIB_TEXT_FIELD(struct ibc_reset_log_row, requester.note) },
+	{ 11, RESET_LOG(details), .syntax = MIB_OCTETS, .refine = as_detail_set },
 	{ 101, MIB_ARRAY_FIELD(struct ibc_reset_log_row, cleared), .refine = if_logged },
 };
 
@@ -245,6 +247,7 @@ static const struct mib_column reset_columns[] = {
 	{ 6, PORT(reset_outcome), .syntax = MIB_INTEGER },
 	{ 7, PORT(not_cleared), .syntax = MIB_COUNTER_SET },
 	{ 8, PORT(reset_at), .syntax = MIB_TIMESTAMP },
+	{ 9, .syntax = MIB_OCTETS, .refine = as_detail_set, RESETS(IBC_RESET_DETAILS) },
 };
 
 static const struct mib_column ipoib_reset_columns[] = {
@@ -296,6 +299,10 @@ const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT] = {
 	{ { 1, 5, 1 }, 3, &rows_of_driver_values, COLUMNS(driver_columns) },
 	{ { 1, 6, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_columns) },
 	{ { 1, 7, 1 }, 3, &rows_of_reset_log, COLUMNS(log_columns) },
+	{ { 1, 10, 1 }, 3, &rows_of_drops.rows, COLUMNS(drop_columns) },
+	{ { 1, 11, 1 }, 3, &rows_of_fec.rows, COLUMNS(fec_columns) },
+	{ { 1, 12, 1 }, 3, &rows_of_fec_lanes.rows, COLUMNS(fec_lane_columns) },
+	{ { 1, 13, 1 }, 3, &rows_of_ports, COLUMNS(wait_columns) },
 	{ { 2 }, 1, &rows_of_scalars, COLUMNS(serial_scalar) },
 	{ { 2, 2, 1 }, 3, &rows_of_ports, COLUMNS(reset_columns) },
 	{ { 2, 3, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_reset_columns) },

@@ -42,6 +42,14 @@ static const struct mib_column *find_column(const struct mib_table *table, oid n
 	return NULL;
 }
 
+static size_t index_of(const struct mib_rows *rows, const struct mib_view *view, const void *row,
+		       oid *index)
+{
+	if (rows->index)
+		return rows->index(row, index);
+	return ((const struct mib_indirect_rows *)rows)->index(view, row, index);
+}
+
 /*
  * The position of the first row whose index is not before @index, or the number of rows. *@exact
  * is that row if @index is its own, and else NULL. @index is only ever compared, never decoded, so
@@ -59,7 +67,7 @@ static size_t seek(const struct mib_rows *rows, const struct mib_view *view, con
 		size_t middle = low + (high - low) / 2;
 		const void *row = first + middle * rows->size;
 		oid own[MIB_INDEX_SIZE];
-		int order = snmp_oid_compare(own, rows->index(row, own), index, length);
+		int order = snmp_oid_compare(own, index_of(rows, view, row, own), index, length);
 
 		if (order == 0) {
 			*exact = row;
@@ -173,7 +181,7 @@ static bool set_name(netsnmp_variable_list *varbind, const struct mib_module *mo
 	memcpy(name, module->root, module->root_length * sizeof(oid));
 	memcpy(name + module->root_length, table->path, table->path_length * sizeof(oid));
 	name[length++] = cell->column->number + cell->element;
-	length += table->rows->index(cell->row, name + length);
+	length += index_of(table->rows, cell->view, cell->row, name + length);
 	return snmp_set_var_objid(varbind, name, length) == 0;
 }
 

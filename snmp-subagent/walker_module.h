@@ -95,6 +95,12 @@ struct mib_rows {
 	size_t (*index)(const void *row, oid *index);
 };
 
+/* For rows whose index lies elsewhere in the snapshot. The index() of @rows is NULL. */
+struct mib_indirect_rows {
+	struct mib_rows rows;
+	size_t (*index)(const struct mib_view *view, const void *row, oid *index);
+};
+
 /* A group of scalars is a table with one row, whose index is 0. */
 struct mib_table {
 	oid path[MIB_LONGEST_PATH]; /* from the root to the columns' parent */

@@ -77,6 +77,8 @@ static const struct {
 	{ "ibcResetCounterSelect." LOCAL " u 262143", IBC_RESET_SELECT, EVERY_SELECT_BIT },
 	{ "ibcResetExtCounterSelect." LOCAL " u 1073676543", IBC_RESET_EXT_SELECT,
 	  EVERY_EXT_SELECT_BIT },
+	{ "ibcResetDetails." LOCAL " = localPhysical,hoqLifetime", IBC_RESET_DETAILS, 0x201 },
+	{ "ibcResetDetails." LOCAL " = fec", IBC_RESET_DETAILS, IBC_DETAIL_FEC },
 };
 
 START_TEST(a_control_asks_the_core_for_one_reset)
@@ -115,6 +117,9 @@ static const struct {
 	{ SNMP_ERR_WRONGVALUE, { "ibcResetCounterSelect." LOCAL " u 0" } },
 	{ SNMP_ERR_WRONGVALUE, { "ibcResetCounterSelect." LOCAL " u 262145" } },
 	{ SNMP_ERR_WRONGVALUE, { "ibcResetExtCounterSelect." LOCAL " u 256" } },
+	{ SNMP_ERR_WRONGVALUE, { "ibcResetDetails." LOCAL " x 0000" } },
+	{ SNMP_ERR_WRONGVALUE, { "ibcResetDetails." LOCAL " x 8010" } },
+	{ SNMP_ERR_NOACCESS, { "ibcResetDetails." REMOTE " = fec" } },
 	{ SNMP_ERR_WRONGVALUE, { "ibcResetSerial.0 i -1" } },
 	{ SNMP_ERR_WRONGTYPE, { "ibcReset." LOCAL " s all" } },
 	{ SNMP_ERR_WRONGTYPE, { "ibcResetCounterSelect." LOCAL " i 1" } },
