@@ -165,8 +165,13 @@ void dump_print(FILE *out, const struct ibc_snapshot *snapshot, const struct ibc
 
 bool dump_run(FILE *out, const struct ibc_options *options, const struct ibc_log *log)
 {
-	struct ibc_setup setup = { .options = options, .log = *log, .read_only = true };
+	struct ibc_options without_details = *options;
+	struct ibc_setup setup = { .options = &without_details, .log = *log, .read_only = true };
 	struct ibc_monitor *monitor;
+
+	/* A dump shows none, so it asks no device for them. */
+	without_details.details = IBC_DETAILS_NONE;
+
 	int error = ibc_monitor_start(&monitor, &setup);
 
 	if (error) {
