@@ -3,11 +3,12 @@
 #
 #   rpmbuild -ba --define 'collectd_src /path/to/collectd-5.12.0' ibcounters.spec
 #
-# Or leave a program out, with `--without plugin`, `--without agent` or `--without cli`.
+# Or leave a program out, with `--without` and `plugin`, `agent`, `cli` or `proxy`.
 %bcond_without plugin
 %bcond_without agent
 %bcond_without cli
-%global programs %{?with_plugin:plugin} %{?with_agent:agent} %{?with_cli:cli}
+%bcond_without proxy
+%global programs %{?with_plugin:plugin} %{?with_agent:agent} %{?with_cli:cli} %{?with_proxy:proxy}
 
 # For an rpmbuild without systemd's macros, such as Debian's.
 %{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
@@ -25,7 +26,7 @@ BuildRequires:  make
 BuildRequires:  rdma-core-devel
 BuildRequires:  sqlite-devel
 BuildRequires:  systemd-rpm-macros
-%if %{with agent}
+%if %{with agent} || %{with proxy}
 BuildRequires:  net-snmp-devel
 %endif
 %if %{with cli}
@@ -84,6 +85,16 @@ Requires(post): systemd
 This package has the MIB, the manual and the examples. It sets up the user and
 the folder of the ledger that the subagent and the collectd plugin share.
 
+%package proxy
+Summary:        InfiniBand port counters: switches as SNMP devices
+Requires:       %{name}-agent = %{version}-%{release}
+Requires(post): %{name}-common systemd
+
+%description proxy %{about}
+
+This package has the read-only SNMP agent that serves each switch as a device
+of its own, with IF-MIB and LLDP-MIB. It listens nowhere until it is set up.
+
 %prep
 %setup -q
 
@@ -100,6 +111,9 @@ install -D -m 644 -t %{buildroot}%{_unitdir}/collectd.service.d packaging/system
 %endif
 %if %{with agent}
 install -D -m 644 -t %{buildroot}%{_sysconfdir}/ibcounters packaging/examples/ibcounters.conf
+%endif
+%if %{with proxy}
+install -D -m 640 -t %{buildroot}%{_sysconfdir}/ibcounters packaging/examples/proxy.conf
 %endif
 
 %post agent
@@ -120,6 +134,17 @@ if [ "$1" -eq 0 ]; then
     done
 fi
 %{?systemd_postun_with_restart:%systemd_postun_with_restart ibcounters-agent.service}
+
+%post proxy
+systemd-sysusers ibcounters-proxy.conf || :
+systemd-tmpfiles --create ibcounters-proxy.conf || :
+%{?systemd_post:%systemd_post ibcounters-proxy.service}
+
+%preun proxy
+%{?systemd_preun:%systemd_preun ibcounters-proxy.service}
+
+%postun proxy
+%{?systemd_postun_with_restart:%systemd_postun_with_restart ibcounters-proxy.service}
 
 # The package does not own the state folder, so erasing it leaves the ledger.
 %post common
@@ -149,6 +174,16 @@ systemd-tmpfiles --create ibcounters.conf || :
 %files collectd
 %{_libdir}/collectd/ibcounters.so
 %{_unitdir}/collectd.service.d
+%endif
+
+%if %{with proxy}
+%files proxy
+%config(noreplace) %verify(not group) %{_sysconfdir}/ibcounters/proxy.conf
+%{_mandir}/man8/ibcounters-proxy.8*
+%{_prefix}/lib/sysusers.d/ibcounters-proxy.conf
+%{_prefix}/lib/tmpfiles.d/ibcounters-proxy.conf
+%{_sbindir}/ibcounters-proxy
+%{_unitdir}/ibcounters-proxy.service
 %endif
 
 %files common

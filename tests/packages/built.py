@@ -9,7 +9,7 @@ from lab.process import BASE_ENVIRONMENT, Result
 CLONE = Path(os.environ["IBC_PACKAGES"]) / "clone"
 # The DESTDIR of a `make install`.
 FROM_SOURCE = CLONE.with_name("from-source")
-NAMES = ["ibcounters-agent", "ibcounters-cli", "ibcounters-collectd", "ibcounters-common"]
+NAMES = [f"ibcounters-{name}" for name in ("agent", "cli", "collectd", "common", "proxy")]
 DEBS = sorted(CLONE.glob("build/deb/*.deb"))
 
 # Builds and lintian share the machine with the guest.

@@ -34,7 +34,13 @@ def test_lintian_has_no_error_or_warning(lab):
 
 
 @pytest.mark.parametrize(
-    "binary", ["usr/bin/ibcounters", "usr/sbin/ibcounters-agent", "usr/lib/collectd/ibcounters.so"]
+    "binary",
+    [
+        "usr/bin/ibcounters",
+        "usr/sbin/ibcounters-agent",
+        "usr/sbin/ibcounters-proxy",
+        "usr/lib/collectd/ibcounters.so",
+    ],
 )
 def test_binaries_are_hardened(lab, unpacked, binary):
     report = lab.run(["readelf", "--all", "--wide", unpacked / binary]).stdout
@@ -69,9 +75,12 @@ def test_make_install_follows_its_settings_and_enables_nothing(lab):
     assert files_under(prefix / "lib") == {
         "collectd/ibcounters.so",
         "systemd/system/ibcounters-agent.service",
+        "systemd/system/ibcounters-proxy.service",
         "sysusers.d/ibcounters.conf",
+        "sysusers.d/ibcounters-proxy.conf",
         "tmpfiles.d/ibcounters.conf",
         "tmpfiles.d/ibcounters-agent.conf",
+        "tmpfiles.d/ibcounters-proxy.conf",
         "udev/rules.d/90-ibcounters.rules",
     }
     assert "\nExecStart=/opt/ib/sbin/ibcounters-agent " in (prefix / UNIT).read_text()

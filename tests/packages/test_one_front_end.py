@@ -12,7 +12,12 @@ AGENT = "ibcounters-agent"
 ALONE = [
     pytest.param("agent", AGENT, "ibcounters-agent", "plugin", "collectd.h", id="agent"),
     pytest.param(
-        "plugin", PLUGIN, "ibcounters-collectd", "agent", "net-snmp/net-snmp-config.h", id="plugin"
+        "plugin",
+        PLUGIN,
+        "ibcounters-collectd",
+        "agent and the proxy",
+        "net-snmp/net-snmp-config.h",
+        id="plugin",
     ),
 ]
 alone = pytest.mark.parametrize("program, file, package, other, header", ALONE)
@@ -87,7 +92,9 @@ def test_it_is_an_error_if_nothing_can_be_built_and_one_command_mends_it(lab, bu
     result = build(dict.fromkeys(headers, MISSING), "install")
 
     assert result.returncode != 0 and not (lab.path / "root").exists()
-    assert result.stderr.startswith("Cannot build the plugin and the agent and the cli:\n")
+    assert result.stderr.startswith(
+        "Cannot build the plugin and the agent and the cli and the proxy:\n"
+    )
     assert (
         " apt-get install --no-install-recommends libsnmp-dev collectd-dev libjson-c-dev\n"
         in result.stderr
@@ -194,7 +201,8 @@ def test_an_rpm_conditional_leaves_out_one_package(lab, program, file, package, 
     [
         ("", ["collectd-dev", "libsnmp-dev"]),
         ("pkg.ibcounters.noplugin", ["libsnmp-dev"]),
-        ("pkg.ibcounters.noagent", ["collectd-dev"]),
+        ("pkg.ibcounters.noagent", ["collectd-dev", "libsnmp-dev"]),
+        ("pkg.ibcounters.noagent pkg.ibcounters.noproxy", ["collectd-dev"]),
     ],
 )
 def test_a_build_profile_drops_the_build_dependency(lab, profiles, wanted):
