@@ -16,6 +16,8 @@ from packages.built import DEBS, FROM_SOURCE, NAMES, SLOW
 MANUAL = paths.SOURCE / "docs/install.md"
 OPTIONS = Path("/etc/ibcounters/ibcounters.conf")
 STATE = Path("/var/lib/ibcounters")
+PROXY_FILE = Path("/etc/ibcounters/proxy.conf")
+PROXY_STATE = Path("/var/lib/ibcounters-proxy")
 UMAD = Path("/dev/infiniband/umad0")
 CSV = Path("/var/lib/collectd/csv")
 RRD = Path("/var/lib/collectd/rrd")
@@ -23,7 +25,8 @@ RRD = Path("/var/lib/collectd/rrd")
 TOTAL_SYMBOL_ERRORS = "1.3.1.1"
 SOURCE = "1.2.1.19"
 PMA = "1"
-MOST_EXPOSURE = 12  # in tenths
+# In tenths.
+MOST_EXPOSURE = {"ibcounters-agent": 12, "ibcounters-proxy": 15}
 
 CSV_WRITER = f"""\
 Interval 1
@@ -43,15 +46,15 @@ class System:
         self.variables.write_text('sudo() { "$@"; }\n')
 
     def run(self, script, check=True):
-        keep = "declare -p reader resetter root v3 port 2>/dev/null || true"
+        keep = "declare -p community reader resetter root v3 port 2>/dev/null || true"
         script = f". {self.variables}\nset -e\n{script}\n{{ {keep}; }} >>{self.variables}"
         return self.lab.run(["bash", "-c", script], check=check, timeout=SLOW)
 
     def output(self, script):
         return self.run(script).stdout.strip()
 
-    def follow(self, heading, check=True):
-        section = MANUAL.read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
+    def follow(self, heading, check=True, page=MANUAL):
+        section = page.read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
         commands = re.findall(r"^    (.*)", section, re.MULTILINE)
         assert commands, f"the manual has no commands under {heading!r}"
         return self.run("\n".join(commands), check)
@@ -135,9 +138,10 @@ def test_installing_starts_the_subagent_and_leaves_snmpd_alone(system, port):
     assert system.output("stat -c %a:%G /run/ibcounters/control") == "660:ibcounters-read"
 
 
-def test_systemd_analyze_approves_of_the_unit(system):
-    system.run(f"systemd-analyze security --threshold={MOST_EXPOSURE} ibcounters-agent.service")
-    verified = system.run("systemd-analyze verify --man=no ibcounters-agent.service")
+@pytest.mark.parametrize("unit", MOST_EXPOSURE)
+def test_systemd_analyze_approves_of_the_unit(system, unit):
+    system.run(f"systemd-analyze security --threshold={MOST_EXPOSURE[unit]} {unit}.service")
+    verified = system.run(f"systemd-analyze verify --man=no {unit}.service")
     assert verified.stdout + verified.stderr == ""
 
 
@@ -185,15 +189,41 @@ def test_a_confined_collectd_shares_the_ledger(system, port, setting):
     reset_unseen_by_collectd(system, port)
 
 
+def test_the_proxy_is_off_until_it_is_set_up_and_then_can_only_read(system, port):
+    assert system.run("systemctl is-enabled ibcounters-proxy", False).stdout == "disabled\n"
+    assert system.run("systemctl is-active ibcounters-proxy", False).stdout == "inactive\n"
+    assert system.output(f"stat -c %a:%U:%G {PROXY_FILE}") == "640:root:ibcounters-proxy"
+
+    options = OPTIONS.read_text()
+    # A user makes it keep state.
+    PROXY_FILE.write_text(PROXY_FILE.read_text() + "createUser nms SHA-256 long-enough AES\n")
+    system.follow("Set up the proxy", page=MANUAL.with_name("switches.md"))
+    get = f'snmpget -Oqv -t9 -v2c -c "$community" 127.0.0.1:1161 $root.{TOTAL_SYMBOL_ERRORS}.$port'
+    total = port.truth()["SymbolErrors"]
+    wait_equal(lambda: system.run(get, check=False).stdout, f"{total}\n", "the proxy's total")
+    assert (PROXY_STATE / "engine").owner() == "ibcounters-proxy"
+
+    pid = system.output("systemctl show --value -p MainPID ibcounters-proxy")
+    status = Path(f"/proc/{pid}/status").read_text()
+    assert re.search(r"CapBnd:\t0+\n.*NoNewPrivs:\t1\nSeccomp:\t2\n", status, re.DOTALL)
+    assert system.output("id -Gn ibcounters-proxy") == "ibcounters-proxy ibcounters-read"
+    for path in UMAD, STATE / "ledger.db", Path("/var/agentx/master"):
+        assert path.exists() and not Path(f"/proc/{pid}/root{path}").exists()
+
+    OPTIONS.write_text(options)
+    system.run("systemctl restart ibcounters-agent")
+
+
 def test_an_upgrade_keeps_settings_access_and_totals(system, port):
     edited = OPTIONS.read_text() + "# Ours.\n"
     OPTIONS.write_text(edited)
-    main_pid = "systemctl show --value -p MainPID ibcounters-agent"
-    old_pid = system.output(main_pid)
+    main_pids = "systemctl show --value -p MainPID ibcounters-agent ibcounters-proxy"
+    old_pids = system.output(main_pids).split()
     # dpkg takes the same steps for the same version as for a later one.
     system.run(f"dpkg --install {' '.join(map(str, DEBS))}")
 
-    assert system.output(main_pid) not in (old_pid, "0")
+    assert set(system.output(main_pids).split()).isdisjoint([*old_pids, "0"])
+    assert system.output(f"stat -c %a:%G {PROXY_FILE}") == "640:ibcounters-proxy"
     assert OPTIONS.read_text() == edited
     assert port.truth()["SymbolErrors"] > port.hardware()["SymbolErrors"]
     wait_for_totals(system, port)
@@ -222,7 +252,7 @@ def test_removing_revokes_access_and_keeps_the_ledger(system):
 
 def test_purging_deletes_the_ledger(system):
     assert "Deleting the ledger" in system.output(f"dpkg --purge {' '.join(NAMES)}")
-    assert not STATE.exists()
+    assert not STATE.exists() and not PROXY_STATE.exists()
     assert not Path("/etc/ibcounters").exists()
 
 
