@@ -1,6 +1,7 @@
 #include "collectd-plugin/dispatcher.h"
 
 #include "collectd-plugin/daemon.h"
+#include "collectd-plugin/details.h"
 #include "collectd-plugin/notify.h"
 #include "collectd-plugin/values.h"
 #include "core/base/thread.h"
@@ -168,15 +169,19 @@ static void *run_sender(void *context)
 	struct sender *sender = context;
 	struct dispatcher *dispatcher = sender->dispatcher;
 	struct sweep sweep;
+	ibc_usec fec_sent_until = 0;
 
 	plugin_set_ctx(dispatcher->context);
 	while (take_sweep(sender, &sweep)) {
+		sweep.fec_sent_until = fec_sent_until;
 		if (sender->output == LOCAL_VALUES)
 			send_local_values(&sweep);
 		else if (sender->output == REMOTE_VALUES)
 			send_remote_values(dispatcher, &sweep);
 		else
 			send_events(dispatcher->monitor, dispatcher->options);
+		if (sweep.snapshot)
+			fec_sent_until = details_sent_until(&sweep);
 		ibc_snapshot_release(sweep.snapshot);
 	}
 	return NULL;

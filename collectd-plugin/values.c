@@ -1,6 +1,8 @@
 #include "collectd-plugin/values.h"
 
+#include "collectd-plugin/details.h"
 #include "collectd-plugin/identity.h"
+#include "collectd-plugin/send.h"
 #include "collectd-plugin/series.h"
 
 #include <utils_cache.h>
@@ -15,33 +17,6 @@ static value_list_t list_at(const struct sweep *sweep, ibc_usec time)
 
 	ibc_text_copy(list.plugin, sizeof(list.plugin), sweep->options->plugin_name);
 	return list;
-}
-
-static void dispatch(value_list_t *list, const char *type, const char *instance, value_t *values,
-		     size_t count)
-{
-	ibc_text_copy(list->type, sizeof(list->type), type);
-	ibc_text_copy(list->type_instance, sizeof(list->type_instance), instance);
-	list->values = values;
-	list->values_len = count;
-	plugin_dispatch_values(list);
-	list->values = NULL;
-}
-
-/* DERIVE is signed, so the top bit is dropped. A total that passes 2^63 spoils one rate. */
-static value_t to_derive(uint64_t total)
-{
-	return (value_t){ .derive = (derive_t)(total & INT64_MAX) };
-}
-
-static void send_derive(value_list_t *list, const char *instance, uint64_t total)
-{
-	dispatch(list, "derive", instance, (value_t[]){ to_derive(total) }, 1);
-}
-
-static void send_gauge(value_list_t *list, const char *type, const char *instance, gauge_t value)
-{
-	dispatch(list, type, instance, &(value_t){ .gauge = value }, 1);
 }
 
 /* Sends each series of @table whose counters are all among @wanted. */
@@ -121,6 +96,8 @@ void values_send_port(const struct sweep *sweep, const struct ibc_port_view *por
 		send_gauge(&list, "count", "saturated", __builtin_popcount(port->saturated));
 		send_derive(&list, "outside_resets", port->outside_resets);
 	}
+	if (groups & IBC_SERIES_DETAILS)
+		details_send(sweep, port, list);
 	meta_data_destroy(list.meta);
 }
 

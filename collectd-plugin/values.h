@@ -8,7 +8,8 @@
 struct sweep {
 	const struct ibc_options *options;
 	const struct ibc_snapshot *snapshot;
-	ibc_usec ended_at; /* the time of values that have no sample time */
+	ibc_usec ended_at;	 /* the time of values that have no sample time */
+	ibc_usec fec_sent_until; /* FEC counts that were added by then have been sent */
 };
 
 void values_send_port(const struct sweep *sweep, const struct ibc_port_view *port);

@@ -18,6 +18,7 @@ struct ibc_fec_totals {
 	uint8_t mode;
 	bool mode_holds;
 	ibc_usec sampled_at;
+	ibc_usec added_at;
 	ibc_usec window_start;
 	ibc_usec began_at;
 	ibc_usec reset_at;
@@ -110,8 +111,7 @@ static bool begin_totals(struct ibc_port_details *details, enum ibc_fec_mode mod
 static void add_values(struct ibc_fec_totals *fec, const struct ibc_detail_sample *sample,
 		       bool expects_fall)
 {
-	for_each_value(index, fec)
-	{
+	for_each_value(index, fec) {
 		struct count *count = &fec->counts[place_of(fec, index)];
 		uint32_t value = sample->value[index];
 		bool fell = value < count->last;
@@ -126,8 +126,7 @@ static void add_values(struct ibc_fec_totals *fec, const struct ibc_detail_sampl
 static void start_window(struct ibc_fec_totals *fec, ibc_usec at)
 {
 	fec->window_start = at;
-	for_each_value(index, fec)
-	{
+	for_each_value(index, fec) {
 		struct count *count = &fec->counts[place_of(fec, index)];
 
 		count->total_at_window_start =
@@ -139,13 +138,13 @@ static bool any_fell(const struct ibc_fec_totals *fec, const struct ibc_detail_s
 {
 	bool fell = false;
 
-	for_each_value(index, fec) fell |=
-		sample->value[index] < fec->counts[place_of(fec, index)].last;
+	for_each_value(index, fec)
+		fell |= sample->value[index] < fec->counts[place_of(fec, index)].last;
 	return fell;
 }
 
 bool ibc_fec_add(struct ibc_port_details *details, const struct ibc_detail_sample *sample,
-		 enum ibc_fec_mode mode, const struct ibc_fec_link *link, ibc_usec at)
+		 enum ibc_fec_mode mode, const struct ibc_fec_link *link, ibc_usec at, ibc_usec now)
 {
 	struct ibc_fec_totals *fec = details->fec;
 
@@ -174,6 +173,7 @@ bool ibc_fec_add(struct ibc_port_details *details, const struct ibc_detail_sampl
 	fec->link = *link;
 	fec->mode_holds = true;
 	fec->sampled_at = at;
+	fec->added_at = now;
 	start_window(fec, at);
 	return true;
 }
@@ -208,8 +208,9 @@ bool ibc_fec_is_nearly_full(const struct ibc_port_details *details)
 
 	if (!fec || !fec->mode_holds)
 		return false;
-	for_each_value(index, fec) is_full |=
-		ibc_detail_value_is_nearly_full(index, fec->counts[place_of(fec, index)].last);
+	for_each_value(index, fec)
+		is_full |= ibc_detail_value_is_nearly_full(index,
+							   fec->counts[place_of(fec, index)].last);
 	return is_full;
 }
 
@@ -292,6 +293,7 @@ void ibc_fec_copy(const struct ibc_port_details *details, struct ibc_fec_view *v
 		.raw_ber = estimate_ber(fec, 0, fec->link.lanes),
 		.uncorrectable_per_second = IBC_NO_RATE,
 		.sampled_at = fec->sampled_at,
+		.added_at = fec->added_at,
 		.discontinuity_at = fec->began_at,
 		.reset_at = fec->reset_at,
 	};

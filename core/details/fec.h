@@ -17,9 +17,10 @@ bool ibc_fec_due(struct ibc_port_details *details, const struct ibc_fec_link *li
 /* False unless the mode of the last read still holds. */
 bool ibc_fec_known_mode(const struct ibc_port_details *details, enum ibc_fec_mode *mode);
 
-/* False, and the mode is forgotten, if @sample is not in the layout of @mode. */
+/* @sample was read @at. False, and the mode is forgotten, if it is not in the layout of @mode. */
 bool ibc_fec_add(struct ibc_port_details *details, const struct ibc_detail_sample *sample,
-		 enum ibc_fec_mode mode, const struct ibc_fec_link *link, ibc_usec at);
+		 enum ibc_fec_mode mode, const struct ibc_fec_link *link, ibc_usec at,
+		 ibc_usec now);
 /* Takes what a reset read just before or after its Set, without ending the rates' window. */
 void ibc_fec_add_from_reset(struct ibc_port_details *details,
 			    const struct ibc_detail_sample *sample, bool is_after_set);

@@ -73,7 +73,8 @@ static void learn_support(const struct ibc_detail_visit *visit,
 		node->details.tick = reading->tick;
 }
 
-static void account_for(struct ibc_detail_visit *visit, struct ibc_detail_reading *reading)
+static void account_for(struct ibc_detail_visit *visit, struct ibc_detail_reading *reading,
+			ibc_usec now)
 {
 	struct ibc_port_details *details = &reading->port->details;
 
@@ -82,7 +83,8 @@ static void account_for(struct ibc_detail_visit *visit, struct ibc_detail_readin
 		return;
 	ibc_drops_add(details, &reading->sample, &reading->parents, reading->at);
 	if (reading->sample.present & IBC_DETAIL_FEC &&
-	    !ibc_fec_add(details, &reading->sample, reading->mode, &reading->link, reading->at))
+	    !ibc_fec_add(details, &reading->sample, reading->mode, &reading->link, reading->at,
+			 now))
 		reading->failed |= FEC_COUNTS;
 	++*visit->samples_taken;
 }
@@ -101,7 +103,7 @@ static void end(struct ibc_detail_visit *visit, bool is_same_node)
 		struct ibc_port_details *details = &reading->port->details;
 
 		learn_support(visit, reading, now);
-		account_for(visit, reading);
+		account_for(visit, reading, now);
 		/* A sweep that ended meanwhile has asked for these again. */
 		details->due &= ~(reading->answered | reading->failed);
 		details->failed |= reading->failed;

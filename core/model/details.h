@@ -130,9 +130,10 @@ struct ibc_fec_view {
 	float raw_ber; /* an estimate, and a lower bound: one bit for each correction */
 	float uncorrectable_per_second;
 	ibc_usec sampled_at;
-	ibc_usec
-		discontinuity_at; /* the totals began; they do again if the mode or width changes */
-	ibc_usec reset_at;	  /* as for drops */
+	ibc_usec added_at; /* a little later: once the node's GUID had been checked */
+	/* The totals began. They do again if the mode or width changes. */
+	ibc_usec discontinuity_at;
+	ibc_usec reset_at; /* as for drops */
 	uint64_t total[IBC_FEC_COUNTER_COUNT];
 };
 

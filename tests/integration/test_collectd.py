@@ -79,9 +79,10 @@ def test_steady_reads_cause_no_complaint_but_for_collectds_own_lateness(lab, hos
     assert [line for line in complaints(collectd) if not any(t in line for t in lateness)] == []
 
 
-def test_a_port_has_exactly_the_stock_series_and_two_more(lab, tree):
+def test_a_port_has_exactly_the_stock_series_and_three_more(lab, tree):
     tree.write(tree.port("mlx5_0"), {"lid": "0x15", "lid_mask_count": 2, "sm_lid": 7, "sm_sl": 3})
     gauges = STATE | SUBNET | {"ib_lid": 21, "ib_lid_mask_count": 2, "ib_sm_lid": 7, "ib_sm_sl": 3}
+    gauges["gauge-xmit_wait_per_packet"] = 0
     expected = {name: [value] for name, value in (gauges | dict.fromkeys(ACCOUNTING, 0)).items()}
     for name, value in distinct_values(IN_SYSFS).items():
         series, column = counters.BY_NAME[name].series, counters.BY_NAME[name].column
