@@ -105,7 +105,8 @@ INSTALLED_agent = 755:$(AGENT):$(SBINDIR) $(call man_page,ibcounters-agent.8)
 $(AGENT): $(call objects,snmp-subagent/*.c) $(BUILD)/libibcounters.a
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -pie -o $@ $^ $(SNMP_LIBS) $(CORE_LIBS)
 
-include $(sort $(wildcard mk/*.mk))
+# mk/programs.mk comes last, since it chooses among the programs that the others add.
+include $(filter-out mk/programs.mk,$(sort $(wildcard mk/*.mk))) mk/programs.mk
 
 # The entries to install for a list of programs, and the files that those entries copy.
 entries = $(INSTALLED) $(foreach program,$(1),$(INSTALLED_$(program)))
