@@ -6,6 +6,7 @@
 
 extern const struct command ack_command;
 extern const struct command check_command;
+extern const struct command doctor_command;
 extern const struct command events_command;
 extern const struct command history_command;
 extern const struct command oid_command;

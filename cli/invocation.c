@@ -45,6 +45,8 @@ static const struct {
 			 "where it reaches the proxy (default localhost:1161)" },
 	[FLAG_ADDRESSES] = { "--addresses", "FILE", "the proxy's file of addresses" },
 	[FLAG_COMMUNITY] = { "--community", "TEXT", "the proxy's SNMP community, for librenms" },
+	[FLAG_FABRIC] = { "--fabric", NULL,
+			  "also try how many requests the switches take at once" },
 };
 
 void invocation_print_flags(unsigned int set)

@@ -24,6 +24,7 @@ static const struct command *const commands[] = {
 	&ack_command,
 	&oid_command,
 	&targets_command,
+	&doctor_command,
 	NULL,
 };
 /* clang-format on */

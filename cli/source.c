@@ -10,11 +10,6 @@
 #include "cli/output.h"
 #include "core/ledger/running.h"
 
-/* Nagios gives a check 10 s unless told otherwise, and it should hear the cause from us. */
-#define ANSWER_TIMEOUT (5 * IBC_SECOND)
-/* A last resort: every wait in the core has a limit, and the largest fabric takes far less. */
-#define SWEEP_TIMEOUT (120 * IBC_SECOND)
-
 const char *keeper_name(enum keeper keeper)
 {
 	static const char *const names[] = {
@@ -30,6 +25,24 @@ static void print_warning(void *context, enum ibc_log_level level, const char *l
 {
 	if (level <= IBC_LOG_WARNING)
 		output_message("%s", line);
+}
+
+static void ignore_line(void *context, enum ibc_log_level level, const char *line)
+{
+}
+
+static bool start_monitor(struct ibc_monitor **monitor, const struct ibc_setup *setup)
+{
+	int error = ibc_monitor_start(monitor, setup);
+
+	return !error || output_error("can't start reading: %s", ibc_strerror(error));
+}
+
+bool source_start_looking(struct ibc_monitor **monitor, const struct ibc_options *options)
+{
+	const struct ibc_setup setup = { options, .log.write = ignore_line, .read_only = true };
+
+	return start_monitor(monitor, &setup);
 }
 
 static bool start_core(struct source *source, enum source_use use)
@@ -51,10 +64,7 @@ static bool start_core(struct source *source, enum source_use use)
 				   .read_only = use != SOURCE_RESET };
 
 	ibc_options_warn(options, &setup.log);
-
-	int error = ibc_monitor_start(&source->monitor, &setup);
-
-	return !error || output_error("can't start reading: %s", ibc_strerror(error));
+	return start_monitor(&source->monitor, &setup);
 }
 
 bool source_open(struct source *source, struct invocation *call, enum source_use use)
@@ -69,7 +79,7 @@ bool source_open(struct source *source, struct invocation *call, enum source_use
 	if (!path)
 		return false;
 	if (strcmp(path, "none") != 0)
-		error = ibc_control_connect(&source->client, path, ANSWER_TIMEOUT,
+		error = ibc_control_connect(&source->client, path, SOURCE_ANSWER_TIMEOUT,
 					    source->why_alone);
 	if (!error) {
 		if (call->flags[FLAG_OPTION])
@@ -117,8 +127,8 @@ static bool ask_subagent(struct source *source, bool must_be_fresh)
 
 	if (!error && !(snapshot && ibc_snapshot_is_whole(snapshot))) {
 		ibc_snapshot_release(snapshot);
-		error = ibc_control_fresh_snapshot(source->client, IBC_SWEEP_WHOLE, SWEEP_TIMEOUT,
-						   &snapshot);
+		error = ibc_control_fresh_snapshot(source->client, IBC_SWEEP_WHOLE,
+						   SOURCE_SWEEP_TIMEOUT, &snapshot);
 	}
 	return error ? output_error("%s", ibc_control_error(source->client))
 		     : keep(source, snapshot);
@@ -128,7 +138,7 @@ bool source_take(struct source *source)
 {
 	if (source->client)
 		return ask_subagent(source, false);
-	return keep(source, ibc_monitor_wait_whole(source->monitor, SWEEP_TIMEOUT));
+	return keep(source, ibc_monitor_wait_whole(source->monitor, SOURCE_SWEEP_TIMEOUT));
 }
 
 bool source_take_fresh(struct source *source)
@@ -143,7 +153,7 @@ bool source_take_fresh(struct source *source)
 
 	ibc_snapshot_release(newest);
 	ibc_monitor_sweep(source->monitor);
-	return keep(source, ibc_monitor_wait(source->monitor, sweeps, SWEEP_TIMEOUT)) &&
+	return keep(source, ibc_monitor_wait(source->monitor, sweeps, SOURCE_SWEEP_TIMEOUT)) &&
 	       (source->snapshot->sweeps > sweeps || output_error("gave up waiting for a sweep"));
 }
 

@@ -9,6 +9,11 @@
 #include "core/control/client.h"
 #include "core/runtime/monitor.h"
 
+/* Nagios gives a check 10 s unless told otherwise, and it should hear the cause from us. */
+#define SOURCE_ANSWER_TIMEOUT (5 * IBC_SECOND)
+/* A last resort: every wait in the core has a limit, and the largest fabric takes far less. */
+#define SOURCE_SWEEP_TIMEOUT (120 * IBC_SECOND)
+
 /* What a command does when no subagent runs. */
 enum source_use {
 	SOURCE_LOOK,	      /* reads by itself, and takes Current from the subagent's records */
@@ -59,6 +64,9 @@ bool source_has_ports(const struct source *source, char *why);
 /* The rise a second of a port's Total between the two snapshots, or NAN if it is not known. */
 double source_rate(const struct source *source, const struct ibc_port_view *port,
 		   enum ibc_counter counter);
+
+/* For a look with other options than the user's: a core that writes and prints nothing. */
+bool source_start_looking(struct ibc_monitor **monitor, const struct ibc_options *options);
 
 /* "subagent", "collectd" or "none". */
 const char *keeper_name(enum keeper keeper);
