@@ -16,5 +16,6 @@ extern const struct command reset_command;
 extern const struct command show_command;
 extern const struct command snapshot_command;
 extern const struct command targets_command;
+extern const struct command top_command;
 
 #endif

@@ -73,6 +73,19 @@ struct phrase format_link_rate(const struct ibc_port_status *status)
 	return phrase;
 }
 
+struct phrase format_wait(const struct ibc_wait *wait)
+{
+	struct phrase phrase = { "" };
+
+	if (wait->unit == IBC_WAIT_SHARE)
+		ibc_text_format(phrase.text, sizeof(phrase.text), "%.1f%% of the time",
+				100 * wait->value);
+	else if (wait->unit == IBC_WAIT_PER_PACKET)
+		ibc_text_format(phrase.text, sizeof(phrase.text), "%.1f ticks a packet",
+				wait->value);
+	return phrase;
+}
+
 const char *format_state(const struct ibc_port_status *status)
 {
 	static const char *const states[] = {

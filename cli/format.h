@@ -19,6 +19,8 @@ struct phrase format_duration(ibc_usec duration);
 struct phrase format_time(ibc_usec at);
 /* "100 Gb/s 4X EDR", or as much of it as is known. Empty while the link is down. */
 struct phrase format_link_rate(const struct ibc_port_status *status);
+/* "12.5% of the time" or "3.0 ticks a packet"; empty if it is not known. */
+struct phrase format_wait(const struct ibc_wait *wait);
 /* "active", "down", "init" or "armed"; NULL if the state is not known. */
 const char *format_state(const struct ibc_port_status *status);
 /* "pma" or "sysfs"; NULL if the port has no source. */

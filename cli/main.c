@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
 	&problems_command,
 	&ports_command,
 	&show_command,
+	&top_command,
 	&snapshot_command,
 	&check_command,
 	&reset_command,

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,11 +17,41 @@
 
 static char first_error[LINE_SIZE];
 
+/* The core's threads have messages too. */
+static pthread_mutex_t held_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_holding;
+static char held[LINE_SIZE];
+
 static void IBC_PRINTF(2, 0) print_line(char *line, const char *format, va_list arguments)
 {
 	vsnprintf(line, LINE_SIZE, format, arguments);
 	ibc_text_printable(line, LINE_SIZE, line, LINE_SIZE);
-	fprintf(stderr, "ibcounters: %s\n", line);
+	pthread_mutex_lock(&held_lock);
+	if (is_holding)
+		ibc_text_copy(held, sizeof(held), line);
+	else
+		fprintf(stderr, "ibcounters: %s\n", line);
+	pthread_mutex_unlock(&held_lock);
+}
+
+void output_hold_messages(bool hold)
+{
+	char last[LINE_SIZE];
+
+	pthread_mutex_lock(&held_lock);
+	is_holding = hold;
+	ibc_text_copy(last, sizeof(last), held);
+	held[0] = '\0';
+	pthread_mutex_unlock(&held_lock);
+	if (last[0])
+		output_message("%s", last);
+}
+
+void output_held_message(char *text, size_t size)
+{
+	pthread_mutex_lock(&held_lock);
+	ibc_text_copy(text, size, held);
+	pthread_mutex_unlock(&held_lock);
 }
 
 void output_message(const char *format, ...)
@@ -52,7 +83,7 @@ const char *output_first_error(void)
 void *output_need(void *pointer)
 {
 	if (!pointer) {
-		output_message("out of memory");
+		fputs("ibcounters: out of memory\n", stderr);
 		_exit(EXIT_OUT_OF_MEMORY);
 	}
 	return pointer;

@@ -9,7 +9,7 @@
 
 ibc_counter_set port_served(const struct source *source, const struct ibc_port_view *port)
 {
-	return ibc_port_served(source->snapshot, port, source->opened_at);
+	return ibc_port_served(source->snapshot, port, source->looked_at);
 }
 
 bool port_errors(const struct source *source, const struct ibc_port_view *port, uint64_t *sum)

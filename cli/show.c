@@ -30,16 +30,6 @@ static const char *const fact_labels[FACT_COUNT] = {
 	"Receives", "Transmit wait", "Cable errors", "Clean since", "Last reset",
 };
 
-static struct phrase describe_wait(const struct ibc_wait *wait)
-{
-	struct phrase phrase = { "" };
-
-	if (wait->unit == IBC_WAIT_SHARE)
-		return PHRASE("%.1f%% of the time", 100 * wait->value);
-	return wait->unit == IBC_WAIT_PER_PACKET ? PHRASE("%.1f ticks a packet", wait->value)
-						 : phrase;
-}
-
 static struct phrase describe_errors(const struct source *source, const struct ibc_port_view *port)
 {
 	double rate = IBC_MIN(port->health.errors_an_hour + 0.5, 1e19);
@@ -81,7 +71,7 @@ static struct phrase describe(const struct source *source, const struct ibc_port
 	case FACT_RECEIVES:
 		return port_traffic(source, port, IBC_RCV_OCTETS);
 	case FACT_WAIT:
-		return describe_wait(&port->wait);
+		return format_wait(&port->wait);
 	case FACT_ERRORS:
 		return describe_errors(source, port);
 	case FACT_CLEAN:

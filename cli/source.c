@@ -73,6 +73,8 @@ bool source_open(struct source *source, struct invocation *call, enum source_use
 				   .opened_at = ibc_now(&ibc_system_clock),
 				   .why_alone = "the subagent's socket is set to none" };
 
+	source->looked_at = source->opened_at;
+
 	const char *path = invocation_socket(call);
 	int error = -ENOENT;
 
@@ -175,6 +177,23 @@ bool source_take_two(struct source *source)
 		sampled_at = IBC_MAX(sampled_at, source->snapshot->ports[i].sampled_at);
 	sleep_until(IBC_MIN(sampled_at, ibc_now(&ibc_system_clock)) + source->call->sample);
 	return source_take_fresh(source);
+}
+
+bool source_take_if_newer(struct source *source)
+{
+	const struct ibc_snapshot *newest;
+
+	if (!source->client) {
+		newest = ibc_monitor_snapshot(source->monitor);
+		ibc_monitor_sweep(source->monitor);
+	} else if (ibc_control_snapshot(source->client, &newest)) {
+		return output_error("%s", ibc_control_error(source->client));
+	}
+	source->looked_at = ibc_now(&ibc_system_clock);
+	if (newest->sweeps > source->snapshot->sweeps)
+		return keep(source, newest);
+	ibc_snapshot_release(newest);
+	return true;
 }
 
 int source_run(struct invocation *call, enum source_use use, bool (*print)(struct source *source))

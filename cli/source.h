@@ -35,6 +35,7 @@ struct source {
 	struct ibc_monitor *monitor;
 	enum keeper keeper;
 	ibc_usec opened_at;
+	ibc_usec looked_at;		  /* the time by which the age of a value is judged */
 	char why_alone[IBC_MESSAGE_SIZE]; /* why there is no client */
 
 	/* The last snapshot taken, and the one before it or NULL. The source releases both. */
@@ -54,6 +55,11 @@ bool source_take(struct source *source);
 bool source_take_fresh(struct source *source);
 /* Two, whose samples are at least --sample apart; the first becomes source->earlier. */
 bool source_take_two(struct source *source);
+/*
+ * The newest, if a sweep has ended since source->snapshot; else that stays. It waits for no sweep,
+ * and asks the subagent for none. Without the subagent, it starts the sweep for its next call.
+ */
+bool source_take_if_newer(struct source *source);
 
 /* Opens a source, takes the newest snapshot, and runs @print on it. Returns the exit status. */
 int source_run(struct invocation *call, enum source_use use, bool (*print)(struct source *source));

@@ -121,7 +121,23 @@ static void fit(struct table *table, size_t room)
 	narrow(table, room, COLUMN_NAME, NARROWEST_NAME);
 }
 
-static void print_sentence(const char *text, enum colour colour, size_t width, size_t indent)
+static void put_plain(output_writer *write, const char *text)
+{
+	write(COLOUR_NONE, text, strlen(text));
+}
+
+static void put_blanks(output_writer *write, size_t count)
+{
+	static const char blanks[] = "                ";
+
+	for (size_t part; count; count -= part) {
+		part = IBC_MIN(count, sizeof(blanks) - 1);
+		write(COLOUR_NONE, blanks, part);
+	}
+}
+
+static void print_sentence(output_writer *write, const char *text, enum colour colour, size_t width,
+			   size_t indent)
 {
 	for (size_t used;;) {
 		size_t length = measure(text, width, &used);
@@ -129,11 +145,12 @@ static void print_sentence(const char *text, enum colour colour, size_t width, s
 
 		if (blank)
 			length = blank - text;
-		output_coloured(colour, text, length);
+		write(colour, text, length);
 		text += length + strspn(text + length, " ");
 		if (!text[0])
 			return;
-		printf("\n%*s", (int)indent, "");
+		put_plain(write, "\n");
+		put_blanks(write, indent);
 	}
 }
 
@@ -143,13 +160,14 @@ void table_paragraph(const char *label, const char *text)
 	size_t width = output_width();
 
 	fputs(label, stdout);
-	print_sentence(text, COLOUR_NONE, IBC_MAX(width, indent + NARROWEST_SENTENCE) - indent,
-		       indent);
+	print_sentence(output_coloured, text, COLOUR_NONE,
+		       IBC_MAX(width, indent + NARROWEST_SENTENCE) - indent, indent);
 	putchar('\n');
 }
 
 /* Returns the columns that it took. */
-static size_t print_without_middle(const char *text, enum colour colour, size_t width)
+static size_t print_without_middle(output_writer *write, const char *text, enum colour colour,
+				   size_t width)
 {
 	size_t start_width, skipped;
 	size_t start = measure(text, (width - strlen(CUT_MARK)) / 2, &start_width);
@@ -157,13 +175,13 @@ static size_t print_without_middle(const char *text, enum colour colour, size_t 
 	/* One more column is skipped, in case the cut falls inside a wide character. */
 	const char *end = text + measure(text, width_of(text) - end_room + 1, &skipped);
 
-	output_coloured(colour, text, start);
-	fputs(CUT_MARK, stdout);
-	output_coloured(colour, end, strlen(end));
+	write(colour, text, start);
+	put_plain(write, CUT_MARK);
+	write(colour, end, strlen(end));
 	return start_width + strlen(CUT_MARK) + width_of(end);
 }
 
-static void print_row(const struct table *table, const struct cell *cells)
+static void print_row(output_writer *write, const struct table *table, const struct cell *cells)
 {
 	size_t start = 0;  /* of the column */
 	size_t cursor = 0; /* blanks are printed only before text, so that no line ends in one */
@@ -180,21 +198,21 @@ static void print_row(const struct table *table, const struct cell *cells)
 		if (text[0]) {
 			size_t at = start + (is_number ? width - needed : 0);
 
-			printf("%*s", (int)(at - cursor), "");
+			put_blanks(write, at - cursor);
 			if (needed <= width)
-				output_coloured(cells[i].colour, text, strlen(text));
+				write(cells[i].colour, text, strlen(text));
 			else if (kind == COLUMN_SENTENCE)
-				print_sentence(text, cells[i].colour, width, start);
+				print_sentence(write, text, cells[i].colour, width, start);
 			else
-				needed = print_without_middle(text, cells[i].colour, width);
+				needed = print_without_middle(write, text, cells[i].colour, width);
 			cursor = at + needed;
 		}
 		start += width + GAP;
 	}
-	putchar('\n');
+	put_plain(write, "\n");
 }
 
-void table_finish(struct table *table)
+void table_write(struct table *table, output_writer *write, size_t width)
 {
 	struct cell headings[TABLE_MOST_COLUMNS] = { 0 };
 	bool has_headings = table->columns[0].heading && table->cell_count;
@@ -206,13 +224,18 @@ void table_finish(struct table *table)
 		if (table->widths[i])
 			table->widths[i] = IBC_MAX(table->widths[i], needed);
 	}
-	fit(table, output_width());
+	fit(table, width);
 	if (has_headings)
-		print_row(table, headings);
+		print_row(write, table, headings);
 	for (size_t i = 0; i + table->column_count <= table->cell_count; i += table->column_count)
-		print_row(table, &table->cells[i]);
+		print_row(write, table, &table->cells[i]);
 	for (size_t i = 0; i < table->cell_count; i++)
 		free(table->cells[i].text);
 	free(table->cells);
 	free(table);
+}
+
+void table_finish(struct table *table)
+{
+	table_write(table, output_coloured, output_width());
 }

@@ -27,6 +27,8 @@ struct table *table_create(const struct column *columns, size_t count);
 void table_add(struct table *table, enum colour colour, const char *format, ...) IBC_PRINTF(3, 4);
 /* Prints the table to stdout, unless it has no rows, and frees it. */
 void table_finish(struct table *table);
+/* The same, but through @write and for a screen of @width columns. */
+void table_write(struct table *table, output_writer *write, size_t width);
 
 /* Prints @label, which is ASCII, and then printable @text in as many lines as it needs. */
 void table_paragraph(const char *label, const char *text);

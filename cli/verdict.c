@@ -44,9 +44,9 @@ static void doubt_age(struct verdict *verdict, const struct source *source)
 	for (size_t i = 0; i < snapshot->port_count; i++)
 		if (snapshot->ports[i].fresh)
 			newest = IBC_MAX(newest, snapshot->ports[i].sampled_at);
-	if (newest != IBC_NEVER && source->opened_at - newest > snapshot->max_age)
+	if (newest != IBC_NEVER && source->looked_at - newest > snapshot->max_age)
 		verdict_remark(&verdict->unjudged, "the subagent's newest sample is %s old",
-			       format_duration(source->opened_at - newest).text);
+			       format_duration(source->looked_at - newest).text);
 }
 
 void verdict_add_doubts(struct verdict *verdict, const struct source *source)

@@ -26,6 +26,7 @@ SQLite    sqlite3.h                              3.26  -   SQLITE_VERSION       
 Net-SNMP  net-snmp/net-snmp-config.h             5.8   -   PACKAGE_VERSION                 libsnmp-dev    net-snmp-devel
 collectd  collectd.h                             5.12  6.0 PACKAGE_VERSION                 collectd-dev   -
 json-c    json-c/json.h                          0.14  -   JSON_C_VERSION                  libjson-c-dev  json-c-devel
+ncurses   curses.h                               6.1   -   NCURSES_VERSION                 libncurses-dev ncurses-devel
 '
 
 # Gives the compiler the headers in the list $1 and then the line $2. The rest are its flags.

@@ -8,13 +8,13 @@ COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 ALL_PROGRAMS += cli
 SOURCE_FOLDERS += cli
 CLI := $(BUILD)/ibcounters
-CLI_LIBS := -ljson-c
+CLI_LIBS := -ljson-c -lncursesw -ltinfo
 FILE_cli := $(CLI)
-NEEDS_cli := $(CORE_NEEDS) json-c
-INSTALL_cli += libjson-c-dev
+NEEDS_cli := $(CORE_NEEDS) json-c ncurses
+INSTALL_cli += libjson-c-dev libncurses-dev
 INSTALLED_cli = 755:$(CLI):$(BINDIR) $(call man_page,ibcounters.1) \
 	644:packaging/completion/ibcounters:$(COMPLETIONDIR)
-INSTALL_test += bash-completion
+INSTALL_test += bash-completion tmux
 LAB_PROGRAMS += $(CLI)
 
 $(CLI): $(call objects,cli/*.c) $(BUILD)/libibcounters.a

@@ -18,6 +18,7 @@ from .ibsim import Ibsim
 from .process import Lab, LabError, Process
 from .snmp import Snmpd, SnmpError, Snmptrapd
 from .sysfs import SysfsTree
+from .tmux import Tmux
 from .waiting import wait_equal, wait_until
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Snmpd",
     "Snmptrapd",
     "SysfsTree",
+    "Tmux",
     "counters",
     "paths",
     "run_agent",

@@ -16,6 +16,7 @@ from . import paths
 from .agent import Agent
 from .host import Host, Option
 from .process import BASE_ENVIRONMENT, SANITIZER_REPORT, Environment, Lab, LabError, Process, Result
+from .tmux import Tmux
 from .waiting import TIMEOUT
 
 
@@ -70,6 +71,9 @@ class Cli:
 
     def start(self, *arguments: str | Path) -> Process:
         return self.lab.start([*self.command, *arguments], self.folder, self.env, self._user)
+
+    def in_tmux(self, *arguments: str, env: Environment = {}) -> Tmux:
+        return Tmux(self.lab, [*self.command, *arguments], self.folder, {**self.env, **env})
 
     def on_terminal(
         self, *arguments: str, columns: int = 80, typed: str = "", env: Environment = {}
