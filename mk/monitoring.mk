@@ -4,11 +4,15 @@ INSTALL_monitoring += $(INSTALL_test) libmicrohttpd12 libprotobuf-c1 python3-yam
 UNPACK_monitoring += $(UNPACK_test) prometheus prometheus-snmp-exporter
 TESTS += test-monitoring
 
-.PHONY: test-monitoring snmp-exporter-module
+.PHONY: test-monitoring bench-write-prometheus snmp-exporter-module
 
 ## test-monitoring: the exporter module, alert rules and dashboard against a real Prometheus
 test-monitoring: lab tools-monitoring $(BUILD)/monitoring/snmp.yml
 	$(PYTEST) tests/monitoring $(PYTEST_ARGS)
+
+## bench-write-prometheus: what collectd's write_prometheus costs on fabrics of four sizes
+bench-write-prometheus: lab tools-monitoring
+	@$(LAB_ENV) $(PYTHON) -u -m monitoring.writer_limit 6 8 10 12
 
 ## snmp-exporter-module: generate BUILD/monitoring/snmp.yml from the MIB, for SNMP_ENTERPRISE
 snmp-exporter-module: $(BUILD)/monitoring/snmp.yml

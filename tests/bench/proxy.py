@@ -117,7 +117,7 @@ def sweep_while_walked(stage: Stage) -> Iterator[Row]:
     yield at_most("A sweep while the proxy is walked, over one while not", ratio, 1.1, "x", basis)
 
 
-def _cpu_seconds(process: Process) -> float:
+def cpu_seconds(process: Process) -> float:
     fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
@@ -136,9 +136,9 @@ def prometheus(stage: Stage) -> Iterator[Row]:
             "Prometheus": server.process,
         }
         server.wait_for("up")
-        before = {name: _cpu_seconds(process) for name, process in parts.items()}
+        before = {name: cpu_seconds(process) for name, process in parts.items()}
         time.sleep(seconds)
-        used = {name: _cpu_seconds(process) - before[name] for name, process in parts.items()}
+        used = {name: cpu_seconds(process) - before[name] for name, process in parts.items()}
         scrapes, good, heard, ports = (
             int(server.query(expression)[0]["value"][1])
             for expression in (

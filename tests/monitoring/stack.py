@@ -25,8 +25,13 @@ def _edited(name: str, replacements: Mapping[str, str]) -> str:
     return text
 
 
-def _free_address(lab: Lab) -> str:
+def free_address(lab: Lab) -> str:
     return f"127.0.0.1:{lab.reserve_port(socket.SOCK_STREAM)}"
+
+
+def prometheus_writer(address: str) -> str:
+    """For collectd's configuration."""
+    return _edited("collectd-write-prometheus.conf", {"9103": address.split(":")[1]})
 
 
 def fetch(url: str) -> str:
@@ -39,7 +44,7 @@ def fetch(url: str) -> str:
 
 def start_exporter(lab: Lab, config: Path) -> str:
     """Returns its address."""
-    address = _free_address(lab)
+    address = free_address(lab)
     lab.start(
         [
             PROGRAMS / "prometheus-snmp-exporter",
@@ -56,7 +61,7 @@ class Prometheus:
     """A server that keeps its data beside its configuration."""
 
     def __init__(self, lab: Lab, config: Path) -> None:
-        self._address = _free_address(lab)
+        self._address = free_address(lab)
         self.process = lab.start(
             [
                 PROGRAMS / "prometheus",
@@ -80,9 +85,8 @@ class Stack(Prometheus):
     """collectd and snmp are the instance labels of the two front ends."""
 
     def __init__(self, lab: Lab) -> None:
-        self.collectd = _free_address(lab)
-        writer = _edited("collectd-write-prometheus.conf", {"9103": self.collectd.split(":")[1]})
-        self.stage = Stage(lab, collectd_config=writer)
+        self.collectd = free_address(lab)
+        self.stage = Stage(lab, collectd_config=prometheus_writer(self.collectd))
         self.snmp = self.stage.snmpd.address.removeprefix("udp:")
 
         folder = lab.folder("prometheus")
