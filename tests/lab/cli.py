@@ -48,19 +48,27 @@ class Cli:
         socket = agent.control_socket if agent else self.folder / "no-subagent"
         self.command: list[str | Path] = [program, "-s", socket, "-c", file]
 
-    def run(self, *arguments: str | Path) -> Result:
+    def run(self, *arguments: str | Path, env: Environment = {}) -> Result:
         """The exit status is the caller's to judge."""
         command = [*self.command, *arguments]
+        env = {**self.env, **env}
         return self.lab.run(
-            command, self.env, self._user, self.folder, check=False, prefix=self.host.prefix
+            command, env, self._user, self.folder, check=False, prefix=self.host.prefix
         )
 
-    def text(self, *arguments: str | Path, status: int = 0) -> str:
+    def _expect(self, status: int, *arguments: str | Path) -> Result:
         result = self.run(*arguments)
         if result.returncode != status:
             output = result.stdout + result.stderr
             raise LabError(f"ibcounters {arguments} ended with {result.returncode}:\n{output}")
-        return result.stdout
+        return result
+
+    def text(self, *arguments: str | Path, status: int = 0) -> str:
+        return self._expect(status, *arguments).stdout
+
+    def error(self, *arguments: str | Path, status: int = 1) -> str:
+        """What a command that must fail says on stderr."""
+        return self._expect(status, *arguments).stderr
 
     def json(self, *arguments: str | Path, status: int = 0) -> Any:
         return json.loads(self.text("--json", *arguments, status=status))
@@ -82,12 +90,12 @@ class Cli:
         ours, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
         os.write(ours, typed.encode())
-        settings = {**BASE_ENVIRONMENT, **self.env, "TERM": "xterm", **env}
+        layers: list[Environment] = [BASE_ENVIRONMENT, self.env, {"TERM": "xterm"}, env]
         shown = b""
         with subprocess.Popen(
             [*self.command, *arguments],
             cwd=self.folder,
-            env={key: str(value) for key, value in settings.items()},
+            env={key: str(value) for layer in layers for key, value in layer.items()},
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
