@@ -9,7 +9,7 @@ import time
 
 from lab import Lab
 
-from . import faults, footprint, jobs, proxy, report, serving, sweeps
+from . import details, faults, footprint, jobs, proxy, report, serving, sweeps
 from .stage import Settings, Stage
 
 PARTS = {
@@ -27,6 +27,7 @@ PARTS = {
     "proxy-prometheus": proxy.prometheus,
     "collectd": footprint.collectd,
     "memory": footprint.memory,
+    "details": details.cost,
     "scale": footprint.scale,
     "ledger": footprint.ledger,
 }

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator
 
-from lab import Collectd, Process, wait_until
+from lab import Agent, Collectd, Process, wait_until
 from lab.collectd import network_config
 
 from .report import Row, at_most
@@ -69,14 +69,18 @@ def collectd(stage: Stage) -> Iterator[Row]:
             yield _collectd_with(stage, series, sink.getsockname()[1])
 
 
-def _peak_of_agent(stage: Stage) -> int:
+def peak_through_discoveries(stage: Stage, agent: Agent) -> int:
     """A second discovery is the peak: its result stands beside a full set of ports."""
+    goal = stage.snmpd.number("ibcDiscoveries.0") + 2
+    while stage.snmpd.number("ibcDiscoveries.0") < goal:
+        time.sleep(stage.interval / 2)
+    agent.settle()
+    return peak_bytes(agent.process)
+
+
+def _peak_of_agent(stage: Stage) -> int:
     with stage.agent(DiscoveryInterval=2 * stage.interval) as agent:
-        goal = stage.snmpd.number("ibcDiscoveries.0") + 2
-        while stage.snmpd.number("ibcDiscoveries.0") < goal:
-            time.sleep(stage.interval / 2)
-        agent.settle()
-        return peak_bytes(agent.process)
+        return peak_through_discoveries(stage, agent)
 
 
 def memory(stage: Stage) -> Iterator[Row]:

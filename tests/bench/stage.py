@@ -78,6 +78,10 @@ class Stage:
     def large(self) -> "Stage":
         return Stage(self.lab, self.settings, self.settings.large_radix)
 
+    def stop(self) -> None:
+        self.snmpd.stop()
+        self.sim.process.stop()
+
     def set_delay(self, microseconds: int) -> None:
         self.hook.delay(microseconds / 1e6)
 

@@ -112,5 +112,25 @@ MAD = [bytes([profile, profile % 3]) for profile in range(5)] + [
     b"\2\0" + b"".join(_edit(query, 1, STATUS, b"\0\1") for query in range(8)),
 ]
 
+
+def _read(kind: int, mode: int, offset: int, value: int, rise: int = 0) -> bytes:
+    """Of a 4X EDR link, 10 s after the last."""
+    return struct.pack(">7BIHBI", kind, 3, 6, 10, rise, rise, rise, 1, mode, offset, value)
+
+
+RCV_DETAILS, XMIT_DETAILS, FEC = range(3)
+_RISE_FILL_CLEAR = (5, 9, 2**32 - 1, 0, 3)
+DETAILS = [
+    b"".join(_read(kind, mode, offset, value, rise=9) for value in _RISE_FILL_CLEAR)
+    for kind, mode, offset in [
+        (RCV_DETAILS, 0, 4),
+        (XMIT_DETAILS, 0, 8),
+        (FEC, 0, 20),
+        (FEC, 1, 92),
+        (FEC, 2, 44),
+        (FEC, 4, 144),
+    ]
+]
+
 # A snapshot, and then each type of request, all undamaged.
 CONTROL = [b"\0", *(bytes([2 * kind + 1, 0, 47]) for kind in range(9))]

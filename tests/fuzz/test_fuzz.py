@@ -16,6 +16,7 @@ SECONDS = os.environ.get("IBC_FUZZ_SECONDS")
 # How many inputs take about a second, and the most bytes in one.
 TARGETS = {
     "control": (4_000, 64),
+    "details": (10_000, 360),
     "ledger": (20_000, 2048),
     "mad": (400, 210),
     "mkey": (20_000, 256),

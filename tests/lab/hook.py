@@ -23,9 +23,14 @@ class Method(enum.IntEnum):
 
 class Attribute(enum.IntEnum):
     CLASS_PORT_INFO = 0x01
+    PORT_SAMPLES_CONTROL = 0x10
     NODE_INFO = 0x11
     PORT_COUNTERS = 0x12
+    RCV_ERROR_DETAILS = 0x15
+    XMIT_DISCARD_DETAILS = 0x16
     PORT_COUNTERS_EXTENDED = 0x1D
+    EXTENDED_SPEEDS_COUNTERS = 0x1F
+    PORT_INFO_EXTENDED = 0x33
 
 
 class Action(enum.IntEnum):

@@ -134,7 +134,7 @@ class Ibsim:
 
     def perfquery(self, node: str, port: int, extended: bool = False) -> dict[str, int]:
         """One attribute by the product's names, asked on the node itself to move no counter."""
-        output = self._perfquery(node, port, ["-x"] if extended else [])
+        output = self.run_perfquery(node, port, ["-x"] if extended else [])
         fields = dict(re.findall(r"^(\w+):\.*(\d+)$", output, re.MULTILINE))
         held = counters.PORT_COUNTERS_EXTENDED if extended else counters.PORT_COUNTERS
         return {c.name: int(fields[c.field]) * c.scale for c in held if c.field in fields}
@@ -145,9 +145,9 @@ class Ibsim:
 
     def clear(self, node: str, port: int, mask: int, extended: bool = False) -> None:
         """An outside clear, by perfquery."""
-        self._perfquery(node, port, ["-R", "-x"] if extended else ["-R"], hex(mask))
+        self.run_perfquery(node, port, ["-R", "-x"] if extended else ["-R"], hex(mask))
 
-    def _perfquery(self, node: str, port: int, flags: list[str], *mask: str) -> str:
+    def run_perfquery(self, node: str, port: int, flags: list[str], *mask: str) -> str:
         lid = self.lid(node, port)
         return self.run(["perfquery", "-C", DEVICE, *flags, lid, port, *mask], node).stdout
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 FIRST_HOST_GUID = 0x0200000000100000
 FIRST_SWITCH_GUID = 0x0200000000800000
 
+# Vendor and device IDs.
+SWITCH_IB_2 = (0x02C9, 0xCF08)
+QUANTUM = (0x02C9, 0xD2F0)
+
 
 @dataclass
 class Link:
@@ -22,6 +26,7 @@ class Node:
     guid: int
     description: str
     enhanced_port0: bool = False
+    device: tuple[int, int] = (0, 0)
     links: dict[int, Link] = field(default_factory=dict)
 
     @property
@@ -33,6 +38,8 @@ class Node:
         port0 = "enhanced" if self.enhanced_port0 else "base"
         kind, guid_key = ("Switch", "switchguid") if self.is_switch else ("Ca", "caguid")
         lines = [
+            f"vendid={self.device[0]:#x}",
+            f"devid={self.device[1]:#x}",
             f"{guid_key}={self.guid:#x}",
             f'{kind} {self.ports} "{self.name}" # "{self.description}" {port0} port 0',
         ]

@@ -12,29 +12,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "extras.h"
+#include "mad.h"
 #include "queue.h"
 #include "rules.h"
 
 #define EXPORTED __attribute__((visibility("default")))
-
-/* Byte offsets in a MAD. */
-enum {
-	CLASS = 1,
-	METHOD = 3,
-	STATUS = 4,
-	ATTRIBUTE = 16,
-	PORT_SELECT = 65,
-	COUNTER_SELECT = 66,
-	EXTENDED_SELECT2 = 68,
-	COUNTER_SELECT2 = 82,
-};
-
-enum {
-	PMA_CLASS = 4,
-	METHOD_GET = 1,
-	METHOD_SET = 2,
-	PORT_COUNTERS_EXTENDED = 0x1d,
-};
 
 static int control = -1;
 static FILE *request_log;
@@ -59,15 +42,6 @@ __attribute__((constructor)) static void start(void)
 	control = (int)strtol(fd, NULL, 10);
 	/* The default slack would add a fifth to a delay of 250 microseconds. */
 	prctl(PR_SET_TIMERSLACK, 1);
-}
-
-static long field(const uint8_t *mad, int offset, int bytes)
-{
-	long value = 0;
-
-	for (int i = 0; i < bytes; i++)
-		value = value << 8 | mad[offset + i];
-	return value;
 }
 
 static void log_request(const uint8_t *mad, const long traits[TRAIT_COUNT])
@@ -131,6 +105,7 @@ EXPORTED ssize_t read(int fd, void *buf, size_t nbytes)
 		datagram->mad[METHOD] = METHOD_GET;
 	serving.rule = rule ? *rule : (struct rule){ .action = PASS };
 	serving.buffer = buf;
+	extras_take_request(datagram);
 	return size;
 }
 
@@ -143,6 +118,7 @@ EXPORTED ssize_t write(int fd, const void *buf, size_t n)
 	int64_t delay = reply.datagram.mad[CLASS] == PMA_CLASS ? pma_delay : 0;
 	long value = serving.rule.value;
 
+	extras_amend_reply(&reply.datagram);
 	switch (serving.rule.action) {
 	case REFUSE:
 		reply.datagram.mad[STATUS] |= value >> 8;
@@ -170,7 +146,7 @@ EXPORTED ssize_t write(int fd, const void *buf, size_t n)
 		if (delay)
 			break;
 
-		ssize_t written = syscall(SYS_write, fd, buf, n);
+		ssize_t written = syscall(SYS_write, fd, &reply.datagram, n);
 
 		/* ibsim would spin on a full socket, whose client may be waiting for it to read. */
 		if (written >= 0 || errno != EAGAIN)
@@ -190,6 +166,9 @@ static long obey(const char *command, const long *numbers)
 		recording = numbers[0];
 		return recording ? fseek(request_log, 0, SEEK_SET) : 0;
 	}
+	if (strcmp(command, "put") == 0)
+		return extras_put((struct place){ numbers[0], numbers[1], numbers[2] }, numbers[3],
+				  numbers[4], numbers[5]);
 	if (strcmp(command, "rule") == 0) {
 		struct rule rule = { .action = (enum action)numbers[0],
 				     .value = numbers[1],
