@@ -127,7 +127,11 @@ void extras_amend_reply(struct datagram *reply)
 		return;
 	if (asked_to_clear)
 		memset(find_or_add(asked)->data, 0, DATA_SIZE);
-	memcpy(mad + DATA, serving(asked)->data, is_smp(mad) ? SMP_DATA_SIZE : DATA_SIZE);
+
+	const struct extra *extra = serving(asked);
+
+	if (extra)
+		memcpy(mad + DATA, extra->data, is_smp(mad) ? SMP_DATA_SIZE : DATA_SIZE);
 	if (asked.attribute == EXTENDED_SPEEDS_COUNTERS)
 		mad[PORT_SELECT] = (uint8_t)asked.port;
 }

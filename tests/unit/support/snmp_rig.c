@@ -122,7 +122,7 @@ static struct ibc_snapshot *make_snapshot(void)
 	const struct ibc_snapshot scalars = {
 		.unreachable_ports = 1,
 		.job = { IBC_JOB_FAILED,
-			 { "", IBC_BIT(IBC_RCV_ERRORS), true },
+			 { .counters = IBC_BIT(IBC_RCV_ERRORS), .baseline = true },
 			 9,
 			 8,
 			 2,
