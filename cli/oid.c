@@ -5,46 +5,71 @@
 #include "cli/commands.h"
 #include "cli/document.h"
 #include "cli/naming.h"
+#include "cli/output.h"
 #include "cli/source.h"
 
-static bool print_index(struct source *source)
+#define INDEX_SIZE (4 * (IBC_KEY_SIZE + 2))
+
+/* In an index, text is its length and then its bytes. */
+static void format_index(char *index, const struct ibc_port_view *port)
 {
-	const struct ibc_port_view *port =
-		naming_find_port(source->snapshot, source->call->operand);
-	char index[4 * (IBC_KEY_SIZE + 2)];
-
-	if (!port)
-		return false;
-	/* In an index, text is its length and then its bytes. */
-	ibc_text_format(index, sizeof(index), "%zu", strlen(port->node->key));
+	ibc_text_format(index, INDEX_SIZE, "%zu", strlen(port->node->key));
 	for (const char *byte = port->node->key; *byte; byte++)
-		ibc_text_append(index, sizeof(index), ".%u", (unsigned char)*byte);
-	ibc_text_append(index, sizeof(index), ".%u", port->number);
-	if (!source->call->json) {
+		ibc_text_append(index, INDEX_SIZE, ".%u", (unsigned char)*byte);
+	ibc_text_append(index, INDEX_SIZE, ".%u", port->number);
+}
+
+/* Into @object, or as a line if that is NULL. */
+static void print_index(json_object *object, const struct ibc_port_view *port, bool with_name)
+{
+	char index[INDEX_SIZE];
+
+	format_index(index, port);
+	if (object) {
+		put_port_members(object, port);
+		put_text(object, "index", index);
+	} else if (with_name) {
+		printf("%s %s\n", index, naming_port(port).text);
+	} else {
 		puts(index);
-		return true;
 	}
+}
 
-	json_object *document = document_create();
+static bool print_indexes(struct source *source)
+{
+	const struct ibc_snapshot *snapshot = source->snapshot;
+	const char *name = source->call->operand;
+	const struct ibc_port_view *port = name ? naming_find_port(snapshot, name) : NULL;
+	char why[IBC_MESSAGE_SIZE];
 
-	put_port_members(document, port);
-	put_text(document, "index", index);
-	document_print(document);
+	if (name && !port)
+		return false;
+	if (!source_has_ports(source, why))
+		return output_error("%s", why);
+
+	json_object *document = source->call->json ? document_create() : NULL;
+	json_object *ports = document && !port ? put_array(document, "ports") : NULL;
+
+	if (port)
+		print_index(document, port, false);
+	for (size_t i = 0; !port && i < snapshot->port_count; i++)
+		print_index(ports ? put_object(ports, NULL) : NULL, &snapshot->ports[i], true);
+	if (document)
+		document_print(document);
 	return true;
 }
 
 static int run(struct invocation *call)
 {
-	return source_run(call, SOURCE_LOOK, print_index);
+	return source_run(call, SOURCE_LOOK, print_indexes);
 }
 
 const struct command oid_command = {
 	.name = "oid",
-	.operand = "PORT",
+	.operand = "[PORT]",
 	.summary = "a port's numeric index in the MIB",
-	.help = "Prints the numbers that follow a column's OID in the port's row, for any table "
-		"of\n"
-		"ports in IBCOUNTERS-MIB.\n"
+	.help = "Prints the numbers that follow a column's OID in the port's row, for any table\n"
+		"of ports in IBCOUNTERS-MIB. Without PORT it lists every index, with its port.\n"
 		"\n"
 		"Examples:\n"
 		"  ibcounters oid mlx5_0:1\n"

@@ -220,10 +220,9 @@ const struct command top_command = {
 	.name = "top",
 	.operand = "[NODE]",
 	.summary = "a live view of the worst, busiest and most congested links",
-	.help = "Follows the subagent's sweeps, or else sweeps by itself. The keys w, b and c "
-		"give\n"
-		"one list the whole screen, a shows all three, space pauses and q quits. With\n"
-		"--json or without a terminal, it prints the first ten of each list once.\n"
+	.help = "Follows the subagent's sweeps, or else sweeps by itself. The keys w, b and c\n"
+		"give one list the whole screen, a shows all three, space pauses and q quits.\n"
+		"With --json or without a terminal, it prints the first ten of each list once.\n"
 		"\n"
 		"Examples:\n"
 		"  ibcounters top\n"

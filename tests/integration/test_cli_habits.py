@@ -27,7 +27,7 @@ def fabric():
         names = lab.path / "names"
         names.write_text(f'{nodes.nodes["spine"].key} "core switch in rack 7: top"\n')
         host = sim.host()
-        agent = Agent(lab, host, Snmpd(lab), Fabric="all", NodeNameMap=names, Interval=3600)
+        agent = Agent(lab, host, Snmpd(lab), Fabric="all", NodeNameMap=names, Interval=0.2)
         agent.snmpd.wait_for("ibcPortCount.0", 28)
         yield sim, agent, Cli(lab, host, agent)
 
@@ -51,6 +51,7 @@ def test_a_node_is_found_by_each_of_its_names_and_oid_leads_to_its_row(fabric):
 
     [index] = {cli.text("oid", f"{name}:2").strip().lstrip(".") for name in spellings}
     assert agent.snmpd.get(f"ibcPortNodeName.{index}") == "core switch in rack 7: top"
+    assert f"\n{index} core switch in rack 7: top:2\n" in cli.text("oid")
     assert cli.json("oid", hex(sim.topology.nodes["host3"].guid + 1))["port"] == 1
 
 

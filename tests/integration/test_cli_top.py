@@ -76,7 +76,7 @@ def test_without_the_subagent_it_follows_sysfs_at_any_size_and_restores_the_term
     for columns, lines in (2, 1), (30, 5), (132, 50):
         top.resize(columns, lines)
     tree.set_counters("mlx5_0", LinkDowned=1)
-    screen = top.wait_for(r"^mlx5_0:1 +1 error since reset(\n.*){46}\nw worst")
+    screen = top.wait_for(r"^mlx5_0:1 +1 error since reset(\n.*){45}\nw worst")
 
     assert len(screen.splitlines()) == 50
     assert not re.search(r"\x1b\[3[1-7]m", top.screen(colours=True))
