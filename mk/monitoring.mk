@@ -12,7 +12,7 @@ test-monitoring: lab tools-monitoring $(BUILD)/monitoring/snmp.yml
 
 ## bench-write-prometheus: what collectd's write_prometheus costs on fabrics of four sizes
 bench-write-prometheus: lab tools-monitoring
-	@$(LAB_ENV) $(PYTHON) -u -m monitoring.writer_limit 6 8 10 12
+	@$(LAB_ENV) $(PYTHON) -u -m monitoring.writer_limit 4 6 8 10
 
 ## snmp-exporter-module: generate BUILD/monitoring/snmp.yml from the MIB, for SNMP_ENTERPRISE
 snmp-exporter-module: $(BUILD)/monitoring/snmp.yml

@@ -17,6 +17,9 @@ from .stack import fetch, free_address, prometheus_writer
 INTERVAL = 10
 STEADY_INTERVALS = 3
 GIVE_UP_AFTER = 600
+# By default collectd forgets a series that is two intervals old. A writer that is further behind
+# has to take in the same series again and again, and there would be no end to measure.
+NEVER_EXPIRE = "Timeout 1000"
 
 
 def _is_idle(process: Process) -> bool:
@@ -30,7 +33,7 @@ def measure(radix: int) -> str:
         sim = Ibsim(lab, topology.fat_tree(radix))
         ports = len(sim.topology.linked_ports())
         address = free_address(lab)
-        writer = prometheus_writer(address)
+        writer = f"{NEVER_EXPIRE}\n{prometheus_writer(address)}"
         process = Collectd(lab, sim.host(), interval=INTERVAL, writer=writer, Fabric="all").process
 
         def page_once_caught_up() -> str | None:

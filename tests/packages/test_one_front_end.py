@@ -93,7 +93,7 @@ def test_it_is_an_error_if_nothing_can_be_built_and_one_command_mends_it(lab, bu
 
     assert result.returncode != 0 and not (lab.path / "root").exists()
     assert result.stderr.startswith(
-        "Cannot build the plugin and the agent and the cli and the proxy:\n"
+        "Cannot build the agent and the cli and the plugin and the proxy:\n"
     )
     assert (
         " apt-get install --no-install-recommends libsnmp-dev collectd-dev libjson-c-dev\n"
