@@ -1,5 +1,6 @@
 # Input for the generator of prometheus-snmp-exporter 0.21. snmp.yml is its output.
 modules:
+  # One host through snmpd, or one switch through ibcounters-proxy.
   ibcounters:
     version: 2
     auth:
@@ -28,8 +29,17 @@ modules:
       - {source_indexes: [ibcPortNodeKey, ibcPortNumber], lookup: ibcPortName}
       - {source_indexes: [ibcPortNodeKey, ibcPortNumber], lookup: ibcPortNodeName}
       - {source_indexes: [ibcIpoibIfIndex], lookup: ibcIpoibName}
-      - {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogNodeKey}
-      - {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogPort}
+      - &reset_node {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogNodeKey}
+      - &reset_port {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogPort}
     overrides:
       # As BITS it would be 22 series a port. This is one, whose label is 0x000000 if all is well.
       ibcPortSaturated: {type: OctetString}
+
+  # A whole fabric without its ports, which would outlast a scrape.
+  ibcounters_summary:
+    version: 2
+    auth:
+      community: public
+    max_repetitions: 50
+    walk: [ibcScalars, ibcResetLogDate]
+    lookups: [*reset_node, *reset_port]

@@ -882,3 +882,96 @@ ibcounters:
   max_repetitions: 50
   auth:
     community: public
+ibcounters_summary:
+  walk:
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.1
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.4
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
+  metrics:
+  - name: ibcPortCount
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.1
+    type: gauge
+    help: The number of rows in ibcPortTable. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.1
+  - name: ibcUnreachablePorts
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.2
+    type: gauge
+    help: The ports that did not answer in the last sweep - 1.3.6.1.4.1.8072.9999.9999.199.1.1.2
+  - name: ibcSweeps
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.3
+    type: counter
+    help: Finished sweeps - 1.3.6.1.4.1.8072.9999.9999.199.1.1.3
+  - name: ibcSweepDuration
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.4
+    type: gauge
+    help: How long the last sweep took, from its first request until its values were
+      served. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.4
+  - name: ibcDiscoveries
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.5
+    type: counter
+    help: Finished discoveries of the fabric's nodes and links - 1.3.6.1.4.1.8072.9999.9999.199.1.1.5
+  - name: ibcDiscoveryDuration
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.6
+    type: gauge
+    help: How long the last discovery took, or 0 if none has finished. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.6
+  - name: ibcMadsSent
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.7
+    type: counter
+    help: Management datagrams (MADs) sent for reads, discovery and resets, repeats
+      included. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.7
+  - name: ibcMadsTimedOut
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.8
+    type: counter
+    help: MADs that got no reply in time. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.8
+  - name: ibcMadsRefused
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.9
+    type: counter
+    help: Replies with an error status, 'busy' included. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.9
+  - name: ibcMadsMalformed
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.10
+    type: counter
+    help: Replies dropped because they were too short or did not fit the request that
+      they named. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.10
+  - name: ibcMadsStray
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.11
+    type: counter
+    help: Replies dropped because they came late or twice. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.11
+  - name: ibcDiscovering
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.12
+    type: gauge
+    help: True until the first discovery ends, so while the fabric's ports are still
+      to come - 1.3.6.1.4.1.8072.9999.9999.199.1.1.12
+    enum_values:
+      1: "true"
+      2: "false"
+  - name: ibcStartTime
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.13
+    type: gauge
+    help: When the agent started, and so when the counters under ibcScalars began
+      at 0 - 1.3.6.1.4.1.8072.9999.9999.199.1.1.13
+  - name: ibcVersion
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
+    type: DisplayString
+    help: The version of ibcounters, such as 1.0.0. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
+  - name: ibcResetLogDate
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
+    type: DateAndTime
+    help: The same moment in UTC, which keeps its meaning across restarts. - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
+    indexes:
+    - labelname: ibcResetLogIndex
+      type: gauge
+    lookups:
+    - labels:
+      - ibcResetLogIndex
+      labelname: ibcResetLogNodeKey
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.4
+      type: DisplayString
+    - labels:
+      - ibcResetLogIndex
+      labelname: ibcResetLogPort
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
+      type: gauge
+  version: 2
+  max_repetitions: 50
+  auth:
+    community: public

@@ -119,11 +119,18 @@ class Device:
 class Proxy:
     """control is the subagent's socket. config is added to the file, after access.
 
-    In a namespace of private_network(), given as prefix, it has port 161 of every address.
+    It listens on hosts, which are loopback addresses. In a namespace of private_network(), given as
+    prefix, it has port 161 of every address instead.
     """
 
     def __init__(
-        self, lab: Lab, control: Path, config: str = "", access: str = ACCESS, prefix: Command = ()
+        self,
+        lab: Lab,
+        control: Path,
+        config: str = "",
+        access: str = ACCESS,
+        prefix: Command = (),
+        hosts: Sequence[str] = ("127.0.0.1",),
     ) -> None:
         self.lab = lab
         self.prefix = prefix
@@ -134,7 +141,7 @@ class Proxy:
         self.config.write_text(f"{access}\n{config}\npersistentDir {self.state_dir}\n")
         self.port = 161 if prefix else lab.reserve_port()
         self.address = f"udp:127.0.0.1:{self.port}"
-        listen = f"udp:0.0.0.0:{self.port}" if prefix else self.address
+        listen = ",".join(f"udp:{host}:{self.port}" for host in (["0.0.0.0"] if prefix else hosts))
         self.command: Command = [PROGRAM, "-c", self.config, "-s", control, listen]
         self.start()
 

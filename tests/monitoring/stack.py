@@ -10,7 +10,8 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from demo.stage import Stage
-from lab import Lab, LabError, paths, wait_until
+from lab import Cli, Lab, LabError, paths, wait_until
+from lab.proxy import Proxy
 
 SHIPPED = paths.SOURCE / "packaging/monitoring"
 PROGRAMS = paths.TOOLS / "usr/bin"
@@ -73,6 +74,10 @@ class Prometheus:
         )
         self.process.wait_for_output("ready to receive web requests")
 
+    def alerts(self) -> list[Any]:
+        """Those that fire, and those that are still waiting to."""
+        return list(json.loads(fetch(f"http://{self._address}/api/v1/alerts"))["data"]["alerts"])
+
     def query(self, expression: str) -> list[Any]:
         url = f"http://{self._address}/api/v1/query?{urlencode({'query': expression})}"
         return list(json.loads(fetch(url))["data"]["result"])
@@ -82,7 +87,9 @@ class Prometheus:
 
 
 class Stack(Prometheus):
-    """collectd and snmp are the instance labels of the two front ends."""
+    """Every job of the shipped file. collectd, snmp and fabric are their instance labels."""
+
+    fabric = "fabric"
 
     def __init__(self, lab: Lab) -> None:
         self.collectd = free_address(lab)
@@ -90,8 +97,19 @@ class Stack(Prometheus):
         self.snmp = self.stage.snmpd.address.removeprefix("udp:")
 
         folder = lab.folder("prometheus")
+        self._start_proxy(lab, folder / "ibcounters-switches.json")
         exporter = start_exporter(lab, SHIPPED / "snmp.yml")
         super().__init__(lab, self._configure(folder, exporter))
+
+    def _start_proxy(self, lab: Lab, targets: Path) -> None:
+        agent = self.stage.agent
+        hosts = ["127.0.0.1", "127.99.0.1", "127.99.0.2", "127.99.0.3"]
+        self.proxy = Proxy(lab, agent.control_socket, "addressPrefix 127.99.0.0/24", hosts=hosts)
+        self.proxy.switch("spine")
+        self.cli = Cli(lab, agent.host, agent)
+        where = ["--proxy", f"127.0.0.1:{self.proxy.port}"]
+        where += ["--addresses", str(self.proxy.state_dir / "addresses")]
+        targets.write_text(self.cli.text("targets", "--format", "prometheus", *where))
 
     def _configure(self, folder: Path, exporter: str) -> Path:
         for rules in SHIPPED.glob("*-rules.yml"):
@@ -100,6 +118,7 @@ class Stack(Prometheus):
             "30s": "2s",
             "localhost:9103": self.collectd,
             "localhost:161": self.snmp,
+            "localhost:1161": f"127.0.0.1:{self.proxy.port}",
             "localhost:9116": exporter,
         }
         (folder / "prometheus.yml").write_text(_edited("prometheus.yml", changes))

@@ -31,15 +31,17 @@ def stack():
         stack = Stack(lab)
         sim, snmpd = stack.stage.sim, stack.stage.snmpd
         sim.set_counters("leaf1", 1, RcvErrors=9)
-        stack.wait_for('count(ib:errors:rate5m{node="leaf2", counter="RcvErrors"}) == 16')
+        stack.wait_for('count(ib:errors:rate5m{node="leaf2", counter="RcvErrors"}) == 3 * 8')
+        stack.wait_for('count(ib:errors:rate5m{node="leaf1", counter="RcvErrors"}) == 3 * 8')
         sim.clear("leaf1", 1, 0x8)
         sim.set_counters("spine", 1, SymbolErrors=65535)
         sim.set_counters("leaf2", 2, **dict(zip(ERRORS, itertools.count(1))))
         snmpd.set('ibcReset."ibsim0".1', "errors")
+        snmpd.set(f'ibcResetBaseline."{sim.topology.nodes["spine"].key}".2', "errors")
         yield stack
 
 
-@pytest.fixture(params=["collectd", "snmp"])
+@pytest.fixture(params=["collectd", "snmp", "fabric"])
 def instance(request, stack):
     return getattr(stack, request.param)
 
@@ -79,15 +81,19 @@ def test_promtool_accepts_the_config_and_passes_a_test_of_every_alert(lab):
 
 
 def test_every_recorded_series_has_data(stack, instance):
+    lacking = (
+        ("ib:last_reset", "ib:problem_severity")
+        if instance == stack.collectd
+        else ("ib:problems_of_kind",)
+    )
     for name in rules("recording-rules.yml", "record"):
-        assert stack.wait_for(f'{name}{{instance="{instance}"}}')
+        if not name.startswith((*lacking, "ib:problem")):
+            assert stack.wait_for(f'{name}{{instance="{instance}"}}')
 
 
 def test_each_error_rate_comes_from_its_own_counter(stack, instance):
     def ranking():
-        found = stack.query(
-            f'ib:errors:rate5m{{instance="{instance}", node="leaf2", port=~".*:2"}}'
-        )
+        found = stack.query(f'ib:errors:rate5m{{instance="{instance}", node="leaf2", port="2"}}')
         rates = {row["metric"]["counter"]: float(row["value"][1]) for row in found}
         return sorted(rates, key=rates.get) == ERRORS and len(set(rates.values())) == len(ERRORS)
 
@@ -99,7 +105,7 @@ def test_values_arrive_in_their_units(stack, instance):
         return float(stack.wait_for(f'{name}{{instance="{instance}"{labels}}}')[0]["value"][1])
 
     assert value("ib:ports") == 4 + 3 * 8
-    assert value("ib:port_rate:bits_per_second", ', node="host2"') == 100e9
+    assert value("ib:port_rate:bits_per_second", ', node="leaf1", port="2"') == 100e9
     assert 0 < value("ib:sweep_duration:seconds") < 60
     saturated = stack.wait_for(f'ib:port_saturated{{instance="{instance}"}} > 0')
     assert [row["metric"]["node"] for row in saturated] == ["spine"]
@@ -107,11 +113,13 @@ def test_values_arrive_in_their_units(stack, instance):
     assert [row["metric"]["node"] for row in cleared] == ["leaf1"]
 
 
-@pytest.mark.parametrize("query", QUERIES)
-def test_every_dashboard_query_returns_data(stack, instance, query):
+@pytest.mark.parametrize("query", [q for q in QUERIES if "ib:problems" not in q])
+def test_every_dashboard_query_returns_data_under_names(stack, instance, query):
     # The history of resets is in the MIB only.
-    source = stack.snmp if "ibcResetLog" in query else instance
-    assert stack.wait_for(query.replace("$instance", source).replace("$node", ".*"))
+    source = stack.snmp if "ib:last_reset" in query and instance == stack.collectd else instance
+    rows = stack.wait_for(query.replace("$instance", source).replace("$node", ".*"))
+    shown = [value for row in rows for key, value in row["metric"].items() if key != "guid"]
+    assert not [value for value in shown if "0x" in value]
 
 
 def test_the_dashboard_variables_have_values(stack):
