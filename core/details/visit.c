@@ -164,7 +164,9 @@ static void on_reply(struct ibc_mad_request *request, enum ibc_mad_result result
 	struct ibc_detail_reading *reading = &visit->readings[visit->next];
 	unsigned int attribute = IBC_BIT(visit->attribute);
 
-	if (result == IBC_MAD_UNSENT) {
+	/* Some ports can send no SMP. That costs only their FEC counts, and is not the node's lack.
+	 */
+	if (result == IBC_MAD_UNSENT && attribute != FEC_MODE) {
 		end(visit, false);
 		return;
 	}
@@ -173,7 +175,8 @@ static void on_reply(struct ibc_mad_request *request, enum ibc_mad_result result
 		reading->answered |= attribute;
 		decode(visit, reading, reply);
 	} else {
-		reading->denied |= result == IBC_MAD_BUSY ? 0 : attribute;
+		if (result == IBC_MAD_REFUSED || result == IBC_MAD_TIMED_OUT)
+			reading->denied |= attribute;
 		reading->failed |= attribute == FEC_MODE ? FEC_COUNTS : attribute;
 		/* The other ports wait for the next visit, as each might cost its own timeouts. */
 		visit->failed |= attribute == FEC_COUNTS ? FEC_COUNTS | FEC_MODE : attribute;

@@ -51,6 +51,27 @@ START_TEST(a_local_port_and_both_ports_of_an_adapter_have_reasons)
 }
 END_TEST
 
+/* A multi-plane adapter, with and without the device for its SMPs, which only Fabric opens. */
+START_TEST(a_port_that_can_send_no_smp_has_its_reasons_and_is_not_asked_in_each_sweep)
+{
+	rig.hca->sysfs.lacks_qp0 = true;
+	if (_i) {
+		rig.hca->sysfs.smi = mock_add_local(rig.fabric, "smi0", rig.hca->guid, 4);
+		rig.hca->sysfs.smi->sysfs.pma = IBC_PMA_NONE;
+	}
+	rig_option(AGENT, "Fabric", "none");
+	mock_add_details(rig.hca);
+	mock_drop(rig.port, IBC_DROP_MALFORMED, 5);
+	detail_start();
+	detail_interval();
+	detail_interval();
+	ck_assert_ptr_nonnull(drops_of(rig.port));
+	ck_assert_uint_eq(drops_of(rig.port)->total[IBC_DROP_MALFORMED], 5);
+	ck_assert_uint_eq(detail_queries(rig.hca, MOCK_RCV_ERROR_DETAILS), 1);
+	ck_assert_ptr_null(fec_of(rig.port));
+}
+END_TEST
+
 START_TEST(old_counts_are_totals_and_no_rise)
 {
 	mock_drop(PORT, IBC_DROP_INACTIVE, 900);
@@ -377,6 +398,9 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, each_reason_is_read_when_its_parent_rises, 0,
 			    IBC_DROP_REASON_COUNT);
 	tcase_add_test(tcase, a_local_port_and_both_ports_of_an_adapter_have_reasons);
+	tcase_add_loop_test(
+		tcase, a_port_that_can_send_no_smp_has_its_reasons_and_is_not_asked_in_each_sweep,
+		0, 2);
 	tcase_add_test(tcase, old_counts_are_totals_and_no_rise);
 	tcase_add_test(tcase, drops_between_the_two_reads_are_not_called_unexplained);
 	tcase_add_test(tcase, a_full_reason_is_flagged_and_its_total_goes_on_after_a_clear);
