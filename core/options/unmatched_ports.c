@@ -88,6 +88,16 @@ static const char *find_port_whose_key_matches(const struct ibc_unmatched_ports 
 	return NULL;
 }
 
+static bool has_seen_its_node(const struct ibc_unmatched_ports *unmatched, const char *name)
+{
+	size_t length = strcspn(name, ":") + 1;
+
+	for (size_t i = 0; i < unmatched->seen_count; i++)
+		if (strncmp(unmatched->seen[i], name, length) == 0)
+			return true;
+	return false;
+}
+
 static void advise(const struct ibc_unmatched_ports *unmatched,
 		   const struct ibc_selection_entry *entry, char *advice, size_t size)
 {
@@ -100,6 +110,9 @@ static void advise(const struct ibc_unmatched_ports *unmatched,
 	else if (unmatched->options->fabric == IBC_FABRIC_NONE && strstr(entry->text, "0x"))
 		ibc_text_copy(advice, size,
 			      "; only remote ports go by a GUID, and those need Fabric");
+	else if (unmatched->options->fabric == IBC_FABRIC_SWITCHES &&
+		 strncmp(entry->text, "0x", 2) == 0 && !has_seen_its_node(unmatched, entry->text))
+		ibc_text_copy(advice, size, "; if it is an adapter's, it needs Fabric \"all\"");
 	for (size_t i = 0; i < unmatched->seen_count && !entry->is_pattern; i++)
 		ibc_near_matches_offer(&near, unmatched->seen[i]);
 	ibc_near_matches_append(&near, advice, size);

@@ -43,6 +43,10 @@ void ibc_options_warn(const struct ibc_options *options, const struct ibc_log *l
 {
 	warn_of_ports(options, log);
 	warn_of_fabric(options, log);
+	if (options->auto_clear == IBC_SCOPE_LOCAL && options->source == IBC_USE_SYSFS)
+		ibc_log(log, IBC_LOG_WARNING,
+			"AutoClear \"local\" clears nothing, since it needs the PMA and Source is "
+			"\"sysfs\"");
 	if (options->name_file)
 		ibc_name_file_warn(options->name_file, false, log);
 }

@@ -40,6 +40,17 @@ START_TEST(an_idle_setting_gets_one_warning_and_a_working_one_none)
 }
 END_TEST
 
+START_TEST(auto_clear_without_the_pma_gets_a_warning)
+{
+	rig_option(AGENT, "AutoClear", "local");
+	ibc_options_warn(&AGENT->options, &AGENT->setup.log);
+	ck_assert_uint_eq(AGENT->line_count, 0);
+	rig_option(AGENT, "Source", "sysfs");
+	ibc_options_warn(&AGENT->options, &AGENT->setup.log);
+	expect_once("AutoClear \"local\" clears nothing");
+}
+END_TEST
+
 static void select_remote(const struct mock_node *node, unsigned int port)
 {
 	char name[IBC_MESSAGE_SIZE];
@@ -61,6 +72,22 @@ START_TEST(a_guid_is_compared_as_a_number_once_discovery_has_ended)
 	ck_assert_ptr_null(rig_find(AGENT, &leaf->port[3]));
 	expect_once("has matched no port");
 	expect_once(":33\" has matched no port; did you mean \"0x");
+}
+END_TEST
+
+START_TEST(an_adapter_that_fabric_switches_leaves_out_is_explained)
+{
+	struct mock_node *leaf = rig_add_switch(rig.port, 4);
+	struct mock_node *host = mock_add_node(rig.fabric, IBC_NODE_ADAPTER, 0xb00, 1);
+
+	mock_link(&leaf->port[2], &host->port[1]);
+	rig_option(AGENT, "Fabric", "switches");
+	select_remote(host, 1);
+	select_remote(leaf, 33);
+	rig_start(AGENT);
+	rig_sweep(AGENT);
+	expect_once("needs Fabric");
+	expect_once("b00:1\" has matched no port; if it is an adapter's, it needs Fabric \"all\"");
 }
 END_TEST
 
@@ -119,7 +146,9 @@ Suite *test_suite(void)
 
 	suite_add_rows(tcase, an_idle_setting_gets_one_warning_and_a_working_one_none,
 		       local_settings);
+	tcase_add_test(tcase, auto_clear_without_the_pma_gets_a_warning);
 	tcase_add_test(tcase, a_guid_is_compared_as_a_number_once_discovery_has_ended);
+	tcase_add_test(tcase, an_adapter_that_fabric_switches_leaves_out_is_explained);
 	tcase_add_test(tcase, a_port_of_another_shard_is_a_match);
 	tcase_add_test(tcase, a_port_that_comes_late_ends_its_warning);
 	tcase_add_test(tcase, a_long_list_of_misses_is_cut_short);
