@@ -194,7 +194,7 @@ void check_ledger(struct findings *findings, const struct ibc_options *options,
 					   "does not exist, so a restart loses the totals",
 					   "Run: systemd-tmpfiles --create ibcounters.conf. For "
 					   "another StateDir, make that folder." },
-		[IBC_LEDGER_NOT_BEGUN] = { FINDING_SKIPPED, "has no ledger yet" },
+		[IBC_LEDGER_NOT_BEGUN] = { FINDING_SKIPPED, "has no ledger yet", NULL },
 		[IBC_LEDGER_FORBIDDEN] = { FINDING_SKIPPED, "is closed to this user",
 					   "Use sudo for this check." },
 		[IBC_LEDGER_ON_NETWORK] = { FINDING_FAILED, "is on a network file system",

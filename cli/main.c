@@ -77,7 +77,7 @@ static int run(struct invocation *call)
 		print_help();
 	else if (call->flags[FLAG_VERSION])
 		puts("ibcounters " IBC_VERSION);
-	else
+	else if (call->command)
 		return call->command->run(call);
 	return EXIT_SUCCESS;
 }

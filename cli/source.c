@@ -132,8 +132,9 @@ static bool ask_subagent(struct source *source, bool must_be_fresh)
 		error = ibc_control_fresh_snapshot(source->client, IBC_SWEEP_WHOLE,
 						   SOURCE_SWEEP_TIMEOUT, &snapshot);
 	}
-	return error ? output_error("%s", ibc_control_error(source->client))
-		     : keep(source, snapshot);
+	if (error)
+		output_error("%s", ibc_control_error(source->client));
+	return !error && keep(source, snapshot);
 }
 
 bool source_take(struct source *source)

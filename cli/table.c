@@ -214,13 +214,15 @@ static void print_row(output_writer *write, const struct table *table, const str
 
 void table_write(struct table *table, output_writer *write, size_t width)
 {
-	struct cell headings[TABLE_MOST_COLUMNS] = { 0 };
+	struct cell headings[TABLE_MOST_COLUMNS];
 	bool has_headings = table->columns[0].heading && table->cell_count;
 
+	for (size_t i = 0; i < TABLE_MOST_COLUMNS; i++)
+		headings[i] = (struct cell){ (char *)"", COLOUR_BOLD };
 	for (size_t i = 0; has_headings && i < table->column_count; i++) {
 		size_t needed = width_of(table->columns[i].heading);
 
-		headings[i] = (struct cell){ (char *)table->columns[i].heading, COLOUR_BOLD };
+		headings[i].text = (char *)table->columns[i].heading;
 		if (table->widths[i])
 			table->widths[i] = IBC_MAX(table->widths[i], needed);
 	}

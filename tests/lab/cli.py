@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import select
+import shlex
 import shutil
 import struct
 import subprocess
@@ -79,6 +80,13 @@ class Cli:
 
     def start(self, *arguments: str | Path) -> Process:
         return self.lab.start([*self.command, *arguments], self.folder, self.env, self._user)
+
+    def install(self, folder: Path) -> None:
+        """Puts a script called ibcounters in folder, for commands that are run as written."""
+        settings = [f"{key}={value}" for key, value in self.env.items()]
+        words = shlex.join(["env", *settings, *map(str, self.command)])
+        (folder / "ibcounters").write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+        (folder / "ibcounters").chmod(0o755)
 
     def in_tmux(self, *arguments: str, env: Environment = {}) -> Tmux:
         return Tmux(self.lab, [*self.command, *arguments], self.folder, {**self.env, **env})
