@@ -9,7 +9,7 @@ import time
 
 from lab import Lab
 
-from . import details, faults, footprint, jobs, proxy, report, serving, sweeps
+from . import command, details, faults, footprint, jobs, proxy, report, serving, sweeps
 from .stage import Settings, Stage
 
 PARTS = {
@@ -22,6 +22,7 @@ PARTS = {
     "discovery": sweeps.discovery,
     "walk": serving.walk,
     "get": serving.get_during_sweeps,
+    "command": command.answers,
     "proxy": proxy.walks,
     "proxy-sweep": proxy.sweep_while_walked,
     "proxy-prometheus": proxy.prometheus,
