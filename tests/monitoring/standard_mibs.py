@@ -1,6 +1,6 @@
 """Outlines of IF-MIB and LLDP-MIB, for the clients that need a MIB to turn names into OIDs.
 
-Debian's main archive has neither text, for their licences. These give only names, numbers and types.
+Debian's main archive has neither text, for their licences. These give names, numbers and types.
 """
 
 from pathlib import Path
