@@ -189,6 +189,10 @@ START_TEST(any_one_call_to_the_ledger_may_fail)
 	store_totals(PLUGIN);
 	ledger_make_fallible();
 	for (unsigned int skip = (unsigned int)_i; !ledger_failures_left(); skip += 8) {
+		/* A start reads the whole log, so one that grew would add calls without end. */
+		ledger_run("DELETE FROM history WHERE id < (SELECT max(id) FROM history)");
+		ledger_run(
+			"DELETE FROM operator_history_1 WHERE id NOT IN (SELECT id FROM history)");
 		ledger_fail(skip, 1);
 		rig_start(PLUGIN);
 		rig_start(AGENT);
