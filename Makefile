@@ -69,7 +69,7 @@ $(BUILD)/libibcounters.a: $(call objects,core/*/*.c)
 
 # What `make install` copies whichever programs it has, as MODE:FILE:FOLDER. Fragments add to it.
 man_page = 644:docs/man/$(1):$(MANDIR)/man$(subst .,,$(suffix $(1)))
-INSTALLED = 644:$(MIB):$(MIBDIR) $(call man_page,ibcounters.conf.5)
+INSTALLED = 644:$(MIB):$(MIBDIR)
 
 # Each program adds its name to ALL_PROGRAMS, which makes that a target, and has these:
 #

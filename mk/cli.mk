@@ -14,7 +14,7 @@ NEEDS_cli := $(CORE_NEEDS) json-c ncurses
 INSTALL_cli += libjson-c-dev libncurses-dev
 INSTALLED_cli = 755:$(CLI):$(BINDIR) $(call man_page,ibcounters.1) \
 	644:packaging/completion/ibcounters:$(COMPLETIONDIR)
-INSTALL_test += bash-completion tmux
+INSTALL_test += bash-completion groff-base tmux
 LAB_PROGRAMS += $(CLI)
 
 $(CLI): $(call objects,cli/*.c) $(BUILD)/libibcounters.a

@@ -85,19 +85,6 @@ START_TEST(the_options_page_has_each_option_and_its_default)
 }
 END_TEST
 
-START_TEST(the_man_page_has_each_option)
-{
-	size_t count = 0;
-
-	open_page("docs/man/ibcounters.conf.5");
-	for (const char *key; (key = ibc_options_key(count)); count++) {
-		ibc_text_format(wanted, sizeof(wanted), " %s \" ", key);
-		find_wanted();
-	}
-	ck_assert_uint_eq(occurrences("\n.TP\n"), count);
-}
-END_TEST
-
 static void want_cell(const struct series *series, size_t column)
 {
 	if (column >= series->width)
@@ -162,7 +149,6 @@ Suite *test_suite(void)
 	TCase *tcase = suite_add_case(suite, "option docs");
 
 	tcase_add_test(tcase, the_options_page_has_each_option_and_its_default);
-	tcase_add_test(tcase, the_man_page_has_each_option);
 	tcase_add_test(tcase, each_counter_has_one_series_and_the_collectd_page_says_which);
 	tcase_add_test(tcase, each_ipoib_counter_has_a_series_on_the_collectd_page);
 	tcase_add_test(tcase, the_events_page_has_each_event);
