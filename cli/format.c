@@ -34,18 +34,9 @@ struct phrase format_bit_rate(double bits_per_second)
 
 struct phrase format_duration(ibc_usec duration)
 {
-	static const struct {
-		int64_t seconds;
-		const char *name;
-	} units[] = { { 86400, "days" }, { 3600, "h" }, { 60, "min" }, { 1, "s" } };
-	int64_t seconds = IBC_MAX(duration, 0) / IBC_SECOND;
 	struct phrase phrase;
-	size_t i = 0;
 
-	while (i + 1 < IBC_ARRAY_SIZE(units) && seconds < 2 * units[i].seconds)
-		i++;
-	ibc_text_format(phrase.text, sizeof(phrase.text), "%" PRId64 " %s",
-			seconds / units[i].seconds, units[i].name);
+	ibc_text_duration(phrase.text, sizeof(phrase.text), duration);
 	return phrase;
 }
 

@@ -15,7 +15,7 @@ ledger snapshot
 inventory events
 store
 local details
-fabric sweep reset
+fabric sweep reset health
 runtime
 control
 '

@@ -103,6 +103,22 @@ const char *ibc_text_errno(char *buffer, size_t size, int error)
 	return strerror_r(abs(error), buffer, size);
 }
 
+const char *ibc_text_duration(char *buffer, size_t size, int64_t microseconds)
+{
+	static const struct {
+		int64_t seconds;
+		const char *name;
+	} units[] = { { 86400, "days" }, { 3600, "h" }, { 60, "min" }, { 1, "s" } };
+	int64_t seconds = IBC_MAX(microseconds, 0) / 1000000;
+	size_t i = 0;
+
+	while (i + 1 < IBC_ARRAY_SIZE(units) && seconds < 2 * units[i].seconds)
+		i++;
+	ibc_text_format(buffer, size, "%lld %s", (long long)(seconds / units[i].seconds),
+			units[i].name);
+	return buffer;
+}
+
 uint64_t ibc_text_hash(const char *text)
 {
 	uint64_t hash = UINT64_C(0xcbf29ce484222325);

@@ -35,6 +35,10 @@ static inline int ibc_ascii_lower(char letter)
 #define ibc_strerror(error) ibc_text_errno((char[64]){ 0 }, 64, error)
 const char *ibc_text_errno(char *buffer, size_t size, int error);
 
+/* Such as "4 min", rounded down. The result lasts as long as the enclosing block. */
+#define ibc_duration(microseconds) ibc_text_duration((char[32]){ 0 }, 32, microseconds)
+const char *ibc_text_duration(char *buffer, size_t size, int64_t microseconds);
+
 /* FNV-1a. Its values reach the ledger and the lock file, so it must never change. */
 uint64_t ibc_text_hash(const char *text);
 

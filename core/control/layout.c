@@ -169,7 +169,8 @@ const struct ibc_layout ibc_snapshot_layout = LAYOUT(
 #define ROW struct ibc_event
 const struct ibc_layout ibc_event_layout = LAYOUT(
 	UP_TO(kind, IBC_EVENT_KIND_COUNT - 1), UP_TO(condition, IBC_EVENT_KIND_COUNT - 1),
-	STRUCT(node, node), STRUCT(status, status), COUNTERS(counters),
+	STRUCT(node, node), STRUCT(status, status), COUNTERS(counters), STRUCT(peer, end),
+	UP_TO(problem_kind, IBC_PROBLEM_KIND_END - 1), UP_TO(severity, IBC_SEVERITY_CRITICAL),
 	UP_TO(cause, IBC_CAUSE_OUTSIDE), UP_TO(outcome, IBC_OUTCOME_UNFINISHED), TEXT(text));
 #undef ROW
 

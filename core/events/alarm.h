@@ -21,6 +21,7 @@ struct ibc_alarm {
 struct ibc_subject {
 	struct ibc_outbox *outbox;
 	const struct ibc_options *options;
+	const struct ibc_snapshot *snapshot;
 	const struct ibc_node_view *node;
 	const struct ibc_port_view *port; /* NULL for the node itself */
 	ibc_usec now;
@@ -36,5 +37,11 @@ void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 /* Call it on each sweep while the condition is absent: the all-clear may have to wait. */
 void ibc_alarm_clear(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters);
+
+/* The same two for an event that the caller has made. What is no news is only recorded. */
+void ibc_alarm_send(struct ibc_outbox *outbox, struct ibc_alarm *alarm, struct ibc_event *event,
+		    bool is_news);
+void ibc_alarm_send_all_clear(struct ibc_outbox *outbox, struct ibc_alarm *alarm,
+			      struct ibc_event *event);
 
 #endif

@@ -49,7 +49,7 @@ static void say_counters(struct ibc_event *event)
 
 static void say_errors(struct ibc_event *event)
 {
-	say(event, ", at least %" PRIu64 " an hour", event->amount);
+	say(event, ", %" PRIu64 " an hour", event->amount);
 	say_counters(event);
 }
 
@@ -84,6 +84,8 @@ static const struct {
 	[IBC_EVENT_NODE_BACK] = { "node_back", .phrase = "node answers again" },
 	[IBC_EVENT_CONDITION_CLEARED] = { "condition_cleared", "", .say_more = say_ending },
 	[IBC_EVENT_EVENTS_SUPPRESSED] = { "events_suppressed", .phrase = "events were suppressed" },
+	[IBC_EVENT_PROBLEM_RAISED] = { "problem_raised", .phrase = "problem" },
+	[IBC_EVENT_PROBLEM_CLEARED] = { "problem_cleared", .phrase = "problem ended" },
 };
 
 static void say_ending(struct ibc_event *event)
@@ -122,9 +124,26 @@ static void end_sentence(struct ibc_event *event)
 void ibc_event_describe(struct ibc_event *event)
 {
 	say_subject(event);
-	say(event, "%s", kinds[event->kind].phrase);
+	if (event->node.is_local && event->kind == IBC_EVENT_NODE_LOST)
+		say(event, "adapter has gone");
+	else if (event->node.is_local && event->kind == IBC_EVENT_NODE_BACK)
+		say(event, "adapter is back");
+	else
+		say(event, "%s", kinds[event->kind].phrase);
 	if (kinds[event->kind].say_more)
 		kinds[event->kind].say_more(event);
+	if (event->peer.key[0])
+		say(event, "; the other end is %s:%u", event->peer.name, event->peer.port);
+	end_sentence(event);
+}
+
+void ibc_event_describe_problem(struct ibc_event *event, const struct ibc_problem *problem)
+{
+	say(event, "%s (%s", kinds[event->kind].phrase, ibc_problem_kind_name(problem->kind));
+	if (event->kind == IBC_EVENT_PROBLEM_RAISED)
+		say(event, ", %s): %s", ibc_severity_name(problem->severity), problem->text);
+	else
+		say(event, "): %.*s", problem->evidence_at - (int)strlen(": "), problem->text);
 	end_sentence(event);
 }
 

@@ -7,7 +7,7 @@
 #include "core/base/array.h"
 #include "core/events/port_watch.h"
 
-/* Nodes that left the snapshot with an alarm on are remembered, up to this many. */
+/* Local adapters that left the snapshot, and nodes that left with an alarm on, are remembered. */
 #define MAX_ABSENT_NODES 4096
 
 struct node_watch {
@@ -15,6 +15,7 @@ struct node_watch {
 	struct ibc_port_watch *ports; /* by number */
 	size_t port_count;
 	bool seen;
+	bool is_own_adapter; /* local, and no plane or virtual function of another that is read */
 	struct ibc_alarm lost;
 	char key[];
 };
@@ -29,7 +30,7 @@ struct ibc_events {
 	struct ibc_outbox outbox;
 };
 
-struct ibc_events *ibc_events_create(const struct ibc_options *options)
+struct ibc_events *ibc_events_create(const struct ibc_options *options, const struct ibc_log *log)
 {
 	struct ibc_events *events = calloc(1, sizeof(*events));
 
@@ -38,8 +39,13 @@ struct ibc_events *ibc_events_create(const struct ibc_options *options)
 	events->options = options;
 	events->discovery_began_at = IBC_NEVER;
 	events->observed_at = IBC_NEVER;
-	ibc_outbox_init(&events->outbox);
+	ibc_outbox_init(&events->outbox, options->events, log);
 	return events;
+}
+
+struct ibc_outbox *ibc_events_outbox(struct ibc_events *events)
+{
+	return &events->outbox;
 }
 
 static void forget_node(struct node_watch **link)
@@ -69,10 +75,26 @@ static bool owes_all_clear(const struct node_watch *node)
 	return node->lost.owes_notification;
 }
 
-/* Moves past a node that the snapshot lacks. */
-static struct node_watch **pass_absent(struct ibc_events *events, struct node_watch **link)
+static void report_vanished(struct ibc_subject subject, struct node_watch *watch)
 {
-	if (events->absent_nodes < MAX_ABSENT_NODES && owes_all_clear(*link)) {
+	struct ibc_node_view node = { .type = IBC_NODE_ADAPTER, .is_local = true };
+
+	ibc_text_copy(node.key, sizeof(node.key), watch->key);
+	subject.node = &node;
+	subject.port = NULL;
+	ibc_alarm_raise(&subject, &watch->lost, IBC_EVENT_NODE_LOST, 0, 0);
+}
+
+/* Moves past a node that the snapshot lacks. */
+static struct node_watch **pass_absent(struct ibc_events *events, struct node_watch **link,
+				       const struct ibc_subject *subject, unsigned int parts)
+{
+	struct node_watch *watch = *link;
+
+	if (watch->is_own_adapter && (parts & IBC_SWEEP_LOCAL) && !watch->lost.state)
+		report_vanished(*subject, watch);
+	if (events->absent_nodes < MAX_ABSENT_NODES &&
+	    (watch->is_own_adapter || owes_all_clear(watch))) {
 		events->absent_nodes++;
 		return &(*link)->next;
 	}
@@ -128,7 +150,8 @@ static void watch_node(struct node_watch *watch, struct ibc_subject *subject,
 	size_t cursor = 0;
 
 	subject->port = NULL;
-	if (!subject->node->lost && any_reachable(ports, count)) {
+	watch->is_own_adapter = subject->node->is_local && !ports->repeats_errors;
+	if (subject->node->is_local || (!subject->node->lost && any_reachable(ports, count))) {
 		ibc_alarm_clear(subject, &watch->lost, IBC_EVENT_NODE_LOST, 0);
 		watch->seen = true;
 	} else if (subject->node->lost && !watch->lost.state) {
@@ -158,6 +181,7 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 	struct ibc_subject subject = {
 		.outbox = &events->outbox,
 		.options = events->options,
+		.snapshot = snapshot,
 		.now = now,
 		.discovery_began_at = events->discovery_began_at,
 	};
@@ -169,7 +193,7 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 		while (end < snapshot->port_count && snapshot->ports[end].node == subject.node)
 			end++;
 		while (*link && ibc_key_compare((*link)->key, subject.node->key) < 0)
-			link = pass_absent(events, link);
+			link = pass_absent(events, link, &subject, parts);
 
 		struct node_watch *watch = node_at(link, subject.node->key);
 
@@ -180,7 +204,7 @@ void ibc_events_observe(struct ibc_events *events, const struct ibc_snapshot *sn
 		link = &watch->next;
 	}
 	while (*link)
-		link = pass_absent(events, link);
+		link = pass_absent(events, link, &subject, parts);
 	ibc_outbox_summarize(&events->outbox, now);
 }
 

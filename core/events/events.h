@@ -18,6 +18,8 @@ enum ibc_event_kind {
 	IBC_EVENT_NODE_BACK,
 	IBC_EVENT_CONDITION_CLEARED,
 	IBC_EVENT_EVENTS_SUPPRESSED,
+	IBC_EVENT_PROBLEM_RAISED,
+	IBC_EVENT_PROBLEM_CLEARED,
 	IBC_EVENT_KIND_COUNT
 };
 
@@ -32,6 +34,9 @@ struct ibc_event {
 	struct ibc_node_view node; /* zeroed in a summary that spans nodes */
 	uint8_t port;		   /* IBC_SEVERAL_PORTS if it is about the node */
 	struct ibc_port_status status;
+	struct ibc_end peer;	  /* the other end of its cable, if that is known */
+	uint8_t problem_kind;	  /* enum ibc_problem_kind, for the two events of a problem */
+	uint8_t severity;	  /* enum ibc_severity, for the same */
 	ibc_counter_set counters; /* saturated, reset, or with errors */
 	ibc_detail_set details;	  /* reset */
 	uint64_t amount; /* flaps, errors an hour, the former rate in Mb/s, or events suppressed */
@@ -42,15 +47,24 @@ struct ibc_event {
 
 /* Such as "link_down". */
 const char *ibc_event_name(enum ibc_event_kind kind);
-/* Both fill in the text. @suppressed holds a count for each kind. */
+/* These fill in the text. @suppressed holds a count for each kind. */
 void ibc_event_describe(struct ibc_event *event);
 void ibc_event_describe_summary(struct ibc_event *event, const uint64_t *suppressed);
+void ibc_event_describe_problem(struct ibc_event *event, const struct ibc_problem *problem);
+
+static inline bool ibc_event_is_of_problem(enum ibc_event_kind kind)
+{
+	return kind == IBC_EVENT_PROBLEM_RAISED || kind == IBC_EVENT_PROBLEM_CLEARED;
+}
 
 struct ibc_events;
+struct ibc_outbox;
 
-/* NULL if out of memory. */
-struct ibc_events *ibc_events_create(const struct ibc_options *options);
+/* NULL if out of memory. Each event is also written to @log, unless that is NULL. */
+struct ibc_events *ibc_events_create(const struct ibc_options *options, const struct ibc_log *log);
 void ibc_events_destroy(struct ibc_events *events);
+/* For problem_events.h. */
+struct ibc_outbox *ibc_events_outbox(struct ibc_events *events);
 
 /* Called by the collector's thread: after the @parts of a sweep have ended, and for each reset that
  * this process sees. */

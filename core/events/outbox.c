@@ -6,8 +6,11 @@
 /* All-clears can wait and alarms can't, so all-clears leave half of the queue free. */
 #define ALL_CLEAR_ROOM (IBC_OUTBOX_SIZE / 2)
 
-void ibc_outbox_init(struct ibc_outbox *outbox)
+void ibc_outbox_init(struct ibc_outbox *outbox, enum ibc_event_choice choice,
+		     const struct ibc_log *log)
 {
+	outbox->choice = choice;
+	outbox->log = log;
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(outbox->replenished_at); i++)
 		outbox->replenished_at[i] = IBC_NEVER;
 	outbox->summary_at = IBC_NEVER;
@@ -17,6 +20,24 @@ void ibc_outbox_init(struct ibc_outbox *outbox)
 void ibc_outbox_destroy(struct ibc_outbox *outbox)
 {
 	pthread_mutex_destroy(&outbox->lock);
+}
+
+bool ibc_outbox_notifies(const struct ibc_outbox *outbox, enum ibc_event_kind kind)
+{
+	return outbox->choice &
+	       (ibc_event_is_of_problem(kind) ? IBC_EVENTS_PROBLEMS : IBC_EVENTS_PORTS);
+}
+
+/* Only problems are warnings, so that one fault gives one. The store logs resets in full. */
+static void log_event(const struct ibc_outbox *outbox, const struct ibc_event *event)
+{
+	bool is_warning =
+		event->kind == IBC_EVENT_PROBLEM_RAISED && event->severity >= IBC_SEVERITY_WARNING;
+
+	if (outbox->log && event->kind != IBC_EVENT_COUNTERS_RESET &&
+	    event->kind != IBC_EVENT_OUTSIDE_RESET)
+		ibc_log(outbox->log, is_warning ? IBC_LOG_WARNING : IBC_LOG_NOTICE, "%s",
+			event->text);
 }
 
 /* Call it locked. The text is made only now, since a storm suppresses thousands of events. */
@@ -32,6 +53,7 @@ void ibc_outbox_record(struct ibc_outbox *outbox, struct ibc_event *event)
 	pthread_mutex_lock(&outbox->lock);
 	add(&outbox->recent, event);
 	pthread_mutex_unlock(&outbox->lock);
+	log_event(outbox, event);
 }
 
 static bool notify(struct ibc_outbox *outbox, struct ibc_event *event, size_t room)
@@ -81,6 +103,8 @@ enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *
 	if (is_allowed) {
 		*replenished_at = after_this;
 		ibc_outbox_record(outbox, event);
+		if (!ibc_outbox_notifies(outbox, event->kind))
+			return IBC_RECORDED;
 		if (may_notify && notify(outbox, event, IBC_OUTBOX_SIZE))
 			return IBC_NOTIFIED;
 	}
@@ -93,25 +117,26 @@ bool ibc_outbox_notify_all_clear(struct ibc_outbox *outbox, struct ibc_event *ev
 	return notify(outbox, event, ALL_CLEAR_ROOM);
 }
 
-static uint64_t count_suppressed(const struct ibc_outbox *outbox)
+static uint64_t count_suppressed(const uint64_t *suppressed)
 {
 	uint64_t count = 0;
 
 	for (size_t kind = 0; kind < IBC_EVENT_KIND_COUNT; kind++)
-		count += outbox->suppressed[kind];
+		count += suppressed[kind];
 	return count;
 }
 
 void ibc_outbox_suppress(struct ibc_outbox *outbox, const struct ibc_event *event)
 {
-	if (!count_suppressed(outbox))
+	if (!count_suppressed(outbox->suppressed))
 		outbox->suppressed_node = event->node;
 	else if (strcmp(outbox->suppressed_node.key, event->node.key) != 0)
 		outbox->suppressed_node = (struct ibc_node_view){ 0 };
 	outbox->suppressed[event->kind]++;
 }
 
-void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
+static struct ibc_event summary_of(const struct ibc_outbox *outbox, const uint64_t *suppressed,
+				   ibc_usec now)
 {
 	struct ibc_event summary = {
 		.kind = IBC_EVENT_EVENTS_SUPPRESSED,
@@ -119,14 +144,28 @@ void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
 		.at = now,
 		.node = outbox->suppressed_node,
 		.port = IBC_SEVERAL_PORTS,
-		.amount = count_suppressed(outbox),
+		.amount = count_suppressed(suppressed),
 	};
 
-	if (!summary.amount || now - outbox->summary_at < IBC_SUMMARY_GAP)
+	ibc_event_describe_summary(&summary, suppressed);
+	return summary;
+}
+
+void ibc_outbox_summarize(struct ibc_outbox *outbox, ibc_usec now)
+{
+	uint64_t notifications[IBC_EVENT_KIND_COUNT];
+
+	if (!count_suppressed(outbox->suppressed) || now - outbox->summary_at < IBC_SUMMARY_GAP)
 		return;
-	ibc_event_describe_summary(&summary, outbox->suppressed);
-	if (!notify(outbox, &summary, IBC_OUTBOX_SIZE))
+	for (enum ibc_event_kind kind = 0; kind < IBC_EVENT_KIND_COUNT; kind++)
+		notifications[kind] =
+			ibc_outbox_notifies(outbox, kind) ? outbox->suppressed[kind] : 0;
+
+	struct ibc_event summary = summary_of(outbox, notifications, now);
+
+	if (summary.amount && !notify(outbox, &summary, IBC_OUTBOX_SIZE))
 		return;
+	summary = summary_of(outbox, outbox->suppressed, now);
 	ibc_outbox_record(outbox, &summary);
 	memset(outbox->suppressed, 0, sizeof(outbox->suppressed));
 	outbox->summary_at = now;

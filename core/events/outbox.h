@@ -19,6 +19,9 @@ struct ibc_event_ring {
 /* Starts zeroed, before ibc_outbox_init(). Only ibc_outbox_read() may be called from another
  * thread. */
 struct ibc_outbox {
+	enum ibc_event_choice choice;
+	const struct ibc_log *log; /* may be NULL */
+
 	/* When each kind may send a full burst again. The last is for switches lost or back. */
 	ibc_usec replenished_at[IBC_EVENT_KIND_COUNT + 1];
 	uint64_t suppressed[IBC_EVENT_KIND_COUNT];
@@ -37,8 +40,12 @@ enum ibc_delivery {
 	IBC_NOTIFIED
 };
 
-void ibc_outbox_init(struct ibc_outbox *outbox);
+void ibc_outbox_init(struct ibc_outbox *outbox, enum ibc_event_choice choice,
+		     const struct ibc_log *log);
 void ibc_outbox_destroy(struct ibc_outbox *outbox);
+
+/* False for a kind that the option Events leaves to the recent events and the log. */
+bool ibc_outbox_notifies(const struct ibc_outbox *outbox, enum ibc_event_kind kind);
 
 /*
  * If its kind has allowance left, records @event, and queues it as a notification if it @may_notify
@@ -46,7 +53,7 @@ void ibc_outbox_destroy(struct ibc_outbox *outbox);
  */
 enum ibc_delivery ibc_outbox_offer(struct ibc_outbox *outbox, struct ibc_event *event, ibc_usec now,
 				   bool may_notify);
-/* Adds @event to the recent events, whatever the allowance. */
+/* Adds @event to the recent events and the log, whatever the allowance. */
 void ibc_outbox_record(struct ibc_outbox *outbox, struct ibc_event *event);
 /* Queues an all-clear that is owed, whatever the allowance. False if it has to wait for room. */
 bool ibc_outbox_notify_all_clear(struct ibc_outbox *outbox, struct ibc_event *event);

@@ -1,44 +1,9 @@
 #include "core/events/port_watch.h"
 
-#define HOUR (3600 * IBC_SECOND)
 /* Some devices count a down only once the link is back, and we may read that a sweep late. */
 #define DOWN_CREDIT_SWEEPS 3
 /* How long a remote port's rise in LinkDowned waits for a discovery to explain it. */
 #define LONGEST_DISCOVERY_WAIT (60 * IBC_SECOND)
-
-_Static_assert(__builtin_popcount(IBC_ERROR_COUNTERS) == IBC_WATCHED_COUNTERS,
-	       "each error counter needs a slot");
-
-/* How the error counters rose since the last sample. */
-struct rise {
-	ibc_counter_set counters;
-	uint64_t errors;
-	uint32_t downs;
-};
-
-static struct rise update_totals(struct ibc_port_watch *watch, const struct ibc_port_view *port)
-{
-	/* A total that began anew, as on other hardware, has not risen. */
-	ibc_counter_set comparable = port->discontinuity_at > watch->sampled_at ? 0 : watch->seen;
-	struct rise rise = { 0 };
-	uint32_t *slot = watch->total;
-
-	ibc_for_each_counter(counter, IBC_ERROR_COUNTERS) {
-		uint32_t *total = slot++;
-		uint32_t step = (uint32_t)port->total[counter] - *total;
-
-		if (!step || !(port->fresh & IBC_BIT(counter)))
-			continue;
-		*total += step;
-		if (!(comparable & IBC_BIT(counter)) || step > INT32_MAX)
-			continue;
-		rise.counters |= IBC_BIT(counter);
-		rise.errors += step;
-		if (counter == IBC_LINK_DOWNED)
-			rise.downs = step;
-	}
-	return rise;
-}
 
 /* A lost node's links get no events of their own: the one about the node stands for them. */
 static bool has_state(const struct ibc_port_view *port)
@@ -129,45 +94,50 @@ static void watch_flaps(struct ibc_port_watch *watch, const struct ibc_subject *
 
 /*
  * A window opens with the first error. The alarm goes on as soon as it holds more errors than the
- * threshold allows in a whole window, and off after a whole window with at most half as many.
+ * threshold allows in a whole window, and off after a whole window with at most half as many, or
+ * when the counters that rose are reset.
  */
 static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject *subject,
-			 const struct rise *rise)
+			 const struct ibc_meter_step *step)
 {
 	const struct ibc_options *options = subject->options;
+	bool was_reset = !(watch->erring & ~step->from_zero);
 
-	/* The all-clear of an earlier alarm may still wait for room. */
-	if (!watch->error_rate.state)
+	/* Also with the alarm off, since an earlier one's all-clear may still wait for room. */
+	if (was_reset || !watch->error_rate.state)
 		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
-	if (!watch->errors && !watch->error_rate.state) {
-		if (!rise->errors)
+	if (was_reset) {
+		watch->window_span = watch->errors = watch->erring = 0;
+		if (!step->rose)
 			return;
-		watch->window_began_at = watch->sampled_at;
 	}
-	watch->errors = (uint32_t)IBC_MIN(watch->errors + rise->errors, UINT32_MAX);
-	watch->erring |= rise->counters;
+	watch->errors = (uint32_t)IBC_MIN(
+		watch->errors + ibc_rise_sum(&step->rise, IBC_ERROR_COUNTERS), UINT32_MAX);
+	watch->erring |= step->rose;
+	watch->window_span += step->rise.span;
 
-	ibc_usec elapsed = subject->port->sampled_at - watch->window_began_at;
-	double hours = (double)IBC_MAX(elapsed, options->error_rate_window) / HOUR;
-	double allowed = options->error_rate_threshold * hours;
+	double excess = ibc_excess(watch->errors, options->error_rate_threshold,
+				   IBC_MAX(watch->window_span, options->error_rate_window));
 
-	if (!watch->error_rate.state && watch->errors > IBC_MAX(allowed, 1))
+	if (!watch->error_rate.state && excess > 1)
 		ibc_alarm_raise(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH,
-				watch->erring, (uint64_t)(watch->errors / hours + 1e-6));
-	if (elapsed < options->error_rate_window)
+				watch->erring,
+				(uint64_t)(ibc_per_hour(watch->errors, watch->window_span) + 0.5));
+	if (watch->window_span < options->error_rate_window)
 		return;
-	if (watch->errors <= allowed / 2)
+	if (excess <= 0.5)
 		ibc_alarm_clear(subject, &watch->error_rate, IBC_EVENT_ERROR_RATE_HIGH, 0);
-	watch->window_began_at = subject->port->sampled_at;
-	watch->errors = 0;
-	watch->erring = 0;
+	watch->window_span = watch->errors = 0;
+	if (!watch->error_rate.state)
+		watch->erring = 0;
 }
 
-static void watch_saturation(struct ibc_port_watch *watch, const struct ibc_subject *subject)
+static void watch_saturation(struct ibc_port_watch *watch, const struct ibc_subject *subject,
+			     ibc_counter_set seen_before)
 {
 	const struct ibc_port_view *port = subject->port;
 	ibc_counter_set stuck = (port->saturated & port->fresh) | (watch->saturated & ~port->fresh);
-	ibc_counter_set newly = stuck & ~watch->saturated & watch->seen;
+	ibc_counter_set newly = stuck & ~watch->saturated & seen_before;
 
 	if (newly)
 		ibc_alarm_raise(subject, &watch->saturation, IBC_EVENT_COUNTER_SATURATED, stuck, 0);
@@ -182,22 +152,22 @@ static void watch_saturation(struct ibc_port_watch *watch, const struct ibc_subj
 void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subject *subject)
 {
 	const struct ibc_port_view *port = subject->port;
-	struct rise rise = update_totals(watch, port);
+	ibc_counter_set seen_before = watch->meter.seen;
+	struct ibc_meter_step step;
 
+	ibc_meter_read(&watch->meter, port, &step);
 	if (subject->node->lost)
 		watch->down_credit = DOWN_CREDIT_SWEEPS;
 	if (has_state(port)) {
 		watch_state(watch, subject);
 		watch_rate(watch, subject);
 	}
-	watch_flaps(watch, subject, rise.downs);
+	watch_flaps(watch, subject, (uint32_t)step.rise.by[IBC_LINK_DOWNED]);
 	if (!port->fresh)
 		return;
 	if (subject->options->error_rate_threshold > 0)
-		watch_errors(watch, subject, &rise);
-	watch_saturation(watch, subject);
-	watch->seen |= port->fresh;
-	watch->sampled_at = port->sampled_at;
+		watch_errors(watch, subject, &step);
+	watch_saturation(watch, subject, seen_before);
 }
 
 bool ibc_port_watch_owes_all_clear(const struct ibc_port_watch *watch)

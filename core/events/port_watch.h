@@ -3,19 +3,15 @@
 #define IBC_EVENTS_PORT_WATCH_H
 
 #include "core/events/alarm.h"
-
-/* The members of IBC_ERROR_COUNTERS. */
-#define IBC_WATCHED_COUNTERS 13
+#include "core/snapshot/meter.h"
 
 /* Starts zeroed, but for the number. */
 struct ibc_port_watch {
-	ibc_usec sampled_at;
-	ibc_usec window_began_at;
+	struct ibc_meter meter;
+	ibc_usec window_span;
 	ibc_usec downed_at;
-	uint32_t total[IBC_WATCHED_COUNTERS]; /* the low halves, which is enough to see a rise */
-	ibc_counter_set seen;		      /* read at least once */
 	ibc_counter_set saturated;
-	ibc_counter_set erring; /* in this window */
+	ibc_counter_set erring; /* in this window, or since the alarm went on */
 	uint32_t errors;	/* in this window */
 	uint32_t best_mbps;
 	uint32_t last_mbps;

@@ -1,15 +1,21 @@
 #include "core/fabric/departure.h"
 
-const struct ibc_found_node *ibc_topology_find(const struct ibc_topology *topology, uint64_t guid)
+#include <stdlib.h>
+
+static int compare_guid(const void *guid, const void *node)
 {
-	for (size_t i = 0; i < topology->node_count; i++)
-		if (topology->nodes[i].guid == guid)
-			return &topology->nodes[i];
-	return NULL;
+	return IBC_COMPARE(*(const uint64_t *)guid, ((const struct ibc_found_node *)node)->guid);
 }
 
-/* NULL if its PortInfo was not read. */
-static const struct ibc_found_port *find_port(const struct ibc_found_node *node, uint8_t number)
+const struct ibc_found_node *ibc_topology_find(const struct ibc_topology *topology, uint64_t guid)
+{
+	if (!topology->node_count || topology->nodes->guid == guid)
+		return topology->node_count ? topology->nodes : NULL;
+	return bsearch(&guid, topology->nodes + 1, topology->node_count - 1,
+		       sizeof(*topology->nodes), compare_guid);
+}
+
+const struct ibc_found_port *ibc_found_node_port(const struct ibc_found_node *node, uint8_t number)
 {
 	for (size_t i = 0; node && i < node->port_count; i++)
 		if (node->ports[i].number == number)
@@ -31,7 +37,7 @@ static bool route_is_cut(const struct ibc_pma *pma, const struct ibc_topology *t
 	const struct ibc_found_port *link = NULL;
 
 	for (uint8_t hop = 0; hop < pma->route.hops; hop++) {
-		link = find_port(node, pma->route.exit[hop]);
+		link = ibc_found_node_port(node, pma->route.exit[hop]);
 		if (!link)
 			return false;
 		if (link->status.state == IBC_STATE_DOWN)
@@ -52,7 +58,8 @@ bool ibc_port_has_departed(const struct ibc_port *port, const struct ibc_topolog
 		const struct ibc_found_node *peer = ibc_topology_find(topology, port->peer_guid);
 
 		if (peer)
-			return leads_elsewhere(find_port(peer, port->peer_port), node->guid);
+			return leads_elsewhere(ibc_found_node_port(peer, port->peer_port),
+					       node->guid);
 	}
 	return !ibc_topology_find(topology, node->guid) && route_is_cut(port->pma, topology);
 }

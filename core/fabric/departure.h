@@ -7,6 +7,8 @@
 
 /* NULL if the walk did not find it. */
 const struct ibc_found_node *ibc_topology_find(const struct ibc_topology *topology, uint64_t guid);
+/* NULL if @node is, or if the port's PortInfo was not read. */
+const struct ibc_found_port *ibc_found_node_port(const struct ibc_found_node *node, uint8_t number);
 
 /* For a remote @port that the walk did not find: true if the walk shows that it has left. */
 bool ibc_port_has_departed(const struct ibc_port *port, const struct ibc_topology *topology);

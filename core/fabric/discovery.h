@@ -33,7 +33,7 @@ struct ibc_found_node {
 };
 
 struct ibc_topology {
-	struct ibc_found_node *nodes; /* the local node first */
+	struct ibc_found_node *nodes; /* the local node first, then by GUID */
 	size_t node_count;
 	/*
 	 * Queries that failed, or whose replies were impossible or contradicted others. Each costs

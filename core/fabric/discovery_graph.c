@@ -216,6 +216,12 @@ static void gather_ports(struct ibc_graph *graph, struct ibc_graph_node *node)
 	}
 }
 
+static int compare_found_nodes(const void *a, const void *b)
+{
+	return IBC_COMPARE(((const struct ibc_found_node *)a)->guid,
+			   ((const struct ibc_found_node *)b)->guid);
+}
+
 void ibc_graph_finish(struct ibc_graph *graph)
 {
 	struct ibc_topology *topology = &graph->topology;
@@ -237,4 +243,7 @@ void ibc_graph_finish(struct ibc_graph *graph)
 	}
 	if (topology->stopped)
 		topology->node_count = 0;
+	if (topology->node_count)
+		qsort(topology->nodes + 1, topology->node_count - 1, sizeof(*topology->nodes),
+		      compare_found_nodes);
 }

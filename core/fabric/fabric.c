@@ -225,6 +225,13 @@ static void end_pass(struct ibc_fabric *fabric)
 	fabric->wants_sweep |= fabric->passes == 0;
 	fabric->in_pass = false;
 	fabric->passes++;
+	fabric->last_pass = (struct ibc_discovery_pass){
+		.number = fabric->passes,
+		.began_at = fabric->pass_started_at,
+		.is_conclusive = fabric->walks && !fabric->was_stopped &&
+				 (!fabric->lost_queries || fabric->bad_passes > EARLY_TRIES),
+	};
+	ibc_text_copy(fabric->last_pass.error, sizeof(fabric->last_pass.error), fabric->error);
 	fabric->pass_duration = ibc_now(fabric->context->clock) - fabric->pass_started_at;
 }
 

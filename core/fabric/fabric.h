@@ -6,6 +6,7 @@
 #include "core/fabric/link_watch.h"
 #include "core/inventory/moved_lids.h"
 #include "core/local/locals.h"
+#include "core/model/discovery_pass.h"
 
 struct ibc_fabric {
 	struct ibc_context *context;
@@ -16,6 +17,7 @@ struct ibc_fabric {
 	/* A pass walks each subnet once. */
 	uint64_t passes;
 	ibc_usec pass_duration;
+	struct ibc_discovery_pass last_pass;
 	bool in_pass;
 	ibc_usec pass_started_at;
 	ibc_usec next_pass_at;

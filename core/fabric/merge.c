@@ -24,9 +24,56 @@ static void mark_walked(const struct ibc_fabric *fabric, struct ibc_local_port *
 		local->walked |= IBC_BIT(fabric->walk_plane);
 }
 
+static struct ibc_node *update_node(struct ibc_fabric *fabric, const struct ibc_found_node *found)
+{
+	char key[IBC_KEY_SIZE];
+
+	ibc_format_guid(key, found->guid);
+
+	struct ibc_node *node = ibc_store_find_or_add_node(fabric->locals->store, key, false);
+
+	if (!node || node->found_in_pass > fabric->passes)
+		return node;
+	node->found_in_pass = fabric->passes + 1;
+	if (!node->port_count) {
+		ibc_inventory_set_key(fabric->locals->inventory, node, key);
+		node->view.guid = found->guid;
+		node->view.type = found->type;
+		ibc_node_names_apply(fabric->context->node_names, &node->view);
+	}
+	if (found->description[0])
+		ibc_text_copy(node->view.description, sizeof(node->view.description),
+			      found->description);
+	return node;
+}
+
+static struct ibc_link_modes common_modes(struct ibc_link_modes a, struct ibc_link_modes b)
+{
+	return (struct ibc_link_modes){ a.widths & b.widths, a.speeds & b.speeds };
+}
+
+/* A peer that we don't read becomes a node without ports, so that a problem can name it. */
+static void update_peer(struct ibc_fabric *fabric, struct ibc_port *port,
+			const struct ibc_found_port *found, const struct ibc_topology *topology)
+{
+	const struct ibc_found_node *peer = ibc_topology_find(topology, found->peer_guid);
+	const struct ibc_found_port *far = ibc_found_node_port(peer, found->peer_port);
+
+	port->peer_guid = found->peer_guid;
+	port->peer_port = found->peer_port;
+	port->discovery.enabled = port->discovery.supported = (struct ibc_link_modes){ 0 };
+	if (peer)
+		update_node(fabric, peer);
+	if (!far)
+		return;
+	port->discovery.enabled = common_modes(found->status.enabled, far->status.enabled);
+	port->discovery.supported = common_modes(found->status.supported, far->status.supported);
+}
+
 /* True for a port of this host, or any port of one of its adapters. Records our ports' peers. */
 static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *node,
-		     const struct ibc_found_port *found, const struct ibc_local_port *via)
+		     const struct ibc_found_port *found, const struct ibc_topology *topology,
+		     const struct ibc_local_port *via)
 {
 	bool is_ours = false;
 
@@ -41,31 +88,11 @@ static bool is_local(struct ibc_fabric *fabric, const struct ibc_found_node *nod
 		is_ours = true;
 		mark_walked(fabric, local, via);
 		if (local->port && !local->port->discovery.seen_this_pass) {
-			local->port->peer_guid = found->peer_guid;
-			local->port->peer_port = found->peer_port;
+			update_peer(fabric, local->port, found, topology);
 			local->port->discovery.seen_this_pass = true;
 		}
 	}
 	return is_ours;
-}
-
-static struct ibc_node *update_node(struct ibc_fabric *fabric, const char *key,
-				    const struct ibc_found_node *found)
-{
-	struct ibc_node *node = ibc_store_find_or_add_node(fabric->locals->store, key, false);
-
-	if (!node)
-		return NULL;
-	if (!node->port_count) {
-		ibc_inventory_set_key(fabric->locals->inventory, node, key);
-		node->view.guid = found->guid;
-		node->view.type = found->type;
-		ibc_node_names_apply(fabric->context->node_names, &node->view);
-	}
-	if (found->description[0])
-		ibc_text_copy(node->view.description, sizeof(node->view.description),
-			      found->description);
-	return node;
 }
 
 static void update_port(struct ibc_fabric *fabric, struct ibc_port *port,
@@ -78,13 +105,11 @@ static void update_port(struct ibc_fabric *fabric, struct ibc_port *port,
 	port->discovery.vanished = false;
 	port->discovery.unseen_since = IBC_NEVER;
 	port->status = found->status;
-	port->peer_guid = found->peer_guid;
-	port->peer_port = found->peer_port;
 	ibc_pma_move(port->pma, via, found->status.lid);
 }
 
 static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *found,
-		       struct ibc_local_port *via)
+		       const struct ibc_topology *topology, struct ibc_local_port *via)
 {
 	struct ibc_context *context = fabric->context;
 	bool is_of_kind =
@@ -94,10 +119,13 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 	char key[IBC_KEY_SIZE];
 
 	ibc_format_guid(key, found->guid);
+	/* A former peer may still be reached by another way. */
+	if (ibc_inventory_find(fabric->locals->inventory, key, false))
+		node = update_node(fabric, found);
 	for (size_t i = 0; i < found->port_count; i++) {
 		const struct ibc_found_port *found_port = &found->ports[i];
 
-		if (is_local(fabric, found, found_port, via) || !is_of_kind)
+		if (is_local(fabric, found, found_port, topology, via) || !is_of_kind)
 			continue;
 		/* All shards share one list of ports, so another's port counts as a match. */
 		ibc_unmatched_ports_see(context->unmatched_ports, key, found_port->number);
@@ -105,7 +133,7 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		    !ibc_options_select_port(context->options, key, found_port->number))
 			continue;
 		if (!node)
-			node = update_node(fabric, key, found);
+			node = update_node(fabric, found);
 
 		struct ibc_port *port =
 			node ? ibc_store_find_or_add_port(node, found_port->number) : NULL;
@@ -115,6 +143,7 @@ static void merge_node(struct ibc_fabric *fabric, const struct ibc_found_node *f
 		port->pma->route = found->route;
 		port->pma->plane = fabric->walk_plane;
 		update_port(fabric, port, found_port, via);
+		update_peer(fabric, port, found_port, topology);
 	}
 }
 
@@ -139,7 +168,7 @@ void ibc_fabric_merge(struct ibc_fabric *fabric, const struct ibc_topology *topo
 		      struct ibc_local_port *via)
 {
 	for (size_t i = 0; i < topology->node_count; i++)
-		merge_node(fabric, &topology->nodes[i], via);
+		merge_node(fabric, &topology->nodes[i], topology, via);
 	ibc_for_each_port(port, fabric->locals->inventory)
 		if (port->visible && !port->local && !port->discovery.seen_this_pass &&
 		    !port->discovery.vanished && port->pma->via == via &&

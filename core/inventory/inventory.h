@@ -17,6 +17,7 @@ struct ibc_port_discovery {
 	bool seen_this_pass;
 	bool vanished;	       /* a complete walk of its subnet did not find it */
 	ibc_usec unseen_since; /* IBC_NEVER if the last discovery found it */
+	struct ibc_link_modes enabled, supported; /* at both ends of its cable */
 };
 
 enum ibc_reach {
@@ -78,8 +79,9 @@ struct ibc_node_auto_clear {
 struct ibc_node {
 	struct ibc_node_view view;
 	char identity[IBC_KEY_SIZE]; /* its GUID, or failing that its device's name */
-	struct ibc_port **ports;     /* by number */
+	struct ibc_port **ports; /* by number; none if it is only the peer of a port that we read */
 	size_t port_count;
+	uint64_t found_in_pass;	    /* the last pass of discovery that did, from 1 */
 	struct ibc_pma *switch_pma; /* serves all ports of a remote switch */
 	struct ibc_mad_gate gate;
 	uint32_t vendor; /* both are 0 until a GUID check has matched */

@@ -227,6 +227,8 @@ void ibc_write_batch(struct ibc_connection *connection, struct ibc_ledger_batch 
 		save_total(connection, &batch->totals[i]);
 	for (size_t i = 0; i < batch->row_count; i++)
 		save_log_row(connection, &batch->rows[i]);
+	for (const struct ibc_known_node *node = batch->known; node; node = node->next)
+		ibc_write_known_node(connection, node);
 	if (batch->row_count || batch->checkpoint >= 0)
 		trim_log(connection);
 	if (batch->checkpoint >= 0) {

@@ -50,6 +50,18 @@ enum ibc_statement {
 	IBC_SQL_COUNT_ABSENCES,
 	IBC_SQL_PRUNABLE_SAMPLES,
 	IBC_SQL_PRUNE_SAMPLES,
+	IBC_SQL_SAVE_KNOWN_NODE,
+	IBC_SQL_SAVE_KNOWN_LINK,
+	IBC_SQL_SAVE_PROBLEM,
+	IBC_SQL_DELETE_KNOWN_NODE,
+	IBC_SQL_DELETE_KNOWN_LINKS,
+	IBC_SQL_DELETE_PROBLEMS,
+	IBC_SQL_LOAD_KNOWN_NODES,
+	IBC_SQL_LOAD_KNOWN_LINKS,
+	IBC_SQL_LOAD_PROBLEMS,
+	IBC_SQL_ADD_ACKNOWLEDGEMENT,
+	IBC_SQL_TRIM_ACKNOWLEDGEMENTS,
+	IBC_SQL_NEXT_ACKNOWLEDGEMENT,
 	IBC_SQL_COUNT
 };
 
@@ -163,6 +175,13 @@ void ibc_get_text(struct ibc_cursor *cursor, char *out, size_t size);
 const uint8_t *ibc_get_blob(struct ibc_cursor *cursor, size_t *size);
 ibc_usec ibc_get_time(struct ibc_cursor *cursor);
 void ibc_cursor_end(struct ibc_cursor *cursor);
+
+/* known.c */
+
+void ibc_write_known_node(struct ibc_connection *connection, const struct ibc_known_node *node);
+bool ibc_read_known(struct ibc_connection *connection, const struct ibc_known_visitor *visitor);
+enum ibc_row_result ibc_read_acknowledgement(struct ibc_connection *connection, int64_t after,
+					     struct ibc_known_acknowledgement *acknowledgement);
 
 /* batch.c: within a transaction. *@pruned_to is where pruning goes on, and starts at 0. */
 void ibc_write_batch(struct ibc_connection *connection, struct ibc_ledger_batch *batch,

@@ -13,6 +13,7 @@
 #include "core/accounting/record.h"
 #include "core/accounting/running_total.h"
 #include "core/base/log.h"
+#include "core/model/known.h"
 #include "core/options/options.h"
 
 #define IBC_CLIENT_NAME_SIZE 32
@@ -76,6 +77,7 @@ struct ibc_ledger_batch {
 	size_t total_count;
 	struct ibc_stored_log_row *rows;
 	size_t row_count;
+	struct ibc_known_node *known; /* a list */
 
 	int64_t checkpoint; /* -1, or: every port is saved with the reset samples up to this */
 	ibc_usec since_checkpoint; /* how long we have run since the last one */
@@ -155,5 +157,13 @@ enum ibc_row_result ibc_ledger_next_reset_sample(struct ibc_ledger_reader *reade
 /* The first after @revision, of the recent rows or of the operators' rows that are kept longer. */
 enum ibc_row_result ibc_ledger_next_log_row(struct ibc_ledger_reader *reader, bool of_operators,
 					    int64_t revision, struct ibc_stored_log_row *stored);
+
+/* This client's nodes, links and problems. False if a read failed, perhaps after some visits. */
+bool ibc_ledger_load_known(struct ibc_ledger_reader *reader,
+			   const struct ibc_known_visitor *visitor);
+/* The first after the number @after that another client has made. */
+enum ibc_row_result
+ibc_ledger_next_acknowledgement(struct ibc_ledger_reader *reader, int64_t after,
+				struct ibc_known_acknowledgement *acknowledgement);
 
 #endif

@@ -144,11 +144,16 @@ bool ibc_ledger_is_locked(const struct ibc_ledger_reader *reader, const char *no
 	       ibc_folder_node_is_locked(&reader->connection.folder, node);
 }
 
+static struct ibc_connection *for_new_read(struct ibc_ledger_reader *reader)
+{
+	reader->connection.error = reader->connection.must_reopen ? -EIO : 0;
+	return &reader->connection;
+}
+
 static bool start_read(struct ibc_cursor *row, struct ibc_ledger_reader *reader,
 		       enum ibc_statement which)
 {
-	reader->connection.error = reader->connection.must_reopen ? -EIO : 0;
-	return ibc_cursor_start(row, &reader->connection, which);
+	return ibc_cursor_start(row, for_new_read(reader), which);
 }
 
 static enum ibc_row_result no_row(const struct ibc_ledger_reader *reader)
@@ -372,4 +377,17 @@ enum ibc_row_result ibc_ledger_next_log_row(struct ibc_ledger_reader *reader, bo
 	}
 	ibc_cursor_end(&row);
 	return is_sound ? load_log_details(reader, &stored->row) : no_row(reader);
+}
+
+bool ibc_ledger_load_known(struct ibc_ledger_reader *reader,
+			   const struct ibc_known_visitor *visitor)
+{
+	return ibc_read_known(for_new_read(reader), visitor);
+}
+
+enum ibc_row_result
+ibc_ledger_next_acknowledgement(struct ibc_ledger_reader *reader, int64_t after,
+				struct ibc_known_acknowledgement *acknowledgement)
+{
+	return ibc_read_acknowledgement(for_new_read(reader), after, acknowledgement);
 }

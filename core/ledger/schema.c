@@ -44,7 +44,26 @@ const char ibc_ledger_schema[] =
 	" id INTEGER PRIMARY KEY, user TEXT NOT NULL, note TEXT NOT NULL);"
 	"CREATE TABLE IF NOT EXISTS absences_1 ("
 	" watcher TEXT NOT NULL, name TEXT NOT NULL, seen_at INTEGER NOT NULL,"
-	" away INTEGER NOT NULL, PRIMARY KEY (watcher, name));";
+	" away INTEGER NOT NULL, PRIMARY KEY (watcher, name));"
+	"CREATE TABLE IF NOT EXISTS known_nodes_1 ("
+	" reader TEXT NOT NULL, node_key TEXT NOT NULL, name TEXT NOT NULL, guid INTEGER NOT NULL,"
+	" type INTEGER NOT NULL, is_local INTEGER NOT NULL, is_forgotten INTEGER NOT NULL,"
+	" PRIMARY KEY (reader, node_key)) WITHOUT ROWID;"
+	"CREATE TABLE IF NOT EXISTS known_links_1 ("
+	" reader TEXT NOT NULL, node_key TEXT NOT NULL, port INTEGER NOT NULL,"
+	" peer_key TEXT NOT NULL, peer_port INTEGER NOT NULL, was_up INTEGER NOT NULL,"
+	" best_lanes INTEGER NOT NULL, best_mbps INTEGER NOT NULL,"
+	" PRIMARY KEY (reader, node_key, port)) WITHOUT ROWID;"
+	"CREATE TABLE IF NOT EXISTS problems_1 ("
+	" reader TEXT NOT NULL, node_key TEXT NOT NULL, port INTEGER NOT NULL, kind INTEGER NOT NULL,"
+	" severity INTEGER NOT NULL, acknowledged INTEGER NOT NULL,"
+	" acknowledged_level INTEGER NOT NULL, level INTEGER NOT NULL, counters INTEGER NOT NULL,"
+	" since INTEGER, confirmed_at INTEGER, evidence TEXT NOT NULL,"
+	" PRIMARY KEY (reader, node_key, port, kind)) WITHOUT ROWID;"
+	"CREATE TABLE IF NOT EXISTS acknowledgements_1 ("
+	" id INTEGER PRIMARY KEY, reader TEXT NOT NULL, at INTEGER, node_key TEXT NOT NULL,"
+	" port INTEGER NOT NULL, kind INTEGER NOT NULL, severity INTEGER NOT NULL,"
+	" level INTEGER NOT NULL);";
 
 #define LAST_NOTE "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'notes'), 0)"
 #define NOTE_COLUMNS "SELECT id, node, port, at, after_set, settled, cause, pma, sysfs FROM notes"
@@ -66,6 +85,13 @@ const char ibc_ledger_schema[] =
 #define TRIM_TO_LOG(table) \
 	"DELETE FROM " table " WHERE id NOT IN (SELECT id FROM history)" \
 	" AND id NOT IN (SELECT id FROM operator_history_1)"
+#define KNOWN_NODE_COLUMNS "node_key, name, guid, type, is_local, is_forgotten"
+#define KNOWN_LINK_COLUMNS "node_key, port, peer_key, peer_port, was_up, best_lanes, best_mbps"
+#define PROBLEM_COLUMNS \
+	"node_key, port, kind, severity, acknowledged, acknowledged_level, level, counters," \
+	" since, confirmed_at, evidence"
+#define ACKNOWLEDGEMENT_COLUMNS "at, node_key, port, kind, severity, level"
+#define DELETE_NODE_FROM(table) "DELETE FROM " table " WHERE node_key = ? AND reader = :reader"
 #define QUOTED(number) #number
 #define AS_TEXT(number) QUOTED(number)
 #define LOG_ROWS AS_TEXT(IBC_RESET_LOG_ROWS)
@@ -151,5 +177,32 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		"DELETE FROM notes WHERE id > ?1 AND id <= ?2 AND (id <= " LAST_NOTE " - ?3 OR NOT EXISTS"
 		" (SELECT 1 FROM ports WHERE reader IN (SELECT name FROM " LIVE_CLIENTS ")"
 		" AND ports.node = notes.node AND ports.port = notes.port AND position < notes.id))",
+
+	[IBC_SQL_SAVE_KNOWN_NODE] =
+		"INSERT OR REPLACE INTO known_nodes_1 (" KNOWN_NODE_COLUMNS ", reader)"
+		" VALUES (?, ?, ?, ?, ?, ?, :reader)",
+	[IBC_SQL_SAVE_KNOWN_LINK] =
+		"INSERT OR REPLACE INTO known_links_1 (" KNOWN_LINK_COLUMNS ", reader)"
+		" VALUES (?, ?, ?, ?, ?, ?, ?, :reader)",
+	[IBC_SQL_SAVE_PROBLEM] =
+		"INSERT OR REPLACE INTO problems_1 (" PROBLEM_COLUMNS ", reader)"
+		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
+	[IBC_SQL_DELETE_KNOWN_NODE] = DELETE_NODE_FROM("known_nodes_1"),
+	[IBC_SQL_DELETE_KNOWN_LINKS] = DELETE_NODE_FROM("known_links_1"),
+	[IBC_SQL_DELETE_PROBLEMS] = DELETE_NODE_FROM("problems_1"),
+	[IBC_SQL_LOAD_KNOWN_NODES] =
+		"SELECT " KNOWN_NODE_COLUMNS " FROM known_nodes_1 WHERE reader = :reader",
+	[IBC_SQL_LOAD_KNOWN_LINKS] =
+		"SELECT " KNOWN_LINK_COLUMNS " FROM known_links_1 WHERE reader = :reader",
+	[IBC_SQL_LOAD_PROBLEMS] = "SELECT " PROBLEM_COLUMNS " FROM problems_1 WHERE reader = :reader",
+	[IBC_SQL_ADD_ACKNOWLEDGEMENT] =
+		"INSERT INTO acknowledgements_1 (" ACKNOWLEDGEMENT_COLUMNS ", reader)"
+		" VALUES (?, ?, ?, ?, ?, ?, :reader)",
+	[IBC_SQL_TRIM_ACKNOWLEDGEMENTS] =
+		"DELETE FROM acknowledgements_1"
+		" WHERE id <= (SELECT max(id) FROM acknowledgements_1) - " LOG_ROWS,
+	[IBC_SQL_NEXT_ACKNOWLEDGEMENT] =
+		"SELECT id, " ACKNOWLEDGEMENT_COLUMNS " FROM acknowledgements_1"
+		" WHERE id > ? AND reader != :reader ORDER BY id LIMIT 1",
 };
 /* clang-format on */

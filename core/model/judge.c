@@ -13,7 +13,7 @@ double ibc_per_hour(uint64_t count, ibc_usec span)
 	return span > 0 ? (double)count * HOUR / (double)span : 0;
 }
 
-static double sum(const struct ibc_rise *rise, ibc_counter_set counters)
+double ibc_rise_sum(const struct ibc_rise *rise, ibc_counter_set counters)
 {
 	double total = 0;
 
@@ -22,7 +22,7 @@ static double sum(const struct ibc_rise *rise, ibc_counter_set counters)
 	return total;
 }
 
-static double excess(double count, double limit_an_hour, ibc_usec span)
+double ibc_excess(double count, double limit_an_hour, ibc_usec span)
 {
 	double allowed = limit_an_hour * (double)span / HOUR;
 
@@ -33,10 +33,11 @@ static double error_excess(const struct ibc_limits *limits, const struct ibc_ris
 			   ibc_usec span)
 {
 	double bits_an_hour = 3600e6 * (rise->rate_mbps ? rise->rate_mbps : UNKNOWN_MBPS);
-	double of_bits = excess(sum(rise, IBC_BIT_ERROR_COUNTERS) + (double)rise->uncorrectable,
-				limits->bit_error_rate * bits_an_hour, span);
-	double of_retrains =
-		excess(sum(rise, IBC_RETRAIN_COUNTERS), limits->retrains_an_hour, span);
+	double of_bits =
+		ibc_excess(ibc_rise_sum(rise, IBC_BIT_ERROR_COUNTERS) + (double)rise->uncorrectable,
+			   limits->bit_error_rate * bits_an_hour, span);
+	double of_retrains = ibc_excess(ibc_rise_sum(rise, IBC_RETRAIN_COUNTERS),
+					limits->retrains_an_hour, span);
 
 	return IBC_MAX(of_bits, of_retrains);
 }
@@ -61,7 +62,7 @@ double ibc_judge_excess(const struct ibc_limits *limits, const struct ibc_rise *
 	case IBC_PROBLEM_ERRORS:
 		return error_excess(limits, rise, span);
 	case IBC_PROBLEM_DROPS:
-		return excess((double)rise->by[IBC_XMIT_DISCARDS], limits->drops_an_hour, span);
+		return ibc_excess((double)rise->by[IBC_XMIT_DISCARDS], limits->drops_an_hour, span);
 	case IBC_PROBLEM_FLAPPING:
 		return flap_excess(limits, rise);
 	default:

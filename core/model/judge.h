@@ -24,6 +24,9 @@ struct ibc_rise {
 
 /* The true rate of @count over @span. */
 double ibc_per_hour(uint64_t count, ibc_usec span);
+double ibc_rise_sum(const struct ibc_rise *rise, ibc_counter_set counters);
+/* How many times over the limit @count is. One is always allowed, and a limit of 0 gives 0. */
+double ibc_excess(double count, double limit_an_hour, ibc_usec span);
 
 /*
  * How many times over its limit @rise is for @kind, which is FLAPPING, ERRORS or DROPS; any other

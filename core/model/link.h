@@ -13,6 +13,9 @@ enum ibc_port_state {
 	IBC_STATE_ACTIVE
 };
 
+/* A value of PortInfo's PortPhysicalState. */
+#define IBC_PHYS_DISABLED 3
+
 enum ibc_speed {
 	IBC_SPEED_UNKNOWN,
 	IBC_SPEED_SDR,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/details/reader.h"
+#include "core/health/health.h"
 #include "core/reset/bulk_reset.h"
 #include "core/runtime/detail_builder.h"
 #include "core/runtime/schedule.h"
@@ -37,6 +38,7 @@ struct ibc_collector {
 	struct ibc_prober *prober;
 	struct ibc_detail_reader *details;
 	struct ibc_fabric fabric;
+	struct ibc_health *health;
 	struct ibc_reset_queue resets;
 	struct ibc_commands commands;
 	struct ibc_job job;
@@ -63,25 +65,15 @@ static uint64_t count_changes(const struct ibc_collector *collector)
 	       ibc_detail_reader_changes(collector->details);
 }
 
-/* @sweep_started_at is IBC_NEVER unless @parts end a whole sweep. */
-static void publish(struct ibc_collector *collector, unsigned int parts, ibc_usec sweep_started_at)
+/* NULL if out of memory. */
+static struct ibc_snapshot *build_snapshot(struct ibc_collector *collector, unsigned int parts)
 {
 	struct ibc_context *context = &collector->context;
-	ibc_usec began = ibc_now(context->clock);
 	struct ibc_snapshot *snapshot =
 		ibc_snapshot_build(context, &collector->inventory, collector->store);
 
-	if (snapshot && !ibc_snapshot_add_details(snapshot, context, &collector->inventory)) {
-		ibc_snapshot_release(snapshot);
-		snapshot = NULL;
-	}
-
-	ibc_usec now = ibc_now(context->clock);
-
-	/* Copying may take a twentieth of our time. */
-	collector->refresh_at = now + IBC_MAX(SHORTEST_REFRESH, 20 * (now - began));
 	if (!snapshot)
-		return;
+		return NULL;
 	snapshot->job = collector->job.view;
 	snapshot->sweeps = collector->sweeps;
 	snapshot->local_sweeps = collector->local_sweeps;
@@ -92,6 +84,25 @@ static void publish(struct ibc_collector *collector, unsigned int parts, ibc_use
 				!collector->schedule.discoveries_swept;
 	snapshot->mads = *ibc_engine_stats(context->engine);
 	snapshot->wall_offset = ibc_wall_offset(context->clock);
+	if (ibc_snapshot_add_details(snapshot, context, &collector->inventory) &&
+	    ibc_health_judge(collector->health, snapshot, parts))
+		return snapshot;
+	ibc_snapshot_release(snapshot);
+	return NULL;
+}
+
+/* @sweep_started_at is IBC_NEVER unless @parts end a whole sweep. */
+static void publish(struct ibc_collector *collector, unsigned int parts, ibc_usec sweep_started_at)
+{
+	struct ibc_context *context = &collector->context;
+	ibc_usec began = ibc_now(context->clock);
+	struct ibc_snapshot *snapshot = build_snapshot(collector, parts);
+	ibc_usec now = ibc_now(context->clock);
+
+	/* Copying may take a twentieth of our time. */
+	collector->refresh_at = now + IBC_MAX(SHORTEST_REFRESH, 20 * (now - began));
+	if (!snapshot)
+		return;
 	if (parts)
 		ibc_events_observe(collector->events, snapshot, parts, now);
 	if (sweep_started_at != IBC_NEVER)
@@ -127,7 +138,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 		.host = setup->host,
 	};
 	ibc_settings_watch_init(&collector->settings_watch, context, !setup->read_only);
-	collector->events = ibc_events_create(options);
+	collector->events = ibc_events_create(options, setup->read_only ? NULL : &context->log);
 	collector->store = ibc_store_create(context, &collector->inventory, collector->events,
 					    setup->read_only ? NULL : setup->ledger_worker);
 	collector->locals = (struct ibc_locals){ .context = context,
@@ -136,6 +147,9 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	collector->prober = ibc_prober_create(context, &collector->inventory);
 	collector->details = ibc_detail_reader_create(context, &collector->inventory);
 	ibc_fabric_init(&collector->fabric, context, &collector->locals, &collector->moved_lids);
+	collector->health = ibc_health_create(&(struct ibc_health_setup){
+		context, &collector->inventory, &collector->fabric.last_pass, collector->store,
+		collector->events, setup->read_only });
 	collector->resets = (struct ibc_reset_queue){ .context = context,
 						      .inventory = &collector->inventory,
 						      .store = collector->store,
@@ -146,7 +160,7 @@ int ibc_collector_open(struct ibc_collector **result, const struct ibc_setup *se
 	ibc_auto_clear_init(&collector->auto_clear, &collector->resets);
 
 	if (context->engine && collector->events && collector->store && collector->prober &&
-	    collector->details &&
+	    collector->details && collector->health &&
 	    ibc_schedule_init(&collector->schedule, &collector->locals, &collector->fabric,
 			      setup->self_timed, !setup->read_only))
 		publish(collector, 0, IBC_NEVER);
@@ -173,6 +187,7 @@ bool ibc_collector_wind_down(struct ibc_collector *collector)
 void ibc_collector_save(struct ibc_collector *collector)
 {
 	ibc_collector_wind_down(collector);
+	ibc_health_save(collector->health, true);
 	ibc_store_save_all(collector->store);
 }
 
@@ -194,6 +209,7 @@ void ibc_collector_close(struct ibc_collector *collector)
 	}
 	ibc_job_free(&collector->job);
 	ibc_bulk_reset_free(&collector->auto_clear);
+	ibc_health_destroy(collector->health);
 	ibc_fabric_free(&collector->fabric);
 	ibc_prober_destroy(collector->prober);
 	ibc_detail_reader_destroy(collector->details);
@@ -432,7 +448,9 @@ void ibc_collector_submit(struct ibc_collector *collector, struct ibc_command *c
 		ibc_resets_turn_down(command->resets, command->count, "no reset can be made now");
 		command->error = -EINVAL;
 	} else if (command->kind == IBC_COMMAND_ACKNOWLEDGE) {
-		command->error = -ENOENT;
+		for (size_t i = 0; i < command->acknowledgement_count; i++)
+			ibc_health_acknowledge(collector->health, &command->acknowledgements[i]);
+		ibc_health_save(collector->health, true);
 	} else if (command->kind == IBC_COMMAND_START_JOB) {
 		command->error = start_job(collector, &command->job);
 	} else {

@@ -115,6 +115,7 @@ struct ibc_store {
 	TAILQ_HEAD(, ibc_node_entry) unsaved_nodes;
 	struct ibc_queued_sample *samples; /* oldest first */
 	size_t sample_count;
+	struct ibc_known_node *known; /* a list of those that wait for a batch */
 	struct ibc_writes writes;
 };
 
@@ -151,6 +152,12 @@ void ibc_store_apply(struct ibc_store *store, struct ibc_port *port,
 		     const struct ibc_reset_sample *sample);
 /* Hands the ledger's new reset samples to their ports. False if a read failed. */
 bool ibc_store_read_reset_samples(struct ibc_store *store);
+
+/* known.c */
+
+void ibc_store_add_known_to_batch(struct ibc_store *store, size_t most_rows);
+/* From a batch that failed. */
+void ibc_store_take_known_back(struct ibc_store *store);
 
 /* writes.c */
 

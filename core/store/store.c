@@ -82,6 +82,7 @@ void ibc_store_destroy(struct ibc_store *store)
 		free(store->log[i]);
 	free(store->log);
 	free(store->samples);
+	ibc_known_nodes_free(store->known);
 	free(store);
 }
 

@@ -82,6 +82,19 @@ void ibc_store_add_driver_values(struct ibc_store *store, struct ibc_port *port,
 				 const struct ibc_host_request *request);
 void ibc_store_add_interfaces(struct ibc_store *store, const struct ibc_host_request *request);
 
+/* For problems. */
+
+/* Rises each time that the ledger is opened, and it may be another then. 0 if there is none. */
+uint64_t ibc_store_session(const struct ibc_store *store);
+/* False if it is to be tried again. */
+bool ibc_store_load_known(struct ibc_store *store, const struct ibc_known_visitor *visitor);
+/* See ibc_ledger_next_acknowledgement(). */
+bool ibc_store_next_acknowledgement(struct ibc_store *store, int64_t after,
+				    struct ibc_known_acknowledgement *acknowledgement);
+/* Takes over a list of nodes, and queues it for the ledger. */
+void ibc_store_save_known(struct ibc_store *store, struct ibc_known_node *nodes);
+bool ibc_store_has_known_unsaved(const struct ibc_store *store);
+
 /* For resets. */
 
 /* Takes the lock of the port's node, and syncs. False if it is to be tried again shortly. */

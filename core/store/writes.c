@@ -103,7 +103,7 @@ static void add_log_rows(struct ibc_store *store)
 static bool has_unsaved(const struct ibc_store *store)
 {
 	return store->sample_count || store->has_unsaved_rows || store->ipoib_totals.unsaved ||
-	       !TAILQ_EMPTY(&store->unsaved_nodes);
+	       !TAILQ_EMPTY(&store->unsaved_nodes) || store->known;
 }
 
 static size_t count_rows_in_use(const struct ibc_store *store)
@@ -130,6 +130,8 @@ static void fill_batch(struct ibc_store *store)
 	       batch->port_count + batch->total_count < ROWS_AT_ONCE &&
 	       add_node(store, entry->node))
 		;
+	if (!entry)
+		ibc_store_add_known_to_batch(store, ROWS_AT_ONCE);
 	if (has_unsaved(store))
 		return;
 	batch->checkpoint = writes->checkpoint;
@@ -266,6 +268,7 @@ void ibc_store_free_batch(struct ibc_store *store)
 	free(writes->batch.ports);
 	free(writes->batch.totals);
 	free(writes->batch.rows);
+	ibc_known_nodes_free(writes->batch.known);
 	free(writes->batch_ports);
 	writes->batch = (struct ibc_ledger_batch){ 0 };
 	writes->batch_ports = NULL;
@@ -287,6 +290,8 @@ bool ibc_store_collect_batch(struct ibc_store *store, bool wait)
 		on_success(store);
 	for (size_t i = 0; batch->error && i < batch->port_count; i++)
 		ibc_store_mark_unsaved(store, writes->batch_ports[i]);
+	if (batch->error)
+		ibc_store_take_known_back(store);
 	if (batch->error && batch->total_count)
 		ibc_store_mark_totals_unsaved(store);
 	writes->next_at = ibc_store_now(store) + pause_after(store);

@@ -164,7 +164,7 @@ START_TEST(the_error_rate_has_hysteresis)
 	ck_assert_str_eq(err_steadily(6, 10 * WINDOW), "");		  /* 120 an hour */
 	ck_assert_str_eq(err_steadily(5, 5 * WINDOW), "error_rate_high"); /* 144 */
 	ck_assert_str_eq(scene->last.text,
-			 "mlx5_0:1: error rate is high, at least 132 an hour: SymbolErrors");
+			 "mlx5_0:1: error rate is high, 155 an hour: SymbolErrors");
 	ck_assert_str_eq(err_steadily(10, 5 * WINDOW), "");		     /* 72 */
 	ck_assert_str_eq(err_steadily(12, 5 * WINDOW), "condition_cleared"); /* 60 */
 	ck_assert_int_eq(scene->last.condition, IBC_EVENT_ERROR_RATE_HIGH);

@@ -10,7 +10,7 @@ struct scene *scene_create(void)
 
 	ck_assert_ptr_nonnull(scene);
 	ck_assert_int_eq(ibc_options_init(&scene->options, IBC_SUBAGENT), 0);
-	scene->events = ibc_events_create(&scene->options);
+	scene->events = ibc_events_create(&scene->options, NULL);
 	return scene;
 }
 

@@ -1,0 +1,262 @@
+/* The problems errors, drops and stuck. */
+#include <stdlib.h>
+
+#include "core/health/internal.h"
+#include "core/snapshot/detail_lookup.h"
+
+/* It opens with a first count, and holds the last one to two windows of time. Starts zeroed. */
+struct window {
+	struct ibc_rise whole;
+	struct ibc_rise newer;	  /* the part of it that will be kept */
+	ibc_counter_set counters; /* that have risen in it */
+	ibc_usec ends_at;
+	bool has_just_risen;
+};
+
+struct ibc_error_windows {
+	struct window errors;
+	struct window drops;
+	struct window fec; /* apart, since it is read at other times */
+};
+
+static void add_rise(struct ibc_rise *sum, const struct ibc_rise *rise)
+{
+	for (size_t i = 0; i < IBC_COUNTER_COUNT; i++)
+		sum->by[i] += rise->by[i];
+	sum->uncorrectable += rise->uncorrectable;
+	sum->span += rise->span;
+	sum->rate_mbps = rise->rate_mbps;
+}
+
+static double count_of(const struct ibc_rise *rise, enum ibc_problem_kind kind)
+{
+	return ibc_rise_sum(rise, ibc_judged_counters(kind)) + (double)rise->uncorrectable;
+}
+
+static void add_to_window(const struct ibc_health *health, const struct ibc_health_port *port,
+			  struct window *window, enum ibc_problem_kind kind,
+			  const struct ibc_rise *rise, ibc_usec at)
+{
+	const struct ibc_limits *limits = &health->options->limits;
+	bool has_risen = count_of(rise, kind) > 0;
+
+	if (!rise->span || (!has_risen && !window->whole.span))
+		return;
+	/* Stray errors before a fault began are no part of its rate. */
+	if (ibc_judge_excess(limits, rise, kind) > 1 &&
+	    ibc_judge_excess(limits, &window->whole, kind) <= 1 &&
+	    !ibc_problem_find(port->problems, kind))
+		*window = (struct window){ 0 };
+	if (window->newer.span >= limits->window) {
+		window->whole =
+			count_of(&window->newer, kind) ? window->newer : (struct ibc_rise){ 0 };
+		window->newer = (struct ibc_rise){ 0 };
+	}
+	if (has_risen || window->whole.span) {
+		add_rise(&window->whole, rise);
+		add_rise(&window->newer, rise);
+	}
+	window->counters = 0;
+	ibc_for_each_counter(counter, ibc_judged_counters(kind))
+		window->counters |= window->whole.by[counter] ? IBC_BIT(counter) : 0;
+	window->ends_at = at;
+	window->has_just_risen = has_risen;
+}
+
+static void follow_reset(struct ibc_health *health, struct ibc_health_port *port,
+			 struct window *window, enum ibc_problem_kind kind,
+			 ibc_counter_set from_zero)
+{
+	const struct ibc_open_problem *open = ibc_problem_find(port->problems, kind);
+
+	if (window && (window->counters & from_zero))
+		*window = (struct window){ 0 };
+	if (open && (open->known.finding.counters & from_zero))
+		ibc_problem_end(health, port->node, port, kind);
+}
+
+/* Gives the rise in uncorrectable blocks, with a span of 0 unless they have been read anew. */
+static struct ibc_rise read_fec(struct ibc_health *health, struct ibc_health_port *port,
+				bool is_disturbed)
+{
+	const struct ibc_fec_view *fec = ibc_snapshot_fec(health->snapshot, port->view);
+	const struct ibc_open_problem *open = ibc_problem_find(port->problems, IBC_PROBLEM_ERRORS);
+	ibc_usec reset_at =
+		IBC_MAX(port->view->current_discontinuity_at, fec ? fec->reset_at : IBC_NEVER);
+	struct ibc_rise rise = { .rate_mbps = port->view->status.rate_mbps };
+
+	if (open && !open->known.finding.counters && reset_at > open->known.finding.confirmed_at)
+		ibc_problem_end(health, port->node, port, IBC_PROBLEM_ERRORS);
+	if (port->windows && reset_at > port->windows->fec.ends_at)
+		port->windows->fec = (struct window){ 0 };
+	if (!fec || is_disturbed || IBC_MAX(reset_at, fec->discontinuity_at) > port->fec_sampled_at)
+		port->fec_sampled_at = IBC_NEVER;
+	/* A reading from before the link settled would take in what the disturbance caused. */
+	if (!fec || fec->sampled_at <= port->fec_sampled_at || fec->sampled_at < port->disturbed_at)
+		return rise;
+
+	uint32_t total = (uint32_t)fec->total[IBC_FEC_UNCORRECTABLE_BLOCKS];
+
+	if (port->fec_sampled_at != IBC_NEVER) {
+		rise.uncorrectable = total - port->uncorrectable;
+		rise.span = fec->sampled_at - port->fec_sampled_at;
+	}
+	port->uncorrectable = total;
+	port->fec_sampled_at = fec->sampled_at;
+	return rise;
+}
+
+static float per_hour(const struct window *window, enum ibc_problem_kind kind)
+{
+	return (float)ibc_per_hour((uint64_t)count_of(&window->whole, kind), window->whole.span);
+}
+
+static void fill_windows(struct ibc_health *health, struct ibc_health_port *port,
+			 const struct ibc_rise *rise, const struct ibc_rise *fec)
+{
+	struct ibc_error_windows *windows = port->windows;
+	struct ibc_port_view *view = port->view;
+
+	windows->errors.has_just_risen = windows->drops.has_just_risen = false;
+	windows->fec.has_just_risen = false;
+	add_to_window(health, port, &windows->errors, IBC_PROBLEM_ERRORS, rise, view->sampled_at);
+	add_to_window(health, port, &windows->drops, IBC_PROBLEM_DROPS, rise, view->sampled_at);
+	add_to_window(health, port, &windows->fec, IBC_PROBLEM_ERRORS, fec, port->fec_sampled_at);
+	view->health.errors_an_hour = per_hour(&windows->errors, IBC_PROBLEM_ERRORS) +
+				      per_hour(&windows->fec, IBC_PROBLEM_ERRORS);
+	view->health.drops_an_hour = per_hour(&windows->drops, IBC_PROBLEM_DROPS);
+	if (windows->errors.whole.span || windows->drops.whole.span || windows->fec.whole.span)
+		return;
+	free(windows);
+	port->windows = NULL;
+}
+
+void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
+{
+	const struct ibc_port_view *view = port->view;
+	struct ibc_error_windows *windows = port->windows;
+	struct ibc_meter_step step;
+
+	ibc_meter_read(&port->meter, view, &step);
+
+	/* Counters that were cleared while their node was away began anew with it. */
+	bool has_rebooted =
+		view->fresh && port->missed_a_sweep && view->outside_resets != port->outside_resets;
+	/* A link that goes down or comes up damages bits and drops packets, whatever the cable. */
+	bool is_disturbed = step.rise.by[IBC_LINK_DOWNED] || has_rebooted ||
+			    ibc_port_is_down(port) ||
+			    (port->peer && port->peer->view && !port->peer->view->reachable &&
+			     port->peer->node->presence == IBC_UNSURE);
+
+	ibc_flaps_observe(health, port, &step, has_rebooted);
+	ibc_congestion_observe(health, port, step.rise.span);
+	if (step.rise.span || !view->fresh) {
+		port->missed_a_sweep = !view->fresh && port->meter.seen;
+		port->outside_resets = view->fresh ? view->outside_resets : port->outside_resets;
+	}
+	follow_reset(health, port, windows ? &windows->errors : NULL, IBC_PROBLEM_ERRORS,
+		     step.from_zero);
+	follow_reset(health, port, windows ? &windows->drops : NULL, IBC_PROBLEM_DROPS,
+		     step.from_zero);
+	if (is_disturbed) {
+		port->disturbed_at = health->now;
+		step = (struct ibc_meter_step){ .rise = { .span = step.rise.span,
+							  .rate_mbps = step.rise.rate_mbps } };
+	}
+
+	struct ibc_rise fec = read_fec(health, port, is_disturbed);
+
+	if (!windows && ((step.rose & IBC_JUDGED_COUNTERS) || fec.uncorrectable))
+		port->windows = calloc(1, sizeof(*port->windows));
+	if (port->windows)
+		fill_windows(health, port, &step.rise, &fec);
+}
+
+/* Adds what @window shows to @finding. An open problem needs only half as much to go on. */
+static void add_evidence(const struct ibc_health *health, const struct ibc_health_port *port,
+			 const struct window *window, enum ibc_problem_kind kind,
+			 struct ibc_finding *finding)
+{
+	const struct ibc_limits *limits = &health->options->limits;
+	double needed = ibc_problem_find(port->problems, kind) ? 0.5 : 1;
+	ibc_usec began_at = window->ends_at - window->whole.span;
+	char text[IBC_EVIDENCE_SIZE];
+
+	if (ibc_judge_excess(limits, &window->whole, kind) <= needed)
+		return;
+	ibc_describe_rise(text, sizeof(text), &window->whole, kind);
+	ibc_text_append(finding->evidence, sizeof(finding->evidence), "%s%s",
+			finding->severity ? ", " : "", text);
+	finding->since = finding->severity ? IBC_MIN(finding->since, began_at) : began_at;
+	finding->severity = IBC_MAX(IBC_MAX(finding->severity, IBC_SEVERITY_WARNING),
+				    ibc_judge_rise(limits, &window->whole, kind));
+	finding->level += (uint64_t)IBC_MIN(per_hour(window, kind), 1e18);
+	finding->counters |= window->counters;
+}
+
+static enum ibc_verdict conclude(const struct ibc_health *health,
+				 const struct ibc_health_port *port, enum ibc_problem_kind kind,
+				 struct ibc_finding *finding)
+{
+	const struct ibc_open_problem *open = ibc_problem_find(port->problems, kind);
+	bool is_of_fec = open && !open->known.finding.counters;
+
+	if (!finding->severity)
+		return ibc_problem_hold(
+			health, port, kind,
+			health->options->limits.window +
+				(is_of_fec ? 2 * health->options->detail_interval : 0));
+	ibc_text_append(finding->evidence, sizeof(finding->evidence), " at %s",
+			port->node->identity.name);
+	return IBC_FAULTY;
+}
+
+enum ibc_verdict ibc_rule_errors(const struct ibc_health *health,
+				 const struct ibc_health_port *port, struct ibc_finding *finding)
+{
+	const struct ibc_error_windows *windows = port->windows;
+
+	if (windows && (windows->errors.has_just_risen || windows->fec.has_just_risen)) {
+		add_evidence(health, port, &windows->errors, IBC_PROBLEM_ERRORS, finding);
+		add_evidence(health, port, &windows->fec, IBC_PROBLEM_ERRORS, finding);
+		finding->confirmed_at = IBC_MAX(port->view->sampled_at, port->fec_sampled_at);
+	}
+	return conclude(health, port, IBC_PROBLEM_ERRORS, finding);
+}
+
+enum ibc_verdict ibc_rule_drops(const struct ibc_health *health, const struct ibc_health_port *port,
+				struct ibc_finding *finding)
+{
+	if (port->windows && port->windows->drops.has_just_risen) {
+		add_evidence(health, port, &port->windows->drops, IBC_PROBLEM_DROPS, finding);
+		finding->confirmed_at = port->view->sampled_at;
+	}
+	return conclude(health, port, IBC_PROBLEM_DROPS, finding);
+}
+
+enum ibc_verdict ibc_rule_stuck(const struct ibc_health *health, const struct ibc_health_port *port,
+				struct ibc_finding *finding)
+{
+	const struct ibc_port_view *view = port->view;
+	const struct ibc_fec_view *fec = ibc_snapshot_fec(health->snapshot, view);
+	ibc_counter_set stuck = view->saturated & IBC_JUDGED_COUNTERS;
+	bool fec_is_stuck = fec && (fec->saturated & IBC_BIT(IBC_FEC_UNCORRECTABLE_BLOCKS));
+	char names[IBC_COUNTER_NAMES_SIZE] = "";
+
+	if (!view->fresh)
+		return IBC_UNCHANGED;
+	if (!stuck && !fec_is_stuck)
+		return IBC_HEALTHY;
+	if (!ibc_port_is_up(port))
+		return IBC_UNCHANGED;
+	ibc_for_each_counter(counter, stuck)
+		ibc_text_append(names, sizeof(names), ", %s", ibc_counters[counter].name);
+	if (fec_is_stuck)
+		ibc_text_append(names, sizeof(names), ", uncorrectable FEC blocks");
+	finding->severity = IBC_SEVERITY_WARNING;
+	finding->level = (uint64_t)__builtin_popcount(stuck) + fec_is_stuck;
+	finding->since = health->now;
+	ibc_text_format(finding->evidence, sizeof(finding->evidence),
+			"%s stuck at the maximum at %s", names + 2, port->node->identity.name);
+	return IBC_FAULTY;
+}

@@ -1,0 +1,29 @@
+/* Turns a port's totals in successive snapshots into rises, for events and for problems alike. */
+#ifndef IBC_SNAPSHOT_METER_H
+#define IBC_SNAPSHOT_METER_H
+
+#include "core/model/judge.h"
+#include "core/snapshot/snapshot.h"
+
+/* The members of IBC_ERROR_COUNTERS. */
+#define IBC_METERED_COUNTERS 13
+
+/* Starts zeroed. */
+struct ibc_meter {
+	ibc_usec sampled_at;
+	uint32_t total[IBC_METERED_COUNTERS]; /* the low halves, which is enough to see a rise */
+	ibc_counter_set seen;		      /* read at least once */
+};
+
+/* What the error counters did since the meter was last read. */
+struct ibc_meter_step {
+	struct ibc_rise rise; /* without what came before a requested reset; its span may be 0 */
+	ibc_counter_set rose;
+	/* Their Current holds nothing from before this step. So if it did, they have been reset. */
+	ibc_counter_set from_zero;
+};
+
+void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,
+		    struct ibc_meter_step *step);
+
+#endif
