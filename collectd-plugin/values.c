@@ -135,6 +135,14 @@ void values_send_health(const struct sweep *sweep)
 	send_gauge(&list, "duration", "sweep", (gauge_t)snapshot->sweep_duration / IBC_SECOND);
 	send_gauge(&list, "count", "ports", (gauge_t)snapshot->port_count);
 	send_gauge(&list, "count", "unreachable_ports", (gauge_t)snapshot->unreachable_ports);
+	for (enum ibc_problem_kind kind = IBC_PROBLEM_DOWN; kind < IBC_PROBLEM_KIND_END; kind++) {
+		char instance[DATA_MAX_NAME_LEN];
+
+		ibc_text_format(instance, sizeof(instance), "problems_%s",
+				ibc_problem_kind_name(kind));
+		send_gauge(&list, "count", instance, snapshot->health.of_kind[kind]);
+	}
+	send_gauge(&list, "count", "unjudged_ports", snapshot->health.unjudged_ports);
 	send_derive(&list, "mads_sent", snapshot->mads.sent);
 	send_derive(&list, LAST_INSTANCE, snapshot->mads.timed_out);
 }

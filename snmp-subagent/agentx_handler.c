@@ -93,6 +93,30 @@ static void start_job(struct handler *handler, const struct plan *plan)
 	handler->cannot_undo = true;
 }
 
+/* A problem that has ended in the meantime needs no acknowledgement, and is no error. */
+static bool acknowledge(struct handler *handler, const struct plan *plan)
+{
+	int error = plan->acknowledgement_count
+			    ? handler->core->acknowledge(handler->monitor, plan->acknowledgements,
+							 plan->acknowledgement_count)
+			    : 0;
+
+	if (error) {
+		ibc_log(&handler->log, IBC_LOG_WARNING, "could not acknowledge: %s",
+			ibc_strerror(error));
+		netsnmp_request_set_error(plan->acknowledgement_request, SNMP_ERR_COMMITFAILED);
+		return false;
+	}
+	for (size_t i = 0; i < plan->acknowledgement_count; i++) {
+		const struct ibc_acknowledgement *done = &plan->acknowledgements[i];
+
+		handler->cannot_undo = true;
+		ibc_log(&handler->log, IBC_LOG_NOTICE, "%s:%u: acknowledged over SNMP: %s",
+			done->key, done->port, ibc_problem_kind_name(done->kind));
+	}
+	return true;
+}
+
 static void step_serial(struct handler *handler, int step)
 {
 	uint32_t *serial = &handler->walker.view.serial;
@@ -106,7 +130,7 @@ static void carry_out(struct handler *handler, struct plan *plan)
 		step_serial(handler, 1);
 		handler->serial_advanced = true;
 	}
-	if (run_resets(handler, plan) && plan->job_request)
+	if (acknowledge(handler, plan) && run_resets(handler, plan) && plan->job_request)
 		start_job(handler, plan);
 	handler_refresh(handler);
 }

@@ -10,6 +10,8 @@ struct handler_core {
 	const struct ibc_snapshot *(*snapshot)(struct ibc_monitor *monitor);
 	void (*reset)(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count);
 	int (*start_job)(struct ibc_monitor *monitor, const struct ibc_job_request *request);
+	int (*acknowledge)(struct ibc_monitor *monitor, struct ibc_acknowledgement *requests,
+			   size_t count);
 };
 
 struct handler {

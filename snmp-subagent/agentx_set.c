@@ -192,6 +192,24 @@ static int add_serial(struct plan *plan, const struct mib_view *view, netsnmp_re
 	return SNMP_ERR_NOERROR;
 }
 
+static int add_acknowledgement(struct plan *plan, const struct ibc_problem *problem,
+			       netsnmp_request_info *request)
+{
+	if (*request->requestvb->val.integer != TV_TRUE)
+		return refuse(plan, SNMP_ERR_WRONGVALUE,
+			      "ibcProblemAcknowledge takes only true(1)");
+	if (!problem)
+		return refuse(plan, SNMP_ERR_NOCREATION, "there is no such problem");
+
+	struct ibc_acknowledgement *added = &plan->acknowledgements[plan->acknowledgement_count++];
+
+	*added = (struct ibc_acknowledgement){ .port = problem->ends[0].port,
+					       .kind = problem->kind };
+	ibc_text_copy(added->key, sizeof(added->key), problem->ends[0].key);
+	plan->acknowledgement_request = request;
+	return SNMP_ERR_NOERROR;
+}
+
 static int add_request(struct plan *plan, const struct mib_walker *walker,
 		       const struct ibc_options *options, netsnmp_request_info *request)
 {
@@ -205,6 +223,8 @@ static int add_request(struct plan *plan, const struct mib_walker *walker,
 		return refuse(plan, SNMP_ERR_WRONGTYPE, "the value is not of the object's type");
 	if (cell.column->action == MIB_RESET)
 		return add_reset(plan, &cell, options, request);
+	if (cell.column->action == MIB_ACKNOWLEDGE)
+		return add_acknowledgement(plan, cell.row, request);
 	if (!cell.row)
 		return refuse(plan, SNMP_ERR_NOCREATION, "a scalar's only instance is 0");
 	if (cell.column->action == MIB_START_JOB)
@@ -256,9 +276,10 @@ int plan_make(struct plan *plan, const struct mib_walker *walker, const struct i
 	*plan = (struct plan){
 		.resets = calloc(count, sizeof(struct ibc_reset)),
 		.reset_requests = calloc(count, sizeof(netsnmp_request_info *)),
+		.acknowledgements = calloc(count, sizeof(struct ibc_acknowledgement)),
 		.refused_request = requests,
 	};
-	if (!plan->resets || !plan->reset_requests)
+	if (!plan->resets || !plan->reset_requests || !plan->acknowledgements)
 		return refuse(plan, SNMP_ERR_RESOURCEUNAVAILABLE, "out of memory");
 
 	int status = SNMP_ERR_NOERROR;
@@ -281,4 +302,5 @@ void plan_free(struct plan *plan)
 {
 	free(plan->resets);
 	free(plan->reset_requests);
+	free(plan->acknowledgements);
 }

@@ -13,12 +13,16 @@ struct plan {
 	netsnmp_request_info **reset_requests; /* the first varbind of each */
 	size_t reset_count;
 
+	struct ibc_acknowledgement *acknowledgements;
+	size_t acknowledgement_count;
+
 	struct ibc_job_request job;
 	/* These are NULL if the SET has no such varbind. */
 	netsnmp_request_info *job_request;
 	netsnmp_request_info *target_request;
 	netsnmp_request_info *serial_request;
 	netsnmp_request_info *note_request;
+	netsnmp_request_info *acknowledgement_request;
 
 	/* If the SET is turned down. */
 	netsnmp_request_info *refused_request;

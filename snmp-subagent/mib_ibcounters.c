@@ -2,6 +2,7 @@
 #include "snmp-subagent/mib_ibcounters.h"
 
 #include "snmp-subagent/mib_details.h"
+#include "snmp-subagent/mib_problems.h"
 #include "snmp-subagent/mib_rows.h"
 
 /* Names the type of a cell's row. */
@@ -57,6 +58,8 @@ static const struct mib_column scalars[] = {
 	{ 12, SNAPSHOT(discovering), .syntax = MIB_TRUTH },
 	{ 13, .syntax = MIB_TIMESTAMP, .refine = start_time },
 	{ 14, .syntax = MIB_TEXT, .refine = version },
+	{ 15, SNAPSHOT(health.count), .syntax = MIB_GAUGE },
+	{ 16, MIB_TEXT_FIELD(struct ibc_snapshot, health.unjudged) },
 };
 
 static bool port_name(struct mib_cell *cell)
@@ -99,6 +102,28 @@ static bool if_peer(struct mib_cell *cell)
 	return ROW(ibc_port_view, cell)->peer_guid;
 }
 
+static const struct ibc_peer *last_peer(const struct mib_cell *cell)
+{
+	return ibc_port_last_peer(cell->view->snapshot, cell->row);
+}
+
+static bool if_last_peer(struct mib_cell *cell)
+{
+	return last_peer(cell);
+}
+
+static bool last_peer_key(struct mib_cell *cell)
+{
+	cell->text = last_peer(cell) ? last_peer(cell)->key : NULL;
+	return cell->text;
+}
+
+static bool last_peer_name(struct mib_cell *cell)
+{
+	cell->text = last_peer(cell) ? last_peer(cell)->name : NULL;
+	return cell->text;
+}
+
 #define PORT(member) MIB_FIELD(struct ibc_port_view, member)
 #define NODE(member) MIB_FIELD(struct ibc_node_view, member), .follow = node_of
 #define STATUS(member, field, test) PORT(status.member), .refine = (test), .argument = (field)
@@ -129,6 +154,9 @@ static const struct mib_column port_columns[] = {
 	{ 25, PORT(outside_reset_at), .syntax = MIB_TIMESTAMP },
 	{ 26, MIB_TEXT_FIELD(struct ibc_local_view, driver), .follow = local_of },
 	{ 27, MIB_TEXT_FIELD(struct ibc_local_view, missing), .follow = local_of },
+	{ 28, .syntax = MIB_TEXT, .refine = last_peer_key },
+	{ 29, PORT(health.last_peer_port), .syntax = MIB_GAUGE, .refine = if_last_peer },
+	{ 30, .syntax = MIB_TEXT, .refine = last_peer_name },
 };
 
 static bool if_served(struct mib_cell *cell)
@@ -299,13 +327,16 @@ const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT] = {
 	{ { 1, 5, 1 }, 3, &rows_of_driver_values, COLUMNS(driver_columns) },
 	{ { 1, 6, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_columns) },
 	{ { 1, 7, 1 }, 3, &rows_of_reset_log, COLUMNS(log_columns) },
+	{ { 1, 9, 1 }, 3, &rows_of_problems, COLUMNS(problem_columns) },
 	{ { 1, 10, 1 }, 3, &rows_of_drops.rows, COLUMNS(drop_columns) },
 	{ { 1, 11, 1 }, 3, &rows_of_fec.rows, COLUMNS(fec_columns) },
 	{ { 1, 12, 1 }, 3, &rows_of_fec_lanes.rows, COLUMNS(fec_lane_columns) },
 	{ { 1, 13, 1 }, 3, &rows_of_ports, COLUMNS(wait_columns) },
+	{ { 1, 14, 1 }, 3, &rows_of_problem_kinds.rows, COLUMNS(problem_kind_columns) },
 	{ { 2 }, 1, &rows_of_scalars, COLUMNS(serial_scalar) },
 	{ { 2, 2, 1 }, 3, &rows_of_ports, COLUMNS(reset_columns) },
 	{ { 2, 3, 1 }, 3, &rows_of_interfaces, COLUMNS(ipoib_reset_columns) },
 	{ { 2, 4 }, 2, &rows_of_scalars, COLUMNS(job_scalars) },
 	{ { 2 }, 1, &rows_of_scalars, COLUMNS(note_scalar) },
+	{ { 2, 6, 1 }, 3, &rows_of_problems, COLUMNS(problem_control_columns) },
 };

@@ -16,7 +16,7 @@ enum mib_group {
 	MIB_GROUP_TRAFFIC
 };
 
-#define IBCOUNTERS_TABLE_COUNT 16
+#define IBCOUNTERS_TABLE_COUNT 19
 extern const struct mib_table ibcounters_tables[IBCOUNTERS_TABLE_COUNT];
 /* Those tables under the root that the build has chosen: see root.c. */
 extern const struct mib_module ibcounters_mib;

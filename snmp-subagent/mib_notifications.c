@@ -17,6 +17,8 @@ enum object {
 	CAUSE,
 	OUTCOME,
 	CONDITION,
+	PROBLEM_KIND,
+	SEVERITY,
 	OBJECT_LIMIT
 };
 
@@ -33,6 +35,15 @@ static bool rate_or_zero(struct mib_cell *cell)
 	return true;
 }
 
+/* So that the objects of a problem's notification give the index of its row. */
+static bool port_or_zero(struct mib_cell *cell)
+{
+	if (ibc_event_is_of_problem(((const struct ibc_event *)cell->row)->kind) &&
+	    cell->number == IBC_SEVERAL_PORTS)
+		cell->number = 0;
+	return true;
+}
+
 #define EVENT(member) MIB_FIELD(struct ibc_event, member)
 
 static const struct mib_column objects[OBJECT_LIMIT] = {
@@ -40,7 +51,7 @@ static const struct mib_column objects[OBJECT_LIMIT] = {
 	[TIME] = { EVENT(at), .syntax = MIB_TIMESTAMP },
 	[NODE_KEY] = { MIB_TEXT_FIELD(struct ibc_event, node.key) },
 	[NODE_NAME] = { .syntax = MIB_TEXT, .refine = node_name },
-	[PORT] = { EVENT(port), .syntax = MIB_GAUGE },
+	[PORT] = { EVENT(port), .syntax = MIB_GAUGE, .refine = port_or_zero },
 	[COUNTERS] = { EVENT(counters), .syntax = MIB_COUNTER_SET },
 	[RATE] = { EVENT(status.rate_mbps), .syntax = MIB_GAUGE, .refine = rate_or_zero },
 	[FORMER_RATE] = { EVENT(amount), .syntax = MIB_GAUGE },
@@ -49,6 +60,8 @@ static const struct mib_column objects[OBJECT_LIMIT] = {
 	[CAUSE] = { EVENT(cause), .syntax = MIB_INTEGER },
 	[OUTCOME] = { EVENT(outcome), .syntax = MIB_INTEGER },
 	[CONDITION] = { EVENT(condition), .syntax = MIB_ENUM_FROM_ZERO },
+	[PROBLEM_KIND] = { EVENT(problem_kind), .syntax = MIB_INTEGER },
+	[SEVERITY] = { EVENT(severity), .syntax = MIB_INTEGER },
 };
 
 #define ABOUT_NODE (IBC_BIT(TEXT) | IBC_BIT(TIME) | IBC_BIT(NODE_KEY) | IBC_BIT(NODE_NAME))
@@ -69,6 +82,8 @@ static const uint32_t carried[IBC_EVENT_KIND_COUNT] = {
 	[IBC_EVENT_NODE_BACK] = ABOUT_NODE,
 	[IBC_EVENT_CONDITION_CLEARED] = ABOUT_PORT | IBC_BIT(CONDITION),
 	[IBC_EVENT_EVENTS_SUPPRESSED] = ABOUT_NODE | IBC_BIT(COUNT),
+	[IBC_EVENT_PROBLEM_RAISED] = ABOUT_PORT | IBC_BIT(PROBLEM_KIND) | IBC_BIT(SEVERITY),
+	[IBC_EVENT_PROBLEM_CLEARED] = ABOUT_PORT | IBC_BIT(PROBLEM_KIND) | IBC_BIT(SEVERITY),
 };
 
 /* Writes the root and @suffix to @name, which holds MAX_OID_LEN, and returns the length. */

@@ -29,7 +29,7 @@ static const void *in_scope(const struct mib_view *view, const void *rows, size_
 	return (const char *)rows + start * size;
 }
 
-static size_t text_index(const char *text, oid *index)
+size_t mib_text_index(const char *text, oid *index)
 {
 	size_t length = 0;
 
@@ -47,7 +47,7 @@ static size_t number_index(uint64_t number, oid *index)
 
 static size_t key_and_port_index(const struct ibc_node_view *node, unsigned int port, oid *index)
 {
-	size_t length = text_index(node->key, index);
+	size_t length = mib_text_index(node->key, index);
 
 	return length + number_index(port, index + length);
 }
@@ -91,7 +91,7 @@ static size_t driver_value_index(const void *row, oid *index)
 	const struct ibc_driver_view *value = row;
 	size_t length = key_and_port_index(value->node, value->port, index);
 
-	return length + text_index(value->name, index + length);
+	return length + mib_text_index(value->name, index + length);
 }
 
 const struct mib_rows rows_of_driver_values = { sizeof(struct ibc_driver_view), first_driver_value,

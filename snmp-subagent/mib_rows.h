@@ -12,4 +12,7 @@ extern const struct mib_rows rows_of_scalars; /* one row, the snapshot itself */
 extern const struct mib_rows rows_of_interfaces;
 extern const struct mib_rows rows_of_reset_log;
 
+/* Writes a text as a part of an index, led by its length, and returns how long that is. */
+size_t mib_text_index(const char *text, oid *index);
+
 #endif

@@ -30,6 +30,7 @@ static const struct handler_core monitor_core = {
 	.snapshot = ibc_monitor_snapshot,
 	.reset = ibc_monitor_reset,
 	.start_job = ibc_monitor_start_job,
+	.acknowledge = ibc_monitor_acknowledge,
 };
 
 /* The one function here that runs on the core's thread. */

@@ -36,7 +36,7 @@ static void log_event(const struct ibc_outbox *outbox, const struct ibc_event *e
 
 	if (outbox->log && event->kind != IBC_EVENT_COUNTERS_RESET &&
 	    event->kind != IBC_EVENT_OUTSIDE_RESET)
-		ibc_log(outbox->log, is_warning ? IBC_LOG_WARNING : IBC_LOG_NOTICE, "%s",
+		ibc_log(outbox->log, is_warning ? IBC_LOG_WARNING : IBC_LOG_NOTICE, "event: %s",
 			event->text);
 }
 

@@ -22,6 +22,7 @@ static void free_call(struct call *call)
 {
 	pthread_cond_destroy(&call->ended);
 	pthread_mutex_destroy(&call->lock);
+	free(call->command.acknowledgements);
 	free(call);
 }
 
@@ -45,10 +46,18 @@ static int run(struct ibc_monitor *monitor, const struct ibc_command *command)
 {
 	ibc_usec until = ibc_now(&ibc_system_clock) + IBC_RESET_BUDGET;
 	struct call *call = calloc(1, sizeof(*call) + command->count * sizeof(call->resets[0]));
+	struct ibc_acknowledgement *acknowledgements =
+		calloc(command->acknowledgement_count + 1, sizeof(*acknowledgements));
 
-	if (!call)
+	if (!call || !acknowledgements) {
+		free(call);
+		free(acknowledgements);
 		return -ENOMEM;
+	}
+	for (size_t i = 0; i < command->acknowledgement_count; i++)
+		acknowledgements[i] = command->acknowledgements[i];
 	call->command = *command;
+	call->command.acknowledgements = acknowledgements;
 	call->command.resets = call->resets;
 	call->command.deadline = until - TIME_TO_PUBLISH;
 	call->command.done = on_done;
@@ -101,4 +110,12 @@ int ibc_monitor_start_job(struct ibc_monitor *monitor, const struct ibc_job_requ
 	int error = run(monitor, &command);
 
 	return error == -EAGAIN ? -EBUSY : error;
+}
+
+int ibc_monitor_acknowledge(struct ibc_monitor *monitor, struct ibc_acknowledgement *requests,
+			    size_t count)
+{
+	return run(monitor,
+		   &(struct ibc_command){ IBC_COMMAND_ACKNOWLEDGE, .acknowledgements = requests,
+					  .acknowledgement_count = count });
 }

@@ -39,6 +39,9 @@ bool ibc_monitor_withdraw(struct ibc_monitor *monitor, struct ibc_command *comma
 /* blocking.c: these submit a command, and wait up to IBC_RESET_BUDGET for its result. */
 void ibc_monitor_reset(struct ibc_monitor *monitor, struct ibc_reset *resets, size_t count);
 int ibc_monitor_start_job(struct ibc_monitor *monitor, const struct ibc_job_request *request);
+/* It does not tell how many problems each request matched. */
+int ibc_monitor_acknowledge(struct ibc_monitor *monitor, struct ibc_acknowledgement *requests,
+			    size_t count);
 
 const struct ibc_log *ibc_monitor_log(const struct ibc_monitor *monitor);
 

@@ -109,7 +109,8 @@ START_TEST(samples_are_not_written)
 	int version = ledger_query(database, "PRAGMA data_version");
 
 	for (int i = 0; i < 20; i++) {
-		rig_fill(rig.port);
+		mock_count(rig.port, IBC_XMIT_PACKETS, 1000);
+		mock_count(rig.port, SYMBOLS, 1);
 		rig_sweep(AGENT);
 	}
 	ck_assert_int_eq(ledger_query(database, "PRAGMA data_version"), version);

@@ -138,6 +138,8 @@ static const char *const notifications[IBC_EVENT_KIND_COUNT] = {
 	[IBC_EVENT_NODE_BACK] = "ibcNodeBack",
 	[IBC_EVENT_CONDITION_CLEARED] = "ibcConditionCleared",
 	[IBC_EVENT_EVENTS_SUPPRESSED] = "ibcEventsSuppressed",
+	[IBC_EVENT_PROBLEM_RAISED] = "ibcProblemRaised",
+	[IBC_EVENT_PROBLEM_CLEARED] = "ibcProblemCleared",
 };
 
 static const char *expected_varbind(const char *object)
@@ -156,6 +158,8 @@ static const char *expected_varbind(const char *object)
 		"ibcEventCause.0 = INTEGER: autoClear(3)",
 		"ibcEventOutcome.0 = INTEGER: ignored(5)",
 		"ibcEventCondition.0 = INTEGER: counterSaturated(6)",
+		"ibcEventProblemKind.0 = INTEGER: degraded(4)",
+		"ibcEventSeverity.0 = INTEGER: warning(2)",
 	};
 
 	return lines[snmp_rig_object(object)->subid - 1];
@@ -172,6 +176,8 @@ START_TEST(a_notification_carries_the_objects_that_the_mib_lists)
 		.status = snmp_rig.snapshot->ports[0].status,
 		.counters = IBC_BIT(IBC_LINK_DOWNED),
 		.amount = 400000,
+		.problem_kind = IBC_PROBLEM_DEGRADED,
+		.severity = IBC_SEVERITY_WARNING,
 		.cause = IBC_CAUSE_AUTO_CLEAR,
 		.outcome = IBC_OUTCOME_IGNORED,
 		.text = "Something happened.",

@@ -5,6 +5,8 @@
 
 #define NO_INSTANCE "No Such Instance currently exists at this OID"
 #define NO_OBJECT "No Such Object available on this agent at this OID"
+#define CABLE LOCAL ".errors"
+#define ADAPTER "\"mlx5_1\".0.missing"
 #define QPS "\"mlx5_0\".0.\"active_qps\""
 #define BUFFER "\"mlx5_0\".1.\"out_of_buffer\""
 
@@ -27,6 +29,8 @@ static const struct {
 	{ "ibcDiscovering.0", "INTEGER: false(2)" },
 	{ "ibcStartTime.0", "200" },
 	{ "ibcVersion.0", "STRING: " IBC_VERSION },
+	{ "ibcProblemCount.0", "Gauge32: 1" },
+	{ "ibcUnjudged.0", "STRING:" },
 	{ "ibcPortName." LOCAL, "STRING: mlx5_0:1" },
 	{ "ibcPortName." REMOTE, "STRING: 0x0002c90300a1b2c0:17" },
 	{ "ibcPortNodeName." LOCAL, "STRING: node7 HCA-1" },
@@ -66,6 +70,9 @@ static const struct {
 	{ "ibcPortOutsideResetTime." REMOTE, "0" },
 	{ "ibcPortDriver." LOCAL, "STRING: mlx5_core" },
 	{ "ibcPortProblem." LOCAL, "STRING: no access to umad0" },
+	{ "ibcPortLastPeerKey." LOCAL, "STRING: 0x0002c90300a1b2c0" },
+	{ "ibcPortLastPeerPort." LOCAL, "Gauge32: 17" },
+	{ "ibcPortLastPeerName." LOCAL, "STRING: leaf1" },
 	{ "ibcTotalSymbolErrors." LOCAL, "Counter64: 70000" },
 	{ "ibcTotalLinkDowned." REMOTE, "Counter64: 2" },
 	{ "ibcTotalRcvOctets." LOCAL, "Counter64: 18446744073709551614" },
@@ -103,6 +110,26 @@ static const struct {
 	{ "ibcResetLogNote.41", "STRING:" },
 	{ "ibcResetLogDetails.41", "BITS: 00 00" },
 	{ "ibcResetLogXmitWait.41", "Counter64: 4465" },
+	{ "ibcProblemSeverity." CABLE, "INTEGER: warning(2)" },
+	{ "ibcProblemSeverity." ADAPTER, "INTEGER: critical(3)" },
+	{ "ibcProblemText." CABLE, "STRING: bad cable" },
+	{ "ibcProblemText." ADAPTER, "STRING: gone" },
+	{ "ibcProblemSince." CABLE, "STRING: 2026-1-2,3:4:45.5,+0:0" },
+	{ "ibcProblemSince." ADAPTER, "STRING: 2026-1-2,3:4:45.5,+0:0" },
+	{ "ibcProblemNodeName." CABLE, "STRING: mlx5_0" },
+	{ "ibcProblemNodeName." ADAPTER, "STRING: spare" },
+	{ "ibcProblemPeerKey." CABLE, "STRING: 0x0002c90300a1b2c0" },
+	{ "ibcProblemPeerPort." CABLE, "Gauge32: 17" },
+	{ "ibcProblemPeerName." CABLE, "STRING: leaf1" },
+	{ "ibcProblemsOfKind.down", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.flapping", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.errors", "Gauge32: 1" },
+	{ "ibcProblemsOfKind.degraded", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.stuck", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.drops", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.congested", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.unreachable", "Gauge32: 0" },
+	{ "ibcProblemsOfKind.missing", "Gauge32: 0" },
 	{ "ibcResetSerial.0", "INTEGER: 77" },
 	{ "ibcReset." LOCAL, "INTEGER: idle(1)" },
 	{ "ibcReset." REMOTE, "INTEGER: idle(1)" },
@@ -138,6 +165,8 @@ static const struct {
 	{ "ibcJobLastFailure.0", "STRING: leaf1:17 timed out" },
 	{ "ibcJobPortsDown.0", "Gauge32: 1" },
 	{ "ibcResetNote.0", "STRING:" },
+	{ "ibcProblemAcknowledge." CABLE, "INTEGER: false(2)" },
+	{ "ibcProblemAcknowledge." ADAPTER, "INTEGER: true(1)" },
 };
 
 #define EXPECTED_COUNT IBC_ARRAY_SIZE(expected)

@@ -46,6 +46,7 @@ struct mock_port {
 	uint16_t cap_mask2;
 	uint8_t state, phys_state, lmc, sm_sl;
 	uint8_t width, speed, ext_speed, ext_speed2;
+	uint8_t widths_enabled, widths_supported, ext_speeds_enabled; /* 0 unless a test says */
 
 	/* Data is in words of four octets, as on the wire. */
 	uint64_t truth[IBC_COUNTER_COUNT]; /* all that was ever counted */

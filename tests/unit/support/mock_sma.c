@@ -37,6 +37,8 @@ static uint16_t encode_port_info(struct mock_port *arrival, uint64_t number, uin
 	mock_put(data + 18, 2, port->lid ? MOCK_SM_LID : 0);
 	mock_put(data + 20, 4, port->cap_mask);
 	data[28] = arrival->number;
+	data[29] = port->widths_enabled;
+	data[30] = port->widths_supported;
 	data[31] = port->width;
 	data[32] = 0x70 | port->state;
 	data[33] = (uint8_t)(port->phys_state << 4 | 2);
@@ -46,6 +48,7 @@ static uint16_t encode_port_info(struct mock_port *arrival, uint64_t number, uin
 	data[56] = (uint8_t)(port->ext_speed2 << 5);
 	mock_put(data + 60, 2, port->cap_mask2);
 	data[62] = (uint8_t)(port->ext_speed << 4 | 3);
+	data[63] = port->ext_speeds_enabled;
 	return 0;
 }
 

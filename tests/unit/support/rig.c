@@ -9,36 +9,58 @@
 
 #define LOCAL_GUID UINT64_C(0x0002c90300000100)
 #define SWITCH_GUID UINT64_C(0x0002c90300a00000)
+#define EVENT_LINE "event: "
 
 struct rig rig;
+
+static void keep_line(char ***lines, size_t *count, const char *line)
+{
+	*lines = mock_grow(*lines, *count, sizeof(char *));
+	(*lines)[(*count)++] = strdup(line);
+}
 
 static void capture(void *context, enum ibc_log_level level, const char *line)
 {
 	struct front_end *front_end = context;
 
 	pthread_mutex_lock(&rig.fabric->lock);
-	front_end->lines = mock_grow(front_end->lines, front_end->line_count, sizeof(char *));
-	front_end->lines[front_end->line_count++] = strdup(line);
+	if (strncmp(line, EVENT_LINE, strlen(EVENT_LINE)) == 0)
+		keep_line(&front_end->event_lines, &front_end->event_line_count, line);
+	else
+		keep_line(&front_end->lines, &front_end->line_count, line);
 	if (getenv("IBC_TEST_LOG"))
 		fprintf(stderr, "%" PRId64 " %s: %s\n", rig.clock.now,
 			front_end == AGENT ? "agent" : "plugin", line);
 	pthread_mutex_unlock(&rig.fabric->lock);
 }
 
-size_t rig_logged(const struct front_end *front_end, const char *text)
+static size_t count_lines(char *const *lines, size_t line_count, const char *text)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < front_end->line_count; i++)
-		count += strstr(front_end->lines[i], text) != NULL;
+	for (size_t i = 0; i < line_count; i++)
+		count += strstr(lines[i], text) != NULL;
 	return count;
+}
+
+size_t rig_logged(const struct front_end *front_end, const char *text)
+{
+	return count_lines(front_end->lines, front_end->line_count, text);
+}
+
+size_t rig_logged_events(const struct front_end *front_end, const char *text)
+{
+	return count_lines(front_end->event_lines, front_end->event_line_count, text);
 }
 
 void rig_forget(void)
 {
-	for_each_front_end(front_end)
+	for_each_front_end(front_end) {
 		while (front_end->line_count)
 			free(front_end->lines[--front_end->line_count]);
+		while (front_end->event_line_count)
+			free(front_end->event_lines[--front_end->event_line_count]);
+	}
 	rig.wire->log_count = 0;
 }
 
@@ -102,6 +124,7 @@ void rig_teardown(void)
 	for_each_front_end(front_end) {
 		ibc_options_free(&front_end->options);
 		free(front_end->lines);
+		free(front_end->event_lines);
 	}
 	mock_wire_destroy(rig.wire);
 	mock_fabric_destroy(rig.fabric);

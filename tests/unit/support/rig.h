@@ -23,8 +23,10 @@ struct front_end {
 	struct mock_host host;
 	struct mock_worker worker;	 /* the ledger's */
 	struct ibc_collector *collector; /* NULL while it does not run */
-	char **lines;			 /* that it logged */
+	char **lines;			 /* that it logged, but for those of events */
 	size_t line_count;
+	char **event_lines;
+	size_t event_line_count;
 	struct ibc_command command; /* of rig_begin_resets() */
 	bool is_resetting;
 	bool is_frozen; /* as by SIGSTOP: rig_turn() passes it by */
@@ -119,6 +121,7 @@ size_t rig_sets(void);
 
 /* How many lines of the log hold @text. With IBC_TEST_LOG set, each is printed too. */
 size_t rig_logged(const struct front_end *front_end, const char *text);
+size_t rig_logged_events(const struct front_end *front_end, const char *text);
 /* Empties the logs of both front ends and of the wire. */
 void rig_forget(void);
 

@@ -112,6 +112,26 @@ static void add_other_rows(struct ibc_snapshot *snapshot)
 		  IBC_BIT(IBC_XMIT_WAIT), .cleared = { [IBC_XMIT_WAIT] = 4465 } },
 	};
 
+	const struct ibc_problem problems[] = {
+		{ { { "mlx5_0", "mlx5_0", 1 }, { "0x0002c90300a1b2c0", "leaf1", 17 } },
+		  IBC_PROBLEM_ERRORS,
+		  IBC_SEVERITY_WARNING,
+		  .since = AT(60),
+		  .text = "bad cable" },
+		{ { { "mlx5_1", .name = "spare" } },
+		  IBC_PROBLEM_MISSING,
+		  IBC_SEVERITY_CRITICAL,
+		  .acknowledged = true,
+		  .since = AT(60),
+		  .text = "gone" },
+	};
+	const struct ibc_peer peers[] = { { "0x0002c90300a1b2c0", "leaf1" } };
+
+	FILL(snapshot, problems, problem_count, problems);
+	FILL(snapshot, peers, peer_count, peers);
+	snapshot->ports[0].health =
+		(struct ibc_port_health){ .last_peer = 1, .last_peer_port = 17 };
+	snapshot->health.count = snapshot->health.of_kind[IBC_PROBLEM_ERRORS] = 1;
 	FILL(snapshot, driver_values, driver_value_count, values);
 	FILL(snapshot, interfaces, interface_count, interfaces);
 	FILL(snapshot, reset_log, reset_log_count, reset_log);
@@ -209,7 +229,8 @@ static void load_mib(void)
 
 void snmp_rig_set_up(void)
 {
-	static const struct handler_core core = { on_snapshot, on_reset, on_start_job };
+	static const struct handler_core core = { on_snapshot, on_reset,
+						  .start_job = on_start_job };
 	static const struct ibc_clock clock = { .steady = tell_time };
 
 	load_mib();
