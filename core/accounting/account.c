@@ -13,7 +13,7 @@ static void begin_change(struct ibc_change *change)
 {
 	/* Field by field: this runs for every port, and lost[] is seldom needed. */
 	change->read = change->began = change->rose = change->unmeasured = change->outside = 0;
-	change->current_jumped = change->needs_save = false;
+	change->current_jumped = change->was_requested = change->needs_save = false;
 }
 
 static void account_for_clear(struct ibc_account *account, enum ibc_source source,
@@ -29,6 +29,7 @@ static void account_for_clear(struct ibc_account *account, enum ibc_source sourc
 	}
 	account->current_has_offset &= ~bit;
 	change->current_jumped = true;
+	change->was_requested |= (last->clear_expected & bit) != 0;
 	if (last->clear_expected & bit)
 		return;
 	change->outside |= bit;

@@ -15,7 +15,8 @@ struct ibc_change {
 	ibc_counter_set unmeasured; /* there was nothing to compare it with */
 	ibc_counter_set outside;    /* cleared by something else */
 	bool current_jumped;
-	bool needs_save; /* a restart could not work this out from the last checkpoint */
+	bool was_requested; /* a counter fell by a reset that someone asked for */
+	bool needs_save;    /* a restart could not work this out from the last checkpoint */
 	uint64_t lost[IBC_COUNTER_COUNT]; /* for outside clears only: the last value seen */
 };
 

@@ -44,6 +44,7 @@ struct ibc_port_record {
 	ibc_usec outside_reset_at;
 	ibc_usec reset_at;
 	uint32_t outside_resets;
+	uint8_t requested_resets; /* changes with each; the ledger does not have it */
 	ibc_counter_set not_cleared;
 	uint8_t reset_outcome; /* enum ibc_reset_outcome */
 };

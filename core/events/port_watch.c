@@ -39,6 +39,13 @@ static void watch_rate(struct ibc_port_watch *watch, const struct ibc_subject *s
 	if (!is_up(subject->port) || !(status->known & IBC_HAS_RATE) || !status->rate_mbps)
 		return;
 
+	uint64_t peer = subject->port->peer_guid;
+
+	/* Another node at the other end may well be slower. */
+	if (peer && watch->peer && watch->peer != peer)
+		watch->best_mbps = watch->best_lanes = 0;
+	watch->peer = peer ? peer : watch->peer;
+
 	bool narrower = status->lanes && status->lanes < watch->best_lanes;
 
 	if (!narrower && status->rate_mbps >= watch->best_mbps) {
@@ -101,7 +108,7 @@ static void watch_errors(struct ibc_port_watch *watch, const struct ibc_subject 
 			 const struct ibc_meter_step *step)
 {
 	const struct ibc_options *options = subject->options;
-	bool was_reset = !(watch->erring & ~step->from_zero);
+	bool was_reset = !(watch->erring & ~step->reset);
 
 	/* Also with the alarm off, since an earlier one's all-clear may still wait for room. */
 	if (was_reset || !watch->error_rate.state)
@@ -162,6 +169,9 @@ void ibc_port_watch_update(struct ibc_port_watch *watch, const struct ibc_subjec
 		watch_state(watch, subject);
 		watch_rate(watch, subject);
 	}
+	/* The port whose errors it repeats raises their alarms. */
+	if (port->repeats_errors)
+		return;
 	watch_flaps(watch, subject, (uint32_t)step.rise.by[IBC_LINK_DOWNED]);
 	if (!port->fresh)
 		return;

@@ -10,6 +10,7 @@ struct ibc_port_watch {
 	struct ibc_meter meter;
 	ibc_usec window_span;
 	ibc_usec downed_at;
+	uint64_t peer; /* the GUID of the node to which the best rate was seen */
 	ibc_counter_set saturated;
 	ibc_counter_set erring; /* in this window, or since the alarm went on */
 	uint32_t errors;	/* in this window */

@@ -35,20 +35,6 @@ static void drop_downs_since(struct ibc_health_port *port, ibc_usec since)
 		port->down_count--;
 }
 
-static bool was_reset(const struct ibc_health_port *port, const struct ibc_meter_step *step)
-{
-	const struct ibc_open_problem *open =
-		ibc_problem_find(port->problems, IBC_PROBLEM_FLAPPING);
-	struct ibc_down sum = sum_downs(port);
-
-	if (!open && !port->down_count)
-		return false;
-	if (sum.counted || (open && open->known.finding.counters))
-		return step->from_zero & IBC_BIT(IBC_LINK_DOWNED);
-	return port->view->current_discontinuity_at >
-	       (port->down_count ? sum.at : open->known.finding.confirmed_at);
-}
-
 static void start_anew(struct ibc_health *health, struct ibc_health_port *port)
 {
 	if (!port)
@@ -74,11 +60,17 @@ void ibc_flaps_observe(struct ibc_health *health, struct ibc_health_port *port,
 {
 	const struct ibc_options *options = health->options;
 	struct ibc_health_port *other = ibc_other_end(port);
+	const struct ibc_open_problem *open =
+		ibc_problem_find(port->problems, IBC_PROBLEM_FLAPPING);
+	/* Where the downs were only seen, there is no counter for a reset to name. */
+	bool is_reset = sum_downs(port).counted || (open && open->known.finding.counters)
+				? step->reset & IBC_BIT(IBC_LINK_DOWNED)
+				: step->was_reset && (open || port->down_count);
 	const struct ibc_down down = { health->now, step->rise.by[IBC_LINK_DOWNED],
 				       port->down_since == health->now &&
 					       port->up_at != IBC_NEVER };
 
-	if (was_reset(port, step)) {
+	if (is_reset) {
 		start_anew(health, port);
 		start_anew(health, other);
 	}

@@ -33,6 +33,7 @@ struct ibc_health_port {
 	uint32_t outside_resets;
 	uint32_t uncorrectable; /* the low half of the total at fec_sampled_at */
 	ibc_usec fec_sampled_at;
+	ibc_usec reset_at;     /* on request */
 	ibc_usec disturbed_at; /* its link was last seen to go down or come up */
 	struct ibc_meter meter;
 	struct ibc_error_windows *windows; /* NULL while nothing rises; it needs only free() */

@@ -100,6 +100,7 @@ struct ibc_health_port *ibc_health_add_port(struct ibc_health_node *node, uint8_
 					  .up_at = IBC_NEVER,
 					  .down_since = IBC_NEVER,
 					  .fec_sampled_at = IBC_NEVER,
+					  .reset_at = IBC_NEVER,
 					  .disturbed_at = IBC_NEVER,
 					  .rebooted_at = IBC_NEVER,
 					  .waiting_since = IBC_NEVER };

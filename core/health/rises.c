@@ -64,14 +64,13 @@ static void add_to_window(const struct ibc_health *health, const struct ibc_heal
 }
 
 static void follow_reset(struct ibc_health *health, struct ibc_health_port *port,
-			 struct window *window, enum ibc_problem_kind kind,
-			 ibc_counter_set from_zero)
+			 struct window *window, enum ibc_problem_kind kind, ibc_counter_set reset)
 {
 	const struct ibc_open_problem *open = ibc_problem_find(port->problems, kind);
 
-	if (window && (window->counters & from_zero))
+	if (window && (window->counters & reset))
 		*window = (struct window){ 0 };
-	if (open && (open->known.finding.counters & from_zero))
+	if (open && (open->known.finding.counters & reset))
 		ibc_problem_end(health, port->node, port, kind);
 }
 
@@ -81,8 +80,7 @@ static struct ibc_rise read_fec(struct ibc_health *health, struct ibc_health_por
 {
 	const struct ibc_fec_view *fec = ibc_snapshot_fec(health->snapshot, port->view);
 	const struct ibc_open_problem *open = ibc_problem_find(port->problems, IBC_PROBLEM_ERRORS);
-	ibc_usec reset_at =
-		IBC_MAX(port->view->current_discontinuity_at, fec ? fec->reset_at : IBC_NEVER);
+	ibc_usec reset_at = IBC_MAX(port->reset_at, fec ? fec->reset_at : IBC_NEVER);
 	struct ibc_rise rise = { .rate_mbps = port->view->status.rate_mbps };
 
 	if (open && !open->known.finding.counters && reset_at > open->known.finding.confirmed_at)
@@ -91,8 +89,9 @@ static struct ibc_rise read_fec(struct ibc_health *health, struct ibc_health_por
 		port->windows->fec = (struct window){ 0 };
 	if (!fec || is_disturbed || IBC_MAX(reset_at, fec->discontinuity_at) > port->fec_sampled_at)
 		port->fec_sampled_at = IBC_NEVER;
-	/* A reading from before the link settled would take in what the disturbance caused. */
-	if (!fec || fec->sampled_at <= port->fec_sampled_at || fec->sampled_at < port->disturbed_at)
+	/* A rise from an older reading would take in a disturbance, or what came before a reset. */
+	if (!fec || fec->sampled_at <= port->fec_sampled_at ||
+	    fec->sampled_at < IBC_MAX(port->disturbed_at, reset_at))
 		return rise;
 
 	uint32_t total = (uint32_t)fec->total[IBC_FEC_UNCORRECTABLE_BLOCKS];
@@ -148,6 +147,8 @@ void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 			    (port->peer && port->peer->view && !port->peer->view->reachable &&
 			     port->peer->node->presence == IBC_UNSURE);
 
+	if (step.was_reset)
+		port->reset_at = health->now;
 	ibc_flaps_observe(health, port, &step, has_rebooted);
 	ibc_congestion_observe(health, port, step.rise.span);
 	if (step.rise.span || !view->fresh) {
@@ -155,9 +156,8 @@ void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 		port->outside_resets = view->fresh ? view->outside_resets : port->outside_resets;
 	}
 	follow_reset(health, port, windows ? &windows->errors : NULL, IBC_PROBLEM_ERRORS,
-		     step.from_zero);
-	follow_reset(health, port, windows ? &windows->drops : NULL, IBC_PROBLEM_DROPS,
-		     step.from_zero);
+		     step.reset);
+	follow_reset(health, port, windows ? &windows->drops : NULL, IBC_PROBLEM_DROPS, step.reset);
 	if (is_disturbed) {
 		port->disturbed_at = health->now;
 		step = (struct ibc_meter_step){ .rise = { .span = step.rise.span,

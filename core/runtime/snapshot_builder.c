@@ -50,6 +50,7 @@ static void copy_port(const struct ibc_port *port, const struct ibc_node_view *n
 	view->number = port->number;
 	view->source = recent ? record->account.source : IBC_SOURCE_NONE;
 	view->reset_outcome = record->reset_outcome;
+	view->requested_resets = record->requested_resets;
 	view->reachable = port->polling.reach == IBC_REACHABLE;
 	view->status_fresh = port->polling.status_freshness.by_sweep[0];
 	view->has_pma = !port->local || port->local->status.pma != IBC_PMA_NONE;

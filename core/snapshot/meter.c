@@ -13,6 +13,7 @@ void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,
 	*step = (struct ibc_meter_step){ .rise.rate_mbps = port->status.rate_mbps };
 	if (!port->fresh)
 		return;
+	step->was_reset = meter->seen && port->requested_resets != meter->requested_resets;
 	ibc_for_each_counter(counter, IBC_ERROR_COUNTERS) {
 		uint32_t *total = slot++;
 		uint32_t by = (uint32_t)port->total[counter] - *total;
@@ -22,17 +23,18 @@ void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,
 		*total += by;
 		if (!(comparable & IBC_BIT(counter)) || by > INT32_MAX)
 			by = 0;
-
-		uint64_t current = ibc_port_current(port, counter);
-
-		if (current <= by)
-			step->from_zero |= IBC_BIT(counter);
-		step->rise.by[counter] = IBC_MIN(by, current);
-		if (step->rise.by[counter])
+		/* At the first look, a reset may have been made while we were not running. */
+		if ((step->was_reset || !meter->seen) && ibc_port_current(port, counter) <= by) {
+			step->reset |= IBC_BIT(counter);
+			by = (uint32_t)ibc_port_current(port, counter);
+		}
+		step->rise.by[counter] = by;
+		if (by)
 			step->rose |= IBC_BIT(counter);
 	}
 	if (meter->seen)
 		step->rise.span = IBC_MAX(port->sampled_at - meter->sampled_at, 0);
 	meter->seen |= port->fresh;
+	meter->requested_resets = port->requested_resets;
 	meter->sampled_at = port->sampled_at;
 }

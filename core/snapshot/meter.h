@@ -13,14 +13,16 @@ struct ibc_meter {
 	ibc_usec sampled_at;
 	uint32_t total[IBC_METERED_COUNTERS]; /* the low halves, which is enough to see a rise */
 	ibc_counter_set seen;		      /* read at least once */
+	uint8_t requested_resets;
 };
 
 /* What the error counters did since the meter was last read. */
 struct ibc_meter_step {
 	struct ibc_rise rise; /* without what came before a requested reset; its span may be 0 */
 	ibc_counter_set rose;
-	/* Their Current holds nothing from before this step. So if it did, they have been reset. */
-	ibc_counter_set from_zero;
+	bool was_reset; /* on request */
+	/* Then, and at the first look: the counters whose Current holds nothing from before. */
+	ibc_counter_set reset;
 };
 
 void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,

@@ -29,10 +29,11 @@ struct ibc_port_view {
 	uint64_t peer_guid;		    /* 0 if unknown */
 	uint8_t peer_port;
 	uint8_t number;
-	uint8_t source;	       /* enum ibc_source */
-	uint8_t reset_outcome; /* enum ibc_reset_outcome of the last reset asked for */
-	bool reachable;	       /* the last sweep got an answer */
-	bool status_fresh;     /* the last sweep read it, or reached the remote port */
+	uint8_t source;		  /* enum ibc_source */
+	uint8_t reset_outcome;	  /* enum ibc_reset_outcome of the last reset asked for */
+	uint8_t requested_resets; /* changes with each, by either front end */
+	bool reachable;		  /* the last sweep got an answer */
+	bool status_fresh;	  /* the last sweep read it, or reached the remote port */
 	bool has_pma;
 	/* A plane or virtual function whose cable's errors are on another port of this snapshot. */
 	bool repeats_errors;

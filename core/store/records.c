@@ -69,6 +69,7 @@ static void follow_change(struct ibc_store *store, struct ibc_port *port,
 		record->outside_resets++;
 		record->outside_reset_at = at;
 	}
+	record->requested_resets += change->was_requested;
 	if (change->began)
 		record->discontinuity_at = ibc_now(store->context->clock);
 	if (change->began || change->current_jumped)

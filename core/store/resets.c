@@ -76,6 +76,7 @@ void ibc_store_set_result(struct ibc_store *store, struct ibc_port *port,
 	record->reset_outcome = (uint8_t)result->outcome;
 	record->not_cleared = result->not_cleared;
 	record->reset_at = ibc_now(store->context->clock);
+	record->requested_resets += result->succeeded;
 	if (result->succeeded)
 		record->current_discontinuity_at = record->reset_at;
 	if (result->baseline_driver_values)

@@ -114,8 +114,8 @@ static const struct {
 	{ "ibcProblemSeverity." ADAPTER, "INTEGER: critical(3)" },
 	{ "ibcProblemText." CABLE, "STRING: bad cable" },
 	{ "ibcProblemText." ADAPTER, "STRING: gone" },
-	{ "ibcProblemSince." CABLE, "STRING: 2026-1-2,3:4:45.5,+0:0" },
-	{ "ibcProblemSince." ADAPTER, "STRING: 2026-1-2,3:4:45.5,+0:0" },
+	{ "ibcProblemSince." CABLE, "STRING: 2026-1-2,3:5:5.0,+0:0" },
+	{ "ibcProblemSince." ADAPTER, "STRING: 2026-1-2,3:5:5.0,+0:0" },
 	{ "ibcProblemNodeName." CABLE, "STRING: mlx5_0" },
 	{ "ibcProblemNodeName." ADAPTER, "STRING: spare" },
 	{ "ibcProblemPeerKey." CABLE, "STRING: 0x0002c90300a1b2c0" },
@@ -344,14 +344,15 @@ START_TEST(the_longest_key_and_driver_name_just_fit)
 }
 END_TEST
 
-START_TEST(an_empty_snapshot_has_only_scalars)
+START_TEST(an_empty_snapshot_has_only_scalars_and_counts)
 {
 	ibc_snapshot_release(snmp_rig.snapshot);
 	snmp_rig.snapshot = calloc(1, sizeof(*snmp_rig.snapshot));
 	ck_assert_ptr_nonnull(snmp_rig.snapshot);
 	snmp_rig.snapshot->references = 1;
 	handler_refresh(&snmp_rig.handler);
-	assert_next("ibcVersion.0", "ibcResetSerial.0", "INTEGER: 77");
+	assert_next("ibcUnjudged.0", "ibcProblemsOfKind.down", "Gauge32: 0");
+	assert_next("ibcProblemsOfKind.missing", "ibcResetSerial.0", "INTEGER: 77");
 	assert_next("ibcResetSerial.0", "ibcJobTarget.0", "STRING:");
 }
 END_TEST
@@ -420,7 +421,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, numbers_stop_or_wrap_as_their_types_do);
 	tcase_add_test(tcase, long_text_is_cut_between_characters);
 	tcase_add_test(tcase, the_longest_key_and_driver_name_just_fit);
-	tcase_add_test(tcase, an_empty_snapshot_has_only_scalars);
+	tcase_add_test(tcase, an_empty_snapshot_has_only_scalars_and_counts);
 	tcase_add_test(tcase, nothing_is_served_before_the_first_snapshot);
 	tcase_add_test(tcase, a_gap_is_crossed_once_for_each_snapshot);
 	tcase_add_test(tcase, gaps_hide_no_row_in_any_order_of_asking);
