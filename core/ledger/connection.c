@@ -1,5 +1,6 @@
 /* One connection to the database: opening it, running statements, and what their failures mean. */
 #include <errno.h>
+#include <string.h>
 
 #include "core/ledger/internal.h"
 
@@ -52,6 +53,14 @@ void ibc_connection_recover(struct ibc_connection *connection, bool is_sure)
 			connection->options->state_dir);
 }
 
+/* SQLite has no code for a header with an impossible format, and 3.26 says that of some garbage. */
+static bool means_corrupt(const struct ibc_connection *connection, int code)
+{
+	return code == SQLITE_CORRUPT || code == SQLITE_NOTADB ||
+	       (code == SQLITE_ERROR &&
+		strcmp(sqlite3_errmsg(connection->db), "unsupported file format") == 0);
+}
+
 /* Always false, for callers to return. */
 static bool fail(struct ibc_connection *connection, int code)
 {
@@ -61,7 +70,7 @@ static bool fail(struct ibc_connection *connection, int code)
 	code &= 0xff;
 	if (!connection->error)
 		connection->error = code == SQLITE_BUSY ? -EBUSY : -EIO;
-	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
+	if (means_corrupt(connection, code)) {
 		connection->is_corrupt = connection->must_reopen = true;
 		return false;
 	}

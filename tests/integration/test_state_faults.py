@@ -88,11 +88,13 @@ def test_folder_that_fills_up(lab, sim, host, snmpd):
     assert agent.log().count("full") == 1
 
 
-@pytest.mark.parametrize("spoilt_from", [0, 4096], ids=["header", "pages"])
-def test_corrupt_ledger_is_set_aside(lab, sim, host, snmpd, spoilt_from):
+@pytest.mark.parametrize(
+    "start, end", [(0, None), (44, 48), (4096, None)], ids=["header", "schema_format", "pages"]
+)
+def test_corrupt_ledger_is_set_aside(lab, sim, host, snmpd, start, end):
     ledger = make_ledger(lab, sim, host, snmpd)
     whole = ledger.read_bytes()
-    spoilt = whole[:spoilt_from] + b"\xa5" * (len(whole) - spoilt_from)
+    spoilt = whole[:start] + b"\xa5" * len(whole[start:end]) + (whole[end:] if end else b"")
     assert spoilt != whole
     ledger.write_bytes(spoilt)
 
