@@ -28,24 +28,36 @@ const char *panel_if_empty(enum panel panel)
 	return panels[panel].if_empty;
 }
 
-/* In the busier direction; 0 if it is not known. */
-static double octets_per_second(const struct source *source, const struct ibc_port_view *port)
+static const struct ibc_port_view *far_port(const struct source *source,
+					    const struct ibc_port_view *port)
 {
-	double sent = source_rate(source, port, IBC_XMIT_OCTETS);
-	double received = source_rate(source, port, IBC_RCV_OCTETS);
+	struct ibc_end end = naming_far_end(source->snapshot, port);
 
-	return IBC_MAX(isnan(sent) ? 0 : sent, isnan(received) ? 0 : received);
+	return ibc_snapshot_port(source->snapshot, end.key, end.port);
 }
 
-/* Both ends count a cable's traffic. The end that comes first in the snapshot stands for it. */
+/*
+ * Bits a second in one direction, by the end that counted more: sysfs may show only one function's
+ * share, and a full counter shows nothing. NAN if neither end knows.
+ */
+static double flow(const struct source *source, const struct ibc_port_view *port,
+		   enum ibc_counter counter)
+{
+	const struct ibc_port_view *far = far_port(source, port);
+	enum ibc_counter opposite = counter == IBC_XMIT_OCTETS ? IBC_RCV_OCTETS : IBC_XMIT_OCTETS;
+
+	return 8 * fmax(source_rate(source, port, counter),
+			far ? source_rate(source, far, opposite) : NAN);
+}
+
+/* A cable is listed once, under the end that comes first in the snapshot. */
 static bool is_shown_by_far_end(const struct source *source, const struct ibc_port_view *port,
 				const char *key)
 {
-	struct ibc_end end = naming_far_end(source->snapshot, port);
-	const struct ibc_port_view *far = ibc_snapshot_port(source->snapshot, end.key, end.port);
+	const struct ibc_port_view *far = far_port(source, port);
 
 	return far && far < port && (!key[0] || far->node == port->node) &&
-	       octets_per_second(source, far) > 0;
+	       far_port(source, far) == port;
 }
 
 /* A port whose scores are both 0 is left out. */
@@ -56,7 +68,8 @@ static struct ranked score(const struct source *source, const struct ibc_port_vi
 	uint64_t errors;
 
 	if (panel == PANEL_BUSIEST && !is_shown_by_far_end(source, port, key)) {
-		ranked.score[0] = octets_per_second(source, port);
+		ranked.score[0] = fmax(flow(source, port, IBC_XMIT_OCTETS),
+				       flow(source, port, IBC_RCV_OCTETS));
 	} else if (panel == PANEL_CONGESTED && port->wait.unit != IBC_WAIT_UNKNOWN) {
 		/* The two units can't be compared, so shares of time come first. */
 		ranked.score[port->wait.unit != IBC_WAIT_SHARE] = port->wait.value;
@@ -172,6 +185,12 @@ static double data_bits_per_second(const struct ibc_port_status *status)
 	return status->speed == IBC_SPEED_FDR ? rate * 64 / 66 : rate;
 }
 
+static void add_flow(struct table *table, double bits_per_second)
+{
+	table_add(table, COLOUR_NONE, "%s",
+		  isnan(bits_per_second) ? "-" : format_bit_rate(bits_per_second).text);
+}
+
 static void add_busiest(struct table *table, const struct source *source,
 			const struct ranked *ranked)
 {
@@ -179,10 +198,10 @@ static void add_busiest(struct table *table, const struct source *source,
 	double capacity = data_bits_per_second(&port->status);
 
 	add_link(table, source, port, " <-> ");
-	table_add(table, COLOUR_NONE, "%s", port_traffic(source, port, IBC_XMIT_OCTETS).text);
-	table_add(table, COLOUR_NONE, "%s", port_traffic(source, port, IBC_RCV_OCTETS).text);
+	add_flow(table, flow(source, port, IBC_XMIT_OCTETS));
+	add_flow(table, flow(source, port, IBC_RCV_OCTETS));
 	if (capacity > 0)
-		table_add(table, COLOUR_NONE, "%.0f%%", 100 * 8 * ranked->score[0] / capacity);
+		table_add(table, COLOUR_NONE, "%.0f%%", 100 * ranked->score[0] / capacity);
 	else
 		table_add(table, COLOUR_NONE, "-");
 	table_add(table, COLOUR_NONE, "%s", format_link_rate(&port->status).text);

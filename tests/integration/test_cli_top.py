@@ -39,7 +39,7 @@ def test_it_ranks_links_as_their_counters_move_and_obeys_its_keys(lab, sim, host
         step = next(rise)
         sim.set_counters("leaf2", 2, XmitOctets=step * 4 * 10**8, XmitWait=step * 10)
         screen = top.screen()
-        return re.search(r"RATE\n(leaf2:2|host4:1) .* Gb/s .*(\n.*)+SENDS\nleaf2:2 ", screen)
+        return re.search(r"RATE\nhost4:1 <-> leaf2:2 .* Gb/s .*(\n.*)+SENDS\nleaf2:2 ", screen)
 
     wait_until(load_shows, "the load to show in two lists")
 
