@@ -1,1 +1,1 @@
-"""`make demo`: reading and resetting counters on a simulated fabric."""
+"""`make demo`: reading and resetting counters, and finding a bad cable, on a simulated fabric."""

@@ -5,12 +5,16 @@ import signal
 import sys
 from typing import NamedTuple
 
-from lab import Lab, LabError
+from lab import Ibsim, Lab, LabError
 
 from .stage import Stage
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 ERRORS = {"SymbolErrors": 1234, "RcvErrors": 56}
+OLD_ERRORS_AT = [("host1", 1), ("leaf2", 2)]
+BAD_CABLE = [("leaf1", 8), ("spine", 1)]
+BAD_PORT = "{}:{}".format(*BAD_CABLE[0])
+RESET_CABLE = f'ibcounters reset --link {BAD_PORT} --note "cable swapped"'
 
 
 class Port(NamedTuple):
@@ -43,8 +47,8 @@ def say(text: str) -> None:
     print(f"\n# {text}")
 
 
-def show(stage: Stage, command: str) -> None:
-    print(f"$ {command}\n{stage.run(command)}", end="")
+def show(stage: Stage, command: str, status: int = 0) -> None:
+    print(f"$ {command}\n{stage.run(command, status)}", end="")
 
 
 def expect(what: str, seen: object, wanted: object) -> None:
@@ -70,6 +74,25 @@ def show_reset(stage: Stage, port: Port) -> None:
     show_totals(stage, port)
 
 
+def spoil_cable(stage: Stage) -> None:
+    say(f"A cable goes bad: errors rise at {BAD_PORT}, and a few at its other end.")
+    for (node, port), errors in zip(BAD_CABLE, (4000, 12)):
+        stage.sim.set_counters(node, port, SymbolErrors=errors)
+    stage.agent.settle()
+
+
+def show_bad_cable(stage: Stage) -> None:
+    spoil_cable(stage)
+    show(stage, "ibcounters problems", status=2)
+    show(stage, f"ibcounters show {BAD_PORT} | grep -E '^(PORT|Rate|Cable|ERRORS|Symbol)'")
+    say("After the swap, one command clears both ends.")
+    show(stage, RESET_CABLE)
+    for node, port in BAD_CABLE:
+        expect(f"perfquery of {node}", stage.sim.hardware(node, port)["SymbolErrors"], 0)
+    show(stage, "ibcounters problems")
+    show(stage, f"ibcounters history {BAD_PORT}")
+
+
 def tour(stage: Stage, local: Port, remote: Port) -> None:
     say("The counters of this host's own port, over SNMP.")
     show(stage, "snmpwalk $HOST IBCOUNTERS-MIB::ibcCurrentTable | grep ibsim0")
@@ -88,6 +111,8 @@ def tour(stage: Stage, local: Port, remote: Port) -> None:
 
     say("Both resets are on record.")
     show(stage, "snmpwalk $HOST IBCOUNTERS-MIB::ibcResetLogTable | grep -E 'Key|Outcome|Symbol'")
+
+    show_bad_cable(stage)
     say("`make demo-stay` keeps all this running for you to try.")
 
 
@@ -102,6 +127,9 @@ def stay(stage: Stage, local: Port, remote: Port) -> None:
         say(f"Clear a counter on port {port.number} of {port.node}, and see what changed:")
         print(port.reset_command(), port.perfquery_command(), sep="\n")
         print(port.views_command(), port.collectd_command(), sep="\n")
+    spoil_cable(stage)
+    print("ibcounters problems", f"ibcounters show {BAD_PORT}", RESET_CABLE, sep="\n")
+    print("ibcounters top")
     say("Ctrl-C stops everything.")
     while True:
         signal.pause()
@@ -118,14 +146,17 @@ def interrupt(number: int, frame: object) -> None:
     raise KeyboardInterrupt
 
 
+def put_old_errors(sim: Ibsim) -> None:
+    for node, port in OLD_ERRORS_AT:
+        print(f"# Port {port} of {node} has old errors.")
+        sim.set_counters(node, port, **ERRORS)
+
+
 def perform(lab: Lab, keep_running: bool) -> None:
     print("# Starting ibsim (4 hosts, 3 switches), opensm, snmpd, ibcounters-agent and collectd.")
-    stage = Stage(lab)
+    stage = Stage(lab, prepare=put_old_errors)
     local = Port("host1", "ibsim0", 1, stage.sim.lid("host1"))
     remote = Port("leaf2", stage.sim.topology.nodes["leaf2"].key, 2, stage.sim.lid("leaf2"))
-    for port in (local, remote):
-        print(f"# Putting errors on port {port.number} of {port.node}.")
-        stage.sim.set_counters(port.node, port.number, **ERRORS)
     stage.agent.settle()
     print(f"# snmpd listens at HOST={stage.snmpd.address}; its community is in snmp.conf.")
     (stay if keep_running else tour)(stage, local, remote)

@@ -1,9 +1,23 @@
 """The demo's fabric and daemons, and a shell whose commands reach only them."""
 
+import os
 import shlex
 from pathlib import Path
+from typing import Callable
 
-from lab import Agent, Collectd, Ibsim, Lab, Snmpd, topology, wait_until
+from lab import (
+    Agent,
+    Cli,
+    Collectd,
+    Host,
+    Ibsim,
+    Lab,
+    LabError,
+    Snmpd,
+    SysfsTree,
+    topology,
+    wait_until,
+)
 from lab.process import Environment
 
 INTERVAL = 0.5
@@ -18,9 +32,17 @@ def _write_script(path: Path, folder: Path, env: Environment, command: str) -> N
 
 
 class Stage:
-    def __init__(self, lab: Lab, collectd_config: str = "") -> None:
+    """prepare gets the fabric before any daemon reads it."""
+
+    def __init__(
+        self,
+        lab: Lab,
+        collectd_config: str = "",
+        prepare: Callable[[Ibsim], None] = lambda sim: None,
+    ) -> None:
         self.lab = lab
         self.sim = Ibsim(lab, topology.small_fabric())
+        prepare(self.sim)
         self.snmpd = Snmpd(lab)
         names = lab.path / "node-name-map"
         nodes = self.sim.topology.nodes.values()
@@ -35,7 +57,9 @@ class Stage:
             Fabric="all",
             NodeNameMap=names,
             AllowReset="fabric",
+            ControlGroup=os.getgid(),
         )
+        self.cli = Cli(lab, Host(SysfsTree(lab)), self.agent)
         Collectd(
             lab,
             host,
@@ -55,6 +79,7 @@ class Stage:
             _write_script(
                 tools / tool, self.sim.folder, self.sim.environment(), f"/usr/sbin/{tool}"
             )
+        self.cli.install(tools)
         settings = self.lab.folder("snmp-client")
         (settings / "snmp.conf").write_text(
             "defVersion 2c\ndefCommunity private\nsuffixPrinting 1\n"
@@ -69,8 +94,10 @@ class Stage:
         _write_script(self.lab.path / "shell", self.lab.path, env, "bash --norc")
         return self.lab.path / "shell"
 
-    def run(self, command: str) -> str:
-        result = self.lab.run([self.shell, "-o", "pipefail", "-c", command])
+    def run(self, command: str, status: int = 0) -> str:
+        result = self.lab.run([self.shell, "-o", "pipefail", "-c", command], check=False)
+        if result.returncode != status:
+            raise LabError(f"{command} ended with {result.returncode}:\n{result.stderr}")
         return result.stdout + result.stderr
 
     def collectd_value(self, series: str) -> int:

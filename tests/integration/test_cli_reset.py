@@ -1,14 +1,16 @@
 """`ibcounters reset` and `history`, with perfquery as the witness."""
 
 import grp
+import os
 import pwd
+import re
 import shutil
 import signal
 
 import pytest
 
 from integration.cli_hosts import QUICK, needs_root, sysfs_host
-from lab import Action, Agent, Cli, Collectd, Ibsim, Method, topology
+from lab import Action, Agent, Cli, Collectd, Ibsim, Method, topology, wait_equal
 
 ERRORS = {"SymbolErrors": 77, "RcvErrors": 5}
 CLEAN = dict.fromkeys(ERRORS, 0)
@@ -47,6 +49,22 @@ def ports_set(sim):
     return {(request.lid, request.port) for request in sim.hook.sets()}
 
 
+@pytest.mark.threaded
+def test_a_link_is_cleared_at_both_ends_and_nowhere_else_and_is_on_record(sim, cli):
+    text = cli.text("reset", "--link", "leaf2:8", "--note", "cable swapped\n\x1b[2J")
+
+    assert text == "leaf2:8: cleared errors\nspine:2: cleared errors\n"
+    assert errors(sim, "leaf2", 8) == errors(sim, "spine", 2) == CLEAN
+    assert ports_set(sim) == {(sim.lid("leaf2"), 8), (sim.lid("spine"), 2)}
+    for end in cli.json("show", "spine:2", *QUICK)["ends"]:
+        assert (end["current"]["SymbolErrors"], end["total"]["SymbolErrors"]) == (0, 77)
+        assert end["clean_since"] == pytest.approx(end["reset_at"], abs=1)
+    [row] = cli.json("history", "spine:2")["resets"]
+    assert (row["user"], row["note"]) == ("root", "cable swapped??[2J")
+    assert row["counters"].items() >= ERRORS.items()
+    assert re.search(r"spine:2 .* root +SymbolErrors 77, RcvErrors 5; cable", cli.text("history"))
+
+
 def test_only_the_named_counters_are_cleared_and_a_baseline_clears_none(sim, cli):
     cli.text("reset", "ibsim0:1", "--counters", "SymbolErrorCounter")
     assert errors(sim, "host1", 1) == ERRORS | {"SymbolErrors": 0}
@@ -69,6 +87,20 @@ def test_a_node_is_reset_only_after_a_yes(sim, cli):
     assert {lid for lid, _ in ports_set(sim)} == {sim.lid("leaf2")}
 
 
+def test_a_long_reset_shows_its_progress_and_the_subagent_finishes_it_after_ctrl_c(
+    lab, sim, host, agent
+):
+    terminal = Cli(lab, host, agent).in_tmux("reset", "--all")
+    with sim.hook.rule(Action.DELAY, 0.15, lid=sim.lid("leaf2")):
+        terminal.wait_for(r"28 ports of every node\? \[y/N\]")
+        terminal.press("y", "Enter")
+        terminal.wait_for(r"^\d+ of 28 ports done")
+        os.kill(terminal.program_pid(), signal.SIGINT)
+        terminal.wait_for("the subagent goes on with the reset\nended with 1$")
+
+    wait_equal(lambda: errors(sim, "leaf2", 8), CLEAN, "the last port's errors")
+
+
 def test_all_goes_on_past_a_switch_that_ignores_it_and_then_fails(sim, cli):
     with sim.hook.rule(Action.IGNORE, method=Method.SET, lid=sim.lid("spine")):
         result = cli.json("reset", "--all", "--yes", status=1)
@@ -85,7 +117,7 @@ def test_allow_reset_binds_root_too(lab, sim, host, snmpd, with_subagent):
     agent = Agent(lab, host, snmpd, Fabric="all") if with_subagent else None
     cli = Cli(lab, host, agent, Fabric="all", AllowReset="fabric" if agent else None)
 
-    for target in ["leaf2:8"], ["leaf2", "--yes"], ["--all", "--yes"]:
+    for target in ["leaf2:8"], ["--link", "ibsim0:1"], ["leaf2", "--yes"], ["--all", "--yes"]:
         assert "need AllowReset fabric" in cli.error("reset", *target)
     assert sim.hook.sets() == []
 
@@ -124,6 +156,9 @@ def test_a_reader_may_not_reset_but_a_member_of_the_control_group_may(lab, sim, 
     assert reader.json("show", "leaf2:8", *QUICK)["ends"][0]["current"]["SymbolErrors"] == 77
     assert "may read but not reset" in reader.error("reset", "leaf2:8")
     assert "may read but not reset" in reader.error("reset", "leaf2:8", "--baseline")
+    sim.set_counters("leaf2", 1, SymbolErrors=9000)
+    reader.text("check", status=2)
+    assert "only root may" in reader.error("ack", "leaf2:1")
     outsider = Cli(lab, no_umad, agent, user="daemon")
     assert "may not open" in outsider.error("reset", "leaf2:8")
     looked = outsider.run("ports", *QUICK)
@@ -132,11 +167,12 @@ def test_a_reader_may_not_reset_but_a_member_of_the_control_group_may(lab, sim, 
     assert "only root may reset" in reader.error("reset", "mlx5_0:1")
     assert sim.hook.sets() == []
 
-    Agent(lab, host, snmpd, ControlGroup=group, **options)
+    agent = Agent(lab, host, snmpd, ControlGroup=group, **options)
     reader.text("reset", "leaf2:8", "--note", "as a member")
     assert errors(sim, "leaf2", 8) == CLEAN
     assert list(snmpd.walk("ibcResetLogUser").values()) == ["nobody"]
     assert list(snmpd.walk("ibcResetLogNote").values()) == ["as a member"]
+    agent.process.wait_for_output("nobody.*as a member")
 
 
 def test_a_note_in_an_snmp_set_and_an_outside_clear_show_in_the_history(lab, sim, host, agent):

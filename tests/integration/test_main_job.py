@@ -37,11 +37,12 @@ def start_demo(lab, *arguments):
     return lab.start([sys.executable, "-Bu", "-m", "demo", *arguments], folder, env), folder
 
 
-def test_demo_shows_a_local_reset_and_a_switch_reset(lab):
+def test_demo_shows_a_local_reset_a_switch_reset_and_a_bad_cable(lab):
     demo, folder = start_demo(lab)
 
     assert demo.wait(120) == 0
     assert len(re.findall(r"^SymbolErrorCounter:\.+0$", demo.output(), re.MULTILINE)) == 2
+    assert re.search(r"(?s)\ncritical +errors +leaf1:8 <-> spine:1 .*none needs att", demo.output())
     assert not list(folder.glob("ibc-*"))
 
 
@@ -52,7 +53,9 @@ def test_demo_stays_for_its_commands_and_cleans_up_on_ctrl_c(lab):
     shell, *commands = [line for line in demo.output().splitlines() if line and line[0] != "#"]
     assert len(children) == 5 and commands
     for command in commands:
-        assert lab.run([shell, "-c", command]).stdout, command
+        result = lab.run([shell, "-c", command], check=False)
+        status = 2 if command == "ibcounters problems" else 0
+        assert result.stdout and result.returncode == status, command
 
     demo.signal(signal.SIGINT)
 
