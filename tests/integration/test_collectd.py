@@ -15,10 +15,13 @@ SUBNET = {
     "ib_sm_lid": 1,
     "ib_sm_sl": 0,
 }
+PROBLEM_KINDS = "down flapping errors degraded stuck drops congested unreachable missing".split()
 HEALTH = {
     "duration-sweep",
     "count-ports",
     "count-unreachable_ports",
+    "count-unjudged_ports",
+    *(f"count-problems_{kind}" for kind in PROBLEM_KINDS),
     "derive-mads_sent",
     "derive-mads_timed_out",
 }
