@@ -136,7 +136,8 @@ static const struct ibc_layout requester = LAYOUT(TEXT(user), TEXT(note));
 #define ROW struct ibc_reset_log_row
 static const struct ibc_layout log_row = LAYOUT(
 	TEXT(key), UP_TO(cause, IBC_CAUSE_OUTSIDE), UP_TO(outcome, IBC_OUTCOME_UNFINISHED),
-	COUNTERS(counters), COUNTERS(absent), STRUCT(requester, requester));
+	COUNTERS(counters), COUNTERS(absent), UP_TO(details, IBC_ALL_DETAILS),
+	STRUCT(requester, requester));
 #undef ROW
 
 #define ROW struct ibc_job_request
@@ -170,6 +171,7 @@ const struct ibc_layout ibc_snapshot_layout = LAYOUT(
 const struct ibc_layout ibc_event_layout = LAYOUT(
 	UP_TO(kind, IBC_EVENT_KIND_COUNT - 1), UP_TO(condition, IBC_EVENT_KIND_COUNT - 1),
 	STRUCT(node, node), STRUCT(status, status), COUNTERS(counters), STRUCT(peer, end),
+	UP_TO(details, IBC_ALL_DETAILS),
 	UP_TO(problem_kind, IBC_PROBLEM_KIND_END - 1), UP_TO(severity, IBC_SEVERITY_CRITICAL),
 	UP_TO(cause, IBC_CAUSE_OUTSIDE), UP_TO(outcome, IBC_OUTCOME_UNFINISHED), TEXT(text));
 #undef ROW

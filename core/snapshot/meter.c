@@ -7,7 +7,8 @@ void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,
 		    struct ibc_meter_step *step)
 {
 	/* A total that began anew, as on other hardware, has not risen. */
-	ibc_counter_set comparable = port->discontinuity_at > meter->sampled_at ? 0 : meter->seen;
+	ibc_counter_set comparable =
+		port->discontinuity_at != meter->discontinuity_at ? 0 : meter->seen;
 	uint32_t *slot = meter->total;
 
 	*step = (struct ibc_meter_step){ .rise.rate_mbps = port->status.rate_mbps };
@@ -37,4 +38,5 @@ void ibc_meter_read(struct ibc_meter *meter, const struct ibc_port_view *port,
 	meter->seen |= port->fresh;
 	meter->requested_resets = port->requested_resets;
 	meter->sampled_at = port->sampled_at;
+	meter->discontinuity_at = port->discontinuity_at;
 }

@@ -11,6 +11,7 @@
 /* Starts zeroed. */
 struct ibc_meter {
 	ibc_usec sampled_at;
+	ibc_usec discontinuity_at; /* the port's, which is a little later than its first sample */
 	uint32_t total[IBC_METERED_COUNTERS]; /* the low halves, which is enough to see a rise */
 	ibc_counter_set seen;		      /* read at least once */
 	uint8_t requested_resets;

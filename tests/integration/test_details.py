@@ -85,6 +85,7 @@ def drop(fabric, details, place, reasons, unexplained=0):
 def assert_documented(collectd):
     manual = (paths.SOURCE / "docs/collectd.md").read_text()
     kinds = {re.sub(r"lane\d+", "lane<N>", name.split("/")[2]) for name in collectd.latest()}
+    kinds = {re.sub(r"problems_\w+", "problems_<kind>", kind) for kind in kinds}
     assert [kind for kind in kinds if f"`{kind}`" not in manual] == []
 
 

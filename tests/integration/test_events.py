@@ -138,7 +138,9 @@ def test_a_remote_link_flaps_goes_down_and_comes_back(lab):
 
     sim.set_counters("leaf1", 2, LinkDowned=1)
     receivers.expect("ibcLinkFlapped")
-    assert receivers.last_text() == f"{leaf}:2 (leaf1): link flapped 1 time"
+    assert (
+        receivers.last_text() == f"{leaf}:2 (leaf1): link flapped 1 time; the other end is host2:1"
+    )
     assert receivers.collectd.notifications()[0].fields["host"] == leaf
 
     sim.unlink("leaf1", 2)

@@ -108,7 +108,10 @@ def test_a_narrow_link_can_be_acknowledged_only_by_true_and_only_where_it_is(lab
             snmpd.set(f"ibcProblemAcknowledge.{row}.{kind}", value)
     assert snmpd.get("ibcProblemCount.0") == 1
     snmpd.set(f"ibcProblemAcknowledge.{row}.degraded", "true")
-    assert snmpd.get_many("ibcProblemCount.0", f"ibcProblemAcknowledge.{row}.degraded") == [0, "true"]
+    assert snmpd.get_many("ibcProblemCount.0", f"ibcProblemAcknowledge.{row}.degraded") == [
+        0,
+        "true",
+    ]
 
 
 def test_the_other_end_is_named_though_it_is_not_read(fabric):

@@ -25,7 +25,7 @@ def test_a_walk_gives_the_hardware_values_with_the_types_of_the_mib(lab, sim, ho
     assert "Wrong Type" not in walks[0].stdout
     names = [re.findall(r"^IBCOUNTERS-MIB::(\S+) =", walk.stdout, re.M) for walk in walks]
     assert names[0] == names[1]
-    assert (names[0][0], names[0][-1]) == ("ibcPortCount.0", "ibcJobPortsDown.0")
+    assert (names[0][0], names[0][-1]) == ("ibcPortCount.0", "ibcResetNote.0")
 
     tree = snmpd.walk("ibcountersMIB")
     for name in DISTINCT:

@@ -69,6 +69,17 @@ START_TEST(errors_give_their_true_rate_end_by_themselves_and_come_back)
 }
 END_TEST
 
+START_TEST(errors_between_the_first_two_samples_are_judged)
+{
+	rig_option(AGENT, "Fabric", "none");
+	rig_option(AGENT, "AllowReset", "none");
+	rig.wire->latency = IBC_MILLISECOND;
+	rig_start(AGENT);
+	count(rig.port, SYMBOLS, 100, 1);
+	expect_notifications("+errors");
+}
+END_TEST
+
 START_TEST(the_limit_scales_with_the_rate_of_the_link)
 {
 	/* 4X EDR may have 30 errors in 5 minutes, and 4X FDR 16. */
@@ -360,6 +371,7 @@ Suite *test_suite(void)
 	TCase *tcase = cluster_add_case(suite, "counters");
 
 	tcase_add_test(tcase, errors_give_their_true_rate_end_by_themselves_and_come_back);
+	tcase_add_test(tcase, errors_between_the_first_two_samples_are_judged);
 	tcase_add_test(tcase, the_limit_scales_with_the_rate_of_the_link);
 	suite_add_rows(tcase, errors_that_came_from_elsewhere_blame_no_cable, blameless);
 	tcase_add_test(tcase, a_cable_with_errors_at_both_ends_has_one_row_under_the_worse);
