@@ -25,15 +25,21 @@ modules:
       - ibcIpoibTotalTxDropped
       - ibcIpoibTotalMulticast
       - ibcResetLogDate
+      - ibcProblemSeverity
+      - ibcProblemAcknowledge
     lookups:
       - {source_indexes: [ibcPortNodeKey, ibcPortNumber], lookup: ibcPortName}
       - {source_indexes: [ibcPortNodeKey, ibcPortNumber], lookup: ibcPortNodeName}
       - {source_indexes: [ibcIpoibIfIndex], lookup: ibcIpoibName}
       - &reset_node {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogNodeKey}
       - &reset_port {source_indexes: [ibcResetLogIndex], lookup: ibcResetLogPort}
+      - &problem_text
+        source_indexes: [ibcProblemNodeKey, ibcProblemPort, ibcProblemKind]
+        lookup: ibcProblemText
     overrides:
       # As BITS it would be 22 series a port. This is one, whose label is 0x000000 if all is well.
       ibcPortSaturated: {type: OctetString}
+      ibcProblemKind: &by_name {type: EnumAsInfo}
 
   # A whole fabric without its ports, which would outlast a scrape.
   ibcounters_summary:
@@ -41,5 +47,7 @@ modules:
     auth:
       community: public
     max_repetitions: 50
-    walk: [ibcScalars, ibcResetLogDate]
-    lookups: [*reset_node, *reset_port]
+    walk: [ibcScalars, ibcResetLogDate, ibcProblemSeverity, ibcProblemAcknowledge]
+    lookups: [*reset_node, *reset_port, *problem_text]
+    overrides:
+      ibcProblemKind: *by_name

@@ -24,6 +24,9 @@ ibcounters:
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.4
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+  - 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
   metrics:
   - name: ibcPortCount
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.1
@@ -89,6 +92,15 @@ ibcounters:
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
     type: DisplayString
     help: The version of ibcounters, such as 1.0.0. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
+  - name: ibcProblemCount
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.15
+    type: gauge
+    help: The rows of ibcProblemTable that are not acknowledged - 1.3.6.1.4.1.8072.9999.9999.199.1.1.15
+  - name: ibcUnjudged
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.16
+    type: DisplayString
+    help: What could not be judged, such as a port whose counters are not readable
+      - 1.3.6.1.4.1.8072.9999.9999.199.1.1.16
   - name: ibcPortState
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.2.1.12
     type: gauge
@@ -878,6 +890,72 @@ ibcounters:
       labelname: ibcResetLogPort
       oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
       type: gauge
+  - name: ibcProblemSeverity
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+    type: gauge
+    help: The worst that the problem has been since it began. - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+    indexes:
+    - labelname: ibcProblemNodeKey
+      type: DisplayString
+    - labelname: ibcProblemPort
+      type: gauge
+    - labelname: ibcProblemKind
+      type: EnumAsInfo
+      enum_values:
+        1: down
+        2: flapping
+        3: errors
+        4: degraded
+        5: stuck
+        6: drops
+        7: congested
+        8: unreachable
+        9: missing
+    lookups:
+    - labels:
+      - ibcProblemNodeKey
+      - ibcProblemPort
+      - ibcProblemKind
+      labelname: ibcProblemText
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+      type: DisplayString
+    enum_values:
+      1: info
+      2: warning
+      3: critical
+  - name: ibcProblemAcknowledge
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
+    type: gauge
+    help: Write true(1) to leave the problem out of the counts until it ends or gets
+      worse; its row stays, and this reads as true - 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
+    indexes:
+    - labelname: ibcProblemNodeKey
+      type: DisplayString
+    - labelname: ibcProblemPort
+      type: gauge
+    - labelname: ibcProblemKind
+      type: EnumAsInfo
+      enum_values:
+        1: down
+        2: flapping
+        3: errors
+        4: degraded
+        5: stuck
+        6: drops
+        7: congested
+        8: unreachable
+        9: missing
+    lookups:
+    - labels:
+      - ibcProblemNodeKey
+      - ibcProblemPort
+      - ibcProblemKind
+      labelname: ibcProblemText
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+      type: DisplayString
+    enum_values:
+      1: "true"
+      2: "false"
   version: 2
   max_repetitions: 50
   auth:
@@ -888,6 +966,9 @@ ibcounters_summary:
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.4
   - 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+  - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+  - 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
   metrics:
   - name: ibcPortCount
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.1
@@ -953,6 +1034,15 @@ ibcounters_summary:
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
     type: DisplayString
     help: The version of ibcounters, such as 1.0.0. - 1.3.6.1.4.1.8072.9999.9999.199.1.1.14
+  - name: ibcProblemCount
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.15
+    type: gauge
+    help: The rows of ibcProblemTable that are not acknowledged - 1.3.6.1.4.1.8072.9999.9999.199.1.1.15
+  - name: ibcUnjudged
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.1.16
+    type: DisplayString
+    help: What could not be judged, such as a port whose counters are not readable
+      - 1.3.6.1.4.1.8072.9999.9999.199.1.1.16
   - name: ibcResetLogDate
     oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.3
     type: DateAndTime
@@ -971,6 +1061,72 @@ ibcounters_summary:
       labelname: ibcResetLogPort
       oid: 1.3.6.1.4.1.8072.9999.9999.199.1.7.1.5
       type: gauge
+  - name: ibcProblemSeverity
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+    type: gauge
+    help: The worst that the problem has been since it began. - 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.4
+    indexes:
+    - labelname: ibcProblemNodeKey
+      type: DisplayString
+    - labelname: ibcProblemPort
+      type: gauge
+    - labelname: ibcProblemKind
+      type: EnumAsInfo
+      enum_values:
+        1: down
+        2: flapping
+        3: errors
+        4: degraded
+        5: stuck
+        6: drops
+        7: congested
+        8: unreachable
+        9: missing
+    lookups:
+    - labels:
+      - ibcProblemNodeKey
+      - ibcProblemPort
+      - ibcProblemKind
+      labelname: ibcProblemText
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+      type: DisplayString
+    enum_values:
+      1: info
+      2: warning
+      3: critical
+  - name: ibcProblemAcknowledge
+    oid: 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
+    type: gauge
+    help: Write true(1) to leave the problem out of the counts until it ends or gets
+      worse; its row stays, and this reads as true - 1.3.6.1.4.1.8072.9999.9999.199.2.6.1.1
+    indexes:
+    - labelname: ibcProblemNodeKey
+      type: DisplayString
+    - labelname: ibcProblemPort
+      type: gauge
+    - labelname: ibcProblemKind
+      type: EnumAsInfo
+      enum_values:
+        1: down
+        2: flapping
+        3: errors
+        4: degraded
+        5: stuck
+        6: drops
+        7: congested
+        8: unreachable
+        9: missing
+    lookups:
+    - labels:
+      - ibcProblemNodeKey
+      - ibcProblemPort
+      - ibcProblemKind
+      labelname: ibcProblemText
+      oid: 1.3.6.1.4.1.8072.9999.9999.199.1.9.1.5
+      type: DisplayString
+    enum_values:
+      1: "true"
+      2: "false"
   version: 2
   max_repetitions: 50
   auth:

@@ -4,6 +4,14 @@
 
 #include "core/options/input.h"
 
+/* Problems call this host's own adapter by its device, such as mlx5_0, which names no neighbour. */
+static const char *neighbour_name(const struct ibc_snapshot *snapshot, const struct ibc_peer *peer)
+{
+	const struct ibc_node_view *node = ibc_snapshot_node(snapshot, peer->key);
+
+	return node && node->is_local && ibc_node_name(node)[0] ? ibc_node_name(node) : peer->name;
+}
+
 static void describe_peer(struct interface *interface, const struct fabric *fabric)
 {
 	const struct ibc_port_view *port = interface->port;
@@ -21,7 +29,7 @@ static void describe_peer(struct interface *interface, const struct fabric *fabr
 	/* Monitoring systems join the two ends of a cable by the switch's own sysName. */
 	if (peer || last)
 		ibc_text_copy(interface->peer_name, sizeof(interface->peer_name),
-			      peer ? peer->name : last->name);
+			      peer ? peer->name : neighbour_name(fabric->snapshot, last));
 	if (guid && !interface->peer_name[0])
 		ibc_format_guid(interface->peer_name, guid);
 }

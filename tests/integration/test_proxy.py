@@ -74,6 +74,27 @@ def test_it_serves_the_subagents_tables_and_each_switch_has_only_its_rows(lab):
     assert proxy.device().column("ifName") == {}
 
 
+def test_a_switch_has_its_own_problems_and_cannot_acknowledge_them(lab):
+    fabric = Fabric(lab)
+    proxy = start(lab, fabric, DiscoveryInterval=0.2, AllowReset="fabric")
+    leaf1, leaf2, spine = map(proxy.switch, ["leaf1", "leaf2", "spine"])
+    fabric.sim.unlink("leaf2", 2)
+    fabric.sim.set_counters("leaf1", 2, SymbolErrors=65535)
+    down = f"{fabric.index('leaf2', 2)}.down"
+    stuck = f"{fabric.index('leaf1', 2)}.stuck"
+    leaf2.wait_for(f"ibcProblemSeverity.{down}", "critical")
+    leaf1.wait_for(f"ibcProblemPeerName.{stuck}", "host2")
+
+    (text,) = leaf2.walk("ibcProblemText").values()
+    assert text.startswith("leaf2:2 <-> host4:1: ")
+    assert spine.walk("ibcProblemTable") == {} and spine.get("ibcProblemCount.0") is None
+    of_switches = leaf1.walk("ibcProblemSeverity") | leaf2.walk("ibcProblemSeverity")
+    assert proxy.device().walk("ibcProblemSeverity") == of_switches
+
+    assert "noAccess" in leaf1.run("snmpset", f"ibcProblemAcknowledge.{stuck}", "=", "true").stderr
+    assert fabric.snmpd.get(f"ibcProblemAcknowledge.{stuck}") == "false"
+
+
 def test_it_cannot_reset_and_holds_only_its_own_two_sockets(lab):
     fabric = Fabric(lab)
     fabric.sim.set_counters("leaf1", 2, SymbolErrors=5)
@@ -103,8 +124,10 @@ def test_switches_and_cables_come_and_go(lab):
     assert spine.column("lldpRemSysName") == {"0.1.1": "leaf1", "0.2.1": "leaf2"}
 
     fabric.sim.unlink("spine", 2)
+    spine.wait_for("ifOperStatus.2", DOWN)
     leaf2.wait_for("sysName.0", "timeout")
-    wait_equal(lambda: spine.column("lldpRemSysName"), {"0.1.1": "leaf1"}, "the neighbours")
+    assert spine.get_many("ifAlias.2", "ifOperStatus.3") == ["leaf2:8", NOT_PRESENT]
+    assert spine.column("lldpRemSysName") == {"0.1.1": "leaf1"}
 
     fabric.sim.relink("spine", 2)
     leaf2.wait_for("ifOperStatus.8", UP)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lab import Agent, Lab, Snmpd, paths, wait_until
+from lab import Agent, Lab, Snmpd, paths, wait_equal, wait_until
 from monitoring.stack import PROGRAMS, SHIPPED, Stack, fetch, start_exporter
 
 DASHBOARD = json.loads((SHIPPED / "grafana-dashboard.json").read_text())
@@ -87,7 +87,7 @@ def test_every_recorded_series_has_data(stack, instance):
         else ("ib:problems_of_kind",)
     )
     for name in rules("recording-rules.yml", "record"):
-        if not name.startswith((*lacking, "ib:problem")):
+        if not name.startswith(lacking):
             assert stack.wait_for(f'{name}{{instance="{instance}"}}')
 
 
@@ -113,7 +113,7 @@ def test_values_arrive_in_their_units(stack, instance):
     assert [row["metric"]["node"] for row in cleared] == ["leaf1"]
 
 
-@pytest.mark.parametrize("query", [q for q in QUERIES if "ib:problems" not in q])
+@pytest.mark.parametrize("query", QUERIES)
 def test_every_dashboard_query_returns_data_under_names(stack, instance, query):
     # The history of resets is in the MIB only.
     source = stack.snmp if "ib:last_reset" in query and instance == stack.collectd else instance
@@ -127,3 +127,29 @@ def test_the_dashboard_variables_have_values(stack):
         series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
         found = stack.wait_for(series.replace("$instance", ".*"))
         assert all(row["metric"][label] for row in found)
+
+
+def test_real_problems_raise_their_alerts_on_every_path_and_relay_errors_none(stack):
+    """The last test, since it breaks the fabric."""
+    sim, tree = stack.stage.sim, stack.stage.agent.host.sysfs
+
+    def raised(name):
+        found = [alert["labels"] for alert in stack.alerts()]
+        return {(one["instance"], one["where"]) for one in found if one["alertname"] == name}
+
+    def wait_for(name, where):
+        wanted = {(stack.collectd, "host1"), (stack.snmp, where), (stack.fabric, where)}
+        wait_equal(lambda: raised(name), wanted, name, 90)
+
+    wait_for("IbCounterSaturated", "spine:1 <-> leaf1:8")
+    stack.cli.text("ack", "spine:1")
+    wait_equal(lambda: raised("IbCounterSaturated"), set(), "the acknowledged alert", 90)
+
+    sim.set_counters("leaf1", 2, RcvSwitchRelayErrors=60000)
+    sim.unlink("leaf2", 1)
+    sim.set_counters("leaf2", 1, LinkDowned=1)
+    wait_for("IbLinkDown", "leaf2:1 <-> host3:1")
+    assert not [where for _, where in raised("IbErrorRateHigh") if "leaf1:2" in where]
+
+    tree.remove_device("ibsim0")
+    wait_for("IbAdapterMissing", "ibsim0")

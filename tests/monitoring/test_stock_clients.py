@@ -45,7 +45,7 @@ def test_cfgmaker_makes_a_target_of_each_linked_port(lab, proxy):
     assert not re.search("^noHC", config, re.M), "every target has 64-bit counters"
 
 
-def test_check_ifstatus_passes_spare_ports(lab, fabric, proxy):
+def test_check_ifstatus_passes_spare_ports_and_names_a_link_that_went_down(lab, fabric, proxy):
     def check():
         plugin = paths.TOOLS / "usr/lib/nagios/plugins/check_ifstatus"
         where = ["-H", "127.0.0.1", "-p", proxy.port, "-v", "2", "-C", "public@leaf2"]
@@ -53,6 +53,11 @@ def test_check_ifstatus_passes_spare_ports(lab, fabric, proxy):
 
     healthy = check()
     assert healthy.returncode == 0 and "up: 3, down: 0" in healthy.stdout
+
+    fabric.sim.unlink("leaf2", 2)
+    proxy.switch("leaf2").wait_for("ifOperStatus.2", 2)
+    broken = check()
+    assert broken.returncode == 2 and "port2: down -> host4:1" in broken.stdout
 
 
 def cables(ibnetdiscover):
@@ -96,9 +101,7 @@ def test_snmp_info_finds_the_ports_and_cables_that_ibnetdiscover_does(lab, fabri
             )
             for row, port in seen["c_if"].items()
         }
-        assert [neighbours[port][:2] for port in witness[name]] == [
-            end[:2] for end in witness[name].values()
-        ]
+        assert neighbours == witness[name]
         assert seen["c_ip"] == {
             row: addresses[guid] for row, guid in seen["c_id"].items() if guid in addresses
         }
@@ -110,8 +113,8 @@ def test_prometheus_reads_every_switch_with_the_exporters_stock_module(fabric, p
 
     server.wait_for("count(ifHCInOctets) == 24")
     (errors,) = server.wait_for("ifInErrors > 0")
-    labels = [errors["metric"][label] for label in ("instance", "ifName")]
-    assert (labels, errors["value"][1]) == (["leaf2", "port2"], "7")
+    labels = [errors["metric"][label] for label in ("instance", "ifName", "ifAlias")]
+    assert (labels, errors["value"][1]) == (["leaf2", "port2", "host4:1"], "7")
     octets = server.query('ifHCInOctets{instance="leaf2", ifName="port2"}')[0]["value"][1]
     assert 2**42 <= int(octets) <= fabric.sim.hardware("leaf2", 2)["RcvOctets"]
     assert not server.query("min_over_time(up[1h]) == 0")
