@@ -130,22 +130,31 @@ static void fill_windows(struct ibc_health *health, struct ibc_health_port *port
 	port->windows = NULL;
 }
 
+/* It may have died, which the state of the link will show only after a discovery. */
+static bool has_just_gone_silent(const struct ibc_health_port *port)
+{
+	const struct ibc_port_view *view = port ? port->view : NULL;
+
+	return view && !view->fresh && (view->recent || port->node->presence == IBC_UNSURE);
+}
+
 void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 {
 	const struct ibc_port_view *view = port->view;
 	struct ibc_error_windows *windows = port->windows;
-	struct ibc_meter_step step;
+	struct ibc_meter_step step = { 0 };
 
-	ibc_meter_read(&port->meter, view, &step);
+	/* In mid-sweep it is not yet known whether the other end still answers. */
+	if ((health->parts & (view->local ? IBC_SWEEP_LOCAL : IBC_SWEEP_REMOTE)) ||
+	    view->requested_resets != port->meter.requested_resets)
+		ibc_meter_read(&port->meter, view, &step);
 
 	/* Counters that were cleared while their node was away began anew with it. */
 	bool has_rebooted =
 		view->fresh && port->missed_a_sweep && view->outside_resets != port->outside_resets;
 	/* A link that goes down or comes up damages bits and drops packets, whatever the cable. */
 	bool is_disturbed = step.rise.by[IBC_LINK_DOWNED] || has_rebooted ||
-			    ibc_port_is_down(port) ||
-			    (port->peer && port->peer->view && !port->peer->view->reachable &&
-			     port->peer->node->presence == IBC_UNSURE);
+			    ibc_port_is_down(port) || has_just_gone_silent(port->peer);
 
 	if (step.was_reset)
 		port->reset_at = health->now;

@@ -73,7 +73,6 @@ START_TEST(errors_between_the_first_two_samples_are_judged)
 {
 	rig_option(AGENT, "Fabric", "none");
 	rig_option(AGENT, "AllowReset", "none");
-	rig.wire->latency = IBC_MILLISECOND;
 	rig_start(AGENT);
 	count(rig.port, SYMBOLS, 100, 1);
 	expect_notifications("+errors");
@@ -252,6 +251,18 @@ START_TEST(a_reboot_is_no_flap_and_its_errors_and_drops_blame_no_cable)
 }
 END_TEST
 
+START_TEST(packets_that_were_on_their_way_to_a_dead_switch_blame_no_cable)
+{
+	start();
+	cluster_sweeps(25);
+	cluster_power_off(cluster.leaves[1]);
+	mock_clear(FAR, MOCK_NARROW, IBC_BIT(IBC_LINK_DOWNED));
+	mock_clear(FAR, MOCK_WIDE, IBC_BIT(IBC_LINK_DOWNED));
+	count(FAR, IBC_XMIT_DISCARDS, 5000, SETTLING_SWEEPS);
+	expect_notifications("+unreachable");
+}
+END_TEST
+
 static void set_width(struct mock_port *port, uint8_t width, uint8_t enabled)
 {
 	port->width = port->peer->width = width;
@@ -384,6 +395,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, uncorrectable_blocks_are_errors_at_their_true_rate);
 	tcase_add_test(tcase, drops_name_their_reason);
 	tcase_add_test(tcase, three_downs_in_an_hour_are_flapping_until_a_reset);
+	tcase_add_test(tcase, packets_that_were_on_their_way_to_a_dead_switch_blame_no_cable);
 	tcase_add_test(tcase, a_reboot_is_no_flap_and_its_errors_and_drops_blame_no_cable);
 	suite_add_rows(tcase, a_link_that_was_narrow_from_the_start_is_degraded_unless_it_is_split,
 		       widths);
