@@ -2,6 +2,7 @@
 #include "collectd-plugin/daemon.h"
 
 #include "collectd-plugin/dispatcher.h"
+#include "collectd-plugin/series.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 
@@ -97,6 +98,19 @@ static void stop(void *data)
 	ibc_options_free(&self->options);
 }
 
+/* collectd drops values of a type that it does not know, and says so only at level "info". */
+static void warn_of_missing_type(void)
+{
+	for (const struct series *series = port_series; series->type; series++) {
+		if (plugin_get_ds(series->type))
+			continue;
+		WARNING(PLUGIN_NAME " plugin: no TypesDB has the type %s, so collectd will drop "
+				    "ports' values; add the types.db of collectd 5.12 or later",
+			series->type);
+		return;
+	}
+}
+
 static int init(void)
 {
 	char error[IBC_OPTION_ERROR_SIZE];
@@ -111,6 +125,7 @@ static int init(void)
 		return -EINVAL;
 	}
 	ibc_options_warn(&plugin.options, &(struct ibc_log){ .write = dispatcher_write_log });
+	warn_of_missing_type();
 	plugin.options.interval = (ibc_usec)CDTIME_T_TO_US(plugin_get_interval());
 	return plugin_register_complex_read(NULL, PLUGIN_NAME, read_ports, 0,
 					    &(user_data_t){ .data = &plugin, .free_func = stop });

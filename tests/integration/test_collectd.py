@@ -102,6 +102,15 @@ def test_plugin_name_and_a_rate_with_a_fraction(lab, tree, name, rate):
     assert all(series.startswith(f"lab/{name}") for series in collectd.latest())
 
 
+def test_a_types_db_from_before_5_12_gets_one_warning(lab, tree, monkeypatch):
+    lines = paths.COLLECTD_TYPES.read_text().splitlines(keepends=True)
+    older = lab.path / "types.db"
+    older.write_text("".join(line for line in lines if not line.startswith("ib_")))
+    monkeypatch.setattr(paths, "COLLECTD_TYPES", older)
+    collectd = settle(Collectd(lab, Host(tree)))
+    assert collectd.log().count("[warning] ibcounters plugin: no TypesDB has the type ib_") == 1
+
+
 def test_a_total_past_63_bits_is_not_negative(lab, tree):
     tree.set_counters("mlx5_0", XmitPackets=2**63 + 5, RcvPackets=2**63 - 1)
     collectd = settle(Collectd(lab, Host(tree)))
