@@ -1,9 +1,9 @@
 #include "core/events/port_watch.h"
 
+#include "core/model/discovery_pass.h"
+
 /* Some devices count a down only once the link is back, and we may read that a sweep late. */
 #define DOWN_CREDIT_SWEEPS 3
-/* How long a remote port's rise in LinkDowned waits for a discovery to explain it. */
-#define LONGEST_DISCOVERY_WAIT (60 * IBC_SECOND)
 
 /* A lost node's links get no events of their own: the one about the node stands for them. */
 static bool has_state(const struct ibc_port_view *port)
@@ -65,7 +65,7 @@ static bool state_is_newer(const struct ibc_port_watch *watch, const struct ibc_
 	if (!has_state(subject->port) || subject->now <= watch->downed_at)
 		return false;
 	return subject->node->is_local || subject->discovery_began_at >= watch->downed_at ||
-	       subject->now - watch->downed_at >= LONGEST_DISCOVERY_WAIT;
+	       subject->now - watch->downed_at >= IBC_LONGEST_DISCOVERY_WAIT;
 }
 
 /*

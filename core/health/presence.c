@@ -3,8 +3,6 @@
 
 /* Lost datagrams can silence a node for a sweep or two. */
 #define SILENT_INTERVALS 3
-/* A discovery tells a dead node from a cut cable. Silence brings one forward, to within 30 s. */
-#define LONGEST_DISCOVERY_WAIT (60 * IBC_SECOND)
 
 /* A discovery may have shown that it has left, before a sweep has. */
 static bool has_vanished(const struct ibc_health_node *node)
@@ -49,9 +47,10 @@ static enum ibc_presence of_remote(const struct ibc_health *health,
 		return IBC_UNSURE;
 	if (has_vanished(node) || health->setup.is_one_look)
 		return IBC_ABSENT;
+	/* A discovery tells a dead node from a cut cable. */
 	return silence >= SILENT_INTERVALS * health->options->interval &&
 			       (discovery->began_at >= node->silent_since ||
-				silence >= LONGEST_DISCOVERY_WAIT)
+				silence >= IBC_LONGEST_DISCOVERY_WAIT)
 		       ? IBC_ABSENT
 		       : IBC_UNSURE;
 }

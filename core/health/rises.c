@@ -138,6 +138,15 @@ static bool has_just_gone_silent(const struct ibc_health_port *port)
 	return view && !view->fresh && (view->recent || port->node->presence == IBC_UNSURE);
 }
 
+/* Only discovery tells whether a remote link that has gone down is up again. */
+static bool may_be_down(const struct ibc_health *health, const struct ibc_health_port *port)
+{
+	if (port->disturbed_at == health->now)
+		return true;
+	return !port->view->local && health->setup.discovery->began_at < port->disturbed_at &&
+	       health->now - port->disturbed_at < IBC_LONGEST_DISCOVERY_WAIT;
+}
+
 void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 {
 	const struct ibc_port_view *view = port->view;
@@ -152,9 +161,12 @@ void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 	/* Counters that were cleared while their node was away began anew with it. */
 	bool has_rebooted =
 		view->fresh && port->missed_a_sweep && view->outside_resets != port->outside_resets;
+
 	/* A link that goes down or comes up damages bits and drops packets, whatever the cable. */
-	bool is_disturbed = step.rise.by[IBC_LINK_DOWNED] || has_rebooted ||
-			    ibc_port_is_down(port) || has_just_gone_silent(port->peer);
+	if (step.rise.by[IBC_LINK_DOWNED] || has_rebooted || ibc_port_is_down(port))
+		port->disturbed_at = health->now;
+
+	bool is_disturbed = may_be_down(health, port) || has_just_gone_silent(port->peer);
 
 	if (step.was_reset)
 		port->reset_at = health->now;
@@ -167,8 +179,9 @@ void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 	follow_reset(health, port, windows ? &windows->errors : NULL, IBC_PROBLEM_ERRORS,
 		     step.reset);
 	follow_reset(health, port, windows ? &windows->drops : NULL, IBC_PROBLEM_DROPS, step.reset);
+	if (windows && ibc_port_is_down(port))
+		windows->drops = (struct window){ 0 };
 	if (is_disturbed) {
-		port->disturbed_at = health->now;
 		step = (struct ibc_meter_step){ .rise = { .span = step.rise.span,
 							  .rate_mbps = step.rise.rate_mbps } };
 	}
@@ -236,6 +249,9 @@ enum ibc_verdict ibc_rule_errors(const struct ibc_health *health,
 enum ibc_verdict ibc_rule_drops(const struct ibc_health *health, const struct ibc_health_port *port,
 				struct ibc_finding *finding)
 {
+	/* Some devices count a down only once the link is back. Its drops then show first. */
+	if (ibc_port_is_down(port))
+		return IBC_HEALTHY;
 	if (port->windows && port->windows->drops.has_just_risen) {
 		add_evidence(health, port, &port->windows->drops, IBC_PROBLEM_DROPS, finding);
 		finding->confirmed_at = port->view->sampled_at;

@@ -72,6 +72,13 @@ class Scene:
         self.counts[end, counter] += more
         self.sim.set_counters(*end, **{counter: self.counts[end, counter]})
 
+    def unplug(self, cable, downs=1):
+        """ibsim counts no down by itself."""
+        for end in cable:
+            if not end[0].startswith("host"):
+                self.count(end, "LinkDowned", downs)
+        self.sim.unlink(*cable[0])
+
     def wire(self):
         for far_end in ("host", "spine"):
             self.set_rate(self.plant("degraded", far_end), "1xEDR")
@@ -98,7 +105,7 @@ class Scene:
             self.rising.append((self.random.choice(self.take()), counter, 100))
         for far_end in ("host", "spine"):
             self.count(self.random.choice(self.plant("flapping", far_end)), "LinkDowned", 4)
-            self.sim.unlink(*self.plant("down", far_end)[0])
+            self.unplug(self.plant("down", far_end))
 
         self.sim.unlink(self.dead_leaf)
         self.planted.add(("unreachable", frozenset([(self.dead_leaf, 0)])))
@@ -158,10 +165,9 @@ def test_every_planted_fault_is_found_with_its_ends_and_nothing_else_is(lab, see
     # A host that reboots is down while it is away, and leaves no problem behind.
     reboots = [scene.take("host") for _ in range(3)]
     away = {("down", frozenset(cable)) for cable in reboots}
-    for switch_end, _ in reboots:
-        sim.unlink(*switch_end)
-        scene.count(switch_end, "LinkDowned", 2)
-        scene.count(switch_end, "SymbolErrors", 3000)
+    for cable in reboots:
+        scene.unplug(cable, downs=2)
+        scene.count(cable[0], "SymbolErrors", 3000)
     run_until(scene, fabric, scene.planted | away, seen)
     for switch_end, host_end in reboots:
         sim.set_counters(*host_end, XmitPackets=0, RcvPackets=0, XmitOctets=0, RcvOctets=0)
@@ -170,7 +176,7 @@ def test_every_planted_fault_is_found_with_its_ends_and_nothing_else_is(lab, see
     run_until(scene, fabric, scene.planted, seen)
     assert seen - away == scene.planted
 
-    listing = sim.run(["ibqueryerrors", "-C", "ibsim0"], check=False).stdout
-    listed = len(re.findall(r"GUID 0x\w+ port \d+:", listing))
+    listing = sim.run(["ibqueryerrors", "-C", "ibsim0"], check=False)
+    listed = len(re.findall(r"GUID 0x\w+ port \d+:", listing.stdout))
     print(f"seed {seed}: {len(scene.planted)} faults found; ibqueryerrors lists {listed} ports")
-    assert listed > len(scene.planted)
+    assert listed > len(scene.planted), listing

@@ -15,9 +15,11 @@ V1_READER = ["-v1", "-c", "public"]
 
 def test_a_walk_gives_the_hardware_values_with_the_types_of_the_mib(lab, sim, host, snmpd):
     put(sim, **DISTINCT)
-    Agent(lab, host, snmpd)
+    agent = Agent(lab, host, snmpd)
     witness = hardware(sim)
     write(snmpd, "ibcResetBaseline", "errors")
+    # Details take a few sweeps to appear, and must not do so between the two walks.
+    agent.settle(3)
 
     # Both tools stop with an error at a name that is out of order.
     walks = [snmpd.run(tool, "ibcountersMIB") for tool in ("snmpwalk", "snmpbulkwalk")]
