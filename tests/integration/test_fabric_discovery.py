@@ -7,7 +7,7 @@ import pytest
 from integration.remote_ports import Fabric
 from lab import Action, Collectd, run_agent, topology, wait_until
 from lab.agent import LOCAL_PORT
-from lab.hook import DIRECTED_ROUTE_CLASS, Method
+from lab.hook import DIRECTED_ROUTE_CLASS, Attribute, Method
 
 # As in the kernel's rate file.
 LANE_MBPS = {"SDR": 2500, "DDR": 5000, "QDR": 10000, "FDR": 14000, "EDR": 25000, "HDR": 50000}
@@ -94,7 +94,10 @@ def test_by_default_the_fabric_is_left_alone(lab):
     fabric.hook.record()
     fabric.start_agent(Fabric=None).settle()
     assert list(fabric.column("ibcPortLid")) == [LOCAL_PORT]
-    assert {request.lid for request in fabric.hook.requests(None)} == {fabric.sim.lid("host1")}
+    # The local port's FEC mode is asked for by a directed route, which has no LID.
+    requests = fabric.hook.requests(None)
+    asked = {r.lid for r in requests if r.attribute != Attribute.PORT_INFO_EXTENDED}
+    assert asked == {fabric.sim.lid("host1")}
 
 
 @pytest.mark.parametrize("ignore", [False, True])

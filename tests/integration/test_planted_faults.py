@@ -1,11 +1,12 @@
 """Faults of every kind at random places in 1,000 ports: all are found, and nothing else is.
 
-docs/problems.md quotes the line that this prints with -s. IBC_SEEDS='1 2 3' runs other seeds.
+docs/problems.md quotes the line that this prints. IBC_SEEDS='1 2 3' runs other seeds.
 """
 
 import os
 import random
 import re
+import signal
 from collections import Counter
 
 import pytest
@@ -159,7 +160,11 @@ def test_every_planted_fault_is_found_with_its_ends_and_nothing_else_is(lab, see
     seen = set()
     run_until(scene, fabric, scene.planted, seen)
 
+    # A running subnet manager mends the routes at once. Ours must start first, and the nodes that
+    # it has yet to route to would truly be unreachable for many of these short intervals.
+    fabric.agent.process.signal(signal.SIGSTOP)
     scene.begin_faults(fabric)
+    fabric.agent.process.signal(signal.SIGCONT)
     run_until(scene, fabric, scene.planted, seen)
 
     # A host that reboots is down while it is away, and leaves no problem behind.
@@ -176,7 +181,7 @@ def test_every_planted_fault_is_found_with_its_ends_and_nothing_else_is(lab, see
     run_until(scene, fabric, scene.planted, seen)
     assert seen - away == scene.planted
 
-    listing = sim.run(["ibqueryerrors", "-C", "ibsim0"], check=False)
+    listing = sim.run(["ibqueryerrors", "-C", "ibsim0", "--skip-sl"], check=False)
     listed = len(re.findall(r"GUID 0x\w+ port \d+:", listing.stdout))
     print(f"seed {seed}: {len(scene.planted)} faults found; ibqueryerrors lists {listed} ports")
     assert listed > len(scene.planted), listing
