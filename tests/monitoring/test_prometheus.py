@@ -152,4 +152,4 @@ def test_real_problems_raise_their_alerts_on_every_path_and_relay_errors_none(st
     assert not [where for _, where in raised("IbErrorRateHigh") if "leaf1:2" in where]
 
     tree.remove_device("ibsim0")
-    wait_for("IbAdapterMissing", "ibsim0")
+    wait_for("IbAdapterMissing", "host1")
