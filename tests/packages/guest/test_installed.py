@@ -170,6 +170,27 @@ def test_the_manual_leads_to_values_and_a_reset(system, port):
     assert system.output(warnings) == ""
 
 
+def test_the_command_serves_root_and_readers_and_only_root_may_reset(system, port):
+    def as_nobody(groups, arguments):
+        user = f"setpriv --reuid=nobody --regid=nogroup {groups}"
+        return system.run(f"{user} ibcounters {arguments}", check=False)
+
+    assert system.output("getent group ibcounters-read").split(":")[3] in ("", "ibcounters-proxy")
+    assert "may not open" in as_nobody("--clear-groups", "events").stderr
+    assert as_nobody("--groups=ibcounters-read", "events").returncode == 0
+    assert "but not reset" in as_nobody("--groups=ibcounters-read", "reset mlx5_0:1").stderr
+    alone = as_nobody("--clear-groups", "show mlx5_0:1")
+    assert re.search(r"^Read from +sysfs$", alone.stdout, re.M)
+
+    port.add(SymbolErrors=2)
+    report = system.output("ibcounters doctor")
+    for check in "options", "subagent", "adapters", "umad", "ledger":
+        assert re.search(rf"^ok +{check} ", report, re.M), report
+    assert re.search(r"SymbolErrorCounter +(\d+) +(\1|-) +\1$", report, re.M), report
+    system.run("ibcounters reset mlx5_0:1")
+    assert port.hardware()["SymbolErrors"] == 0
+
+
 @pytest.mark.parametrize("setting", ["CapabilityBoundingSet=", "User=nobody"])
 def test_a_confined_collectd_shares_the_ledger(system, port, setting):
     folder = Path("/etc/systemd/system/collectd.service.d")
