@@ -109,40 +109,36 @@ static bool acknowledge(struct source *source)
 	struct ibc_end place = { 0 };
 	struct verdict done = { 0 };
 	unsigned int only_port = 0;
-	int error = 0;
+	bool failed = false;
 
 	if (!find_place(snapshot, call->operand, &place, &only_port))
 		return false;
-	for (size_t i = 0; i < snapshot->problem_count && !error; i++) {
+	for (size_t i = 0; i < snapshot->problem_count && !failed; i++) {
 		struct ibc_problem problem = snapshot->problems[i];
 
 		if ((kind && problem.kind != kind) ||
 		    !(naming_is_end_of(&problem, place.key, place.port) ||
 		      (only_port && naming_is_end_of(&problem, place.key, only_port))))
 			continue;
-		error = ibc_control_acknowledge(source->client, problem.ends[0].key,
-						problem.ends[0].port, problem.kind,
-						call->flags[FLAG_NOTE]);
+		failed = !source_acknowledge(source, &problem);
 		problem.acknowledged = true;
-		if (!error)
+		if (!failed)
 			verdict_add(&done, &problem);
 	}
-	if (error)
-		output_error("%s", ibc_control_error(source->client));
-	else if (!done.count)
+	if (!failed && !done.count)
 		output_error("%s has no %sproblem; name it as ibcounters problems does",
 			     call->operand, kind ? "such " : "");
 	if (done.count)
 		print_result(call, &done);
 	verdict_free(&done);
-	return done.count && !error;
+	return done.count && !failed;
 }
 
 static int run(struct invocation *call)
 {
 	if (parse_kind(call->flags[FLAG_KIND]) < 0)
 		return EXIT_BAD_ARGUMENTS;
-	return source_run(call, SOURCE_SUBAGENT_ONLY, acknowledge);
+	return source_run(call, SOURCE_ACKNOWLEDGE, acknowledge);
 }
 
 const struct command ack_command = {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "core/ledger/acknowledge.h"
 #include "core/ledger/running.h"
 
 const char *keeper_name(enum keeper keeper)
@@ -52,10 +53,14 @@ static bool start_core(struct source *source, enum source_use use)
 	if (!options)
 		return false;
 	source->keeper = KEEPER_NONE;
-	if (use == SOURCE_JUDGE && ibc_ledger_plugin_is_running(options)) {
+	if ((use == SOURCE_JUDGE || use == SOURCE_ACKNOWLEDGE) &&
+	    ibc_ledger_plugin_is_running(options)) {
 		source->keeper = KEEPER_PLUGIN;
 		options->front_end = IBC_PLUGIN;
 	}
+	if (use == SOURCE_ACKNOWLEDGE && source->keeper != KEEPER_PLUGIN)
+		return output_error("ack needs the subagent or the collectd plugin: %s",
+				    source->why_alone);
 	/* The only Sets are those that the user asked for. */
 	options->auto_clear = IBC_SCOPE_NONE;
 
@@ -96,8 +101,9 @@ bool source_open(struct source *source, struct invocation *call, enum source_use
 	if (use == SOURCE_SUBAGENT_ONLY)
 		return output_error("%s needs the subagent: %s", call->command->name,
 				    source->why_alone);
-	if (use == SOURCE_RESET && geteuid() != 0)
-		return output_error("without the subagent, only root may reset: %s",
+	if (use >= SOURCE_RESET && geteuid() != 0)
+		return output_error("without the subagent, only root may %s: %s",
+				    use == SOURCE_RESET ? "reset" : "acknowledge",
 				    source->why_alone);
 	if (!is_absent)
 		output_message("%s; reading without the subagent", source->why_alone);
@@ -232,4 +238,16 @@ double source_rate(const struct source *source, const struct ibc_port_view *port
 		return NAN;
 	return (double)(port->total[counter] - before->total[counter]) * IBC_SECOND /
 	       (double)(port->sampled_at - before->sampled_at);
+}
+
+bool source_acknowledge(struct source *source, const struct ibc_problem *problem)
+{
+	const struct ibc_log log = { .write = print_warning };
+
+	if (!source->client)
+		return ibc_ledger_acknowledge(&source->call->options, &log, problem) ||
+		       output_error("the acknowledgement could not be stored");
+	return !ibc_control_acknowledge(source->client, problem->ends[0].key, problem->ends[0].port,
+					problem->kind, source->call->flags[FLAG_NOTE]) ||
+	       output_error("%s", ibc_control_error(source->client));
 }

@@ -19,6 +19,7 @@ enum source_use {
 	SOURCE_LOOK,	      /* reads by itself, and takes Current from the subagent's records */
 	SOURCE_JUDGE,	      /* the same, but goes by the collectd plugin's records if that runs */
 	SOURCE_RESET,	      /* stands in for the subagent, ledger and all; only as root */
+	SOURCE_ACKNOWLEDGE,   /* as for judging, but only beside the plugin, and only as root */
 	SOURCE_SUBAGENT_ONLY, /* fails */
 };
 
@@ -76,5 +77,8 @@ bool source_start_looking(struct ibc_monitor **monitor, const struct ibc_options
 
 /* "subagent", "collectd" or "none". */
 const char *keeper_name(enum keeper keeper);
+
+/* Through the subagent, or else through the ledger. Says why if it fails. */
+bool source_acknowledge(struct source *source, const struct ibc_problem *problem);
 
 #endif

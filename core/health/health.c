@@ -59,14 +59,15 @@ static void judge_end(const struct ibc_health *health, ibc_port_rule *rule, stru
 	if (end->verdict == IBC_FAULTY)
 		end->finding = (struct ibc_finding){ 0 };
 	end->finding.confirmed_at = health->now;
+	end->verdict = IBC_HEALTHY;
+	/* An unused port has no problem. Some drivers give no state, and their ports count as used.
+	 */
 	if (!port || (!port->history.was_up && (!port->view || ibc_port_has_state(port))))
-		end->verdict = IBC_HEALTHY;
-	else if (port->view)
+		return;
+	if (port->view)
 		end->verdict = rule(health, port, &end->finding);
 	else if (port->node->is_read && port->node->presence != IBC_PRESENT)
 		end->verdict = IBC_UNCHANGED;
-	else
-		end->verdict = IBC_HEALTHY;
 }
 
 static bool has_problem(const struct end *end, enum ibc_problem_kind kind)

@@ -87,7 +87,8 @@ void ibc_problem_describe(const struct ibc_health *health, const struct ibc_heal
 	*problem = (struct ibc_problem){ .kind = open->known.kind,
 					 .severity = finding->severity,
 					 .acknowledged = open->known.is_acknowledged,
-					 .since = finding->since };
+					 .since = finding->since,
+					 .level = finding->level };
 	add_end(problem, &problem->ends[0], node, port ? port->number : 0);
 	if (port && port->peer)
 		add_end(problem, &problem->ends[1], port->peer->node, port->peer->number);

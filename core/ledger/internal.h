@@ -179,6 +179,8 @@ void ibc_cursor_end(struct ibc_cursor *cursor);
 /* known.c */
 
 void ibc_write_known_node(struct ibc_connection *connection, const struct ibc_known_node *node);
+void ibc_write_acknowledgement(struct ibc_connection *connection,
+			       const struct ibc_known_acknowledgement *acknowledgement);
 bool ibc_read_known(struct ibc_connection *connection, const struct ibc_known_visitor *visitor);
 enum ibc_row_result ibc_read_acknowledgement(struct ibc_connection *connection, int64_t after,
 					     struct ibc_known_acknowledgement *acknowledgement);

@@ -122,8 +122,8 @@ static void visit_problem(struct ibc_cursor *row, const char *key,
 		visitor->problem(visitor->context, key, &problem);
 }
 
-static void write_acknowledgement(struct ibc_connection *connection,
-				  const struct ibc_known_acknowledgement *acknowledgement)
+void ibc_write_acknowledgement(struct ibc_connection *connection,
+			       const struct ibc_known_acknowledgement *acknowledgement)
 {
 	struct ibc_cursor row;
 
@@ -188,7 +188,7 @@ void ibc_write_known_node(struct ibc_connection *connection, const struct ibc_kn
 	for (size_t i = 0; i < node->problem_count; i++)
 		write_problem(connection, key, &node->problems[i]);
 	for (size_t i = 0; i < node->acknowledgement_count; i++)
-		write_acknowledgement(connection, &node->acknowledgements[i]);
+		ibc_write_acknowledgement(connection, &node->acknowledgements[i]);
 }
 
 static void visit_rows(struct ibc_connection *connection, enum ibc_statement which,

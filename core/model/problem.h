@@ -53,6 +53,7 @@ struct ibc_problem {
 	bool acknowledged;
 	uint8_t evidence_at; /* where in the text the evidence begins, after the ends */
 	ibc_usec since;
+	uint64_t level; /* as in struct ibc_finding */
 	/* Such as "leaf4:25 <-> spine1:14: SymbolErrors 72,000/h at leaf4, for 4 min". */
 	char text[IBC_MESSAGE_SIZE];
 };

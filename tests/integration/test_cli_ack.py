@@ -5,7 +5,7 @@ import os
 import pytest
 
 from integration.cli_hosts import sysfs_host
-from lab import Agent, Cli, Ibsim, topology, wait_equal
+from lab import Agent, Cli, Collectd, Ibsim, topology, wait_equal
 
 MAY_WRITE = {"ControlGroup": os.getgid()}
 
@@ -61,3 +61,19 @@ def test_an_adapter_that_has_gone_can_still_be_named(lab, snmpd):
 
     cli.text("ack", "mlx5_1")
     assert cli.text("problems") == "1 link, and it needs no attention\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="without the subagent, only root may")
+def test_a_host_with_only_the_plugin_can_forget_an_adapter(lab):
+    host, tree = sysfs_host(lab, "mlx5_0", "mlx5_1")
+    cli = Cli(lab, host, Source="sysfs")
+    assert "needs the subagent or the collectd plugin" in cli.error("ack", "mlx5_1")
+    collectd = Collectd(lab, host, Source="sysfs")
+    collectd.wait_for("ibcounters/count-ports", 2)
+    tree.remove_device("mlx5_1")
+    collectd.wait_for("ibcounters/count-problems_missing", 1)
+    wait_equal(lambda: listed(cli, "--sample", "0.1"), [["critical", "missing", "mlx5_1"]], "it")
+
+    cli.text("ack", "mlx5_1")
+    assert listed(cli, "--sample", "0.1") == []
+    collectd.wait_for("ibcounters/count-problems_missing", 0)
