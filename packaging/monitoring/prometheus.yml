@@ -19,8 +19,8 @@ scrape_configs:
       - {source_labels: [ibcounters], target_label: port}
       - {action: labeldrop, regex: exported_instance|ibcounters}
       # A remote port goes by its number. Its GUID keeps two nodes of one name apart.
-      - &guid {source_labels: [port], regex: "(0x[0-9a-f]{16}):.*", target_label: guid}
-      - &number {source_labels: [port], regex: "0x[0-9a-f]{16}:(.*)", target_label: port}
+      - {source_labels: [port], regex: "(0x[0-9a-f]{16}):.*", target_label: guid}
+      - {source_labels: [port], regex: "0x[0-9a-f]{16}:(.*)", target_label: port}
 
   # Hosts that run snmpd and ibcounters-agent in place of collectd.
   - job_name: ibcounters-snmp
@@ -30,15 +30,14 @@ scrape_configs:
     static_configs:
       - targets: ["localhost:161"]
     relabel_configs:
-      - &target {source_labels: [__address__], target_label: __param_target}
+      - {source_labels: [__address__], target_label: __param_target}
       - {source_labels: [__address__], target_label: instance}
-      - &exporter {target_label: __address__, replacement: "localhost:9116"} # prometheus-snmp-exporter
-    metric_relabel_configs: &snmp_labels
+      - {target_label: __address__, replacement: "localhost:9116"} # prometheus-snmp-exporter
+    metric_relabel_configs:
       - {source_labels: [ibcPortNodeName], target_label: node}
-      - {source_labels: [switch], regex: (.+), target_label: node}
       - {source_labels: [ibcPortName], target_label: port}
-      - *guid
-      - *number
+      - {source_labels: [port], regex: "(0x[0-9a-f]{16}):.*", target_label: guid}
+      - {source_labels: [port], regex: "0x[0-9a-f]{16}:(.*)", target_label: port}
       # The evidence that follows the place changes all the time, and each text would be a new series.
       - {source_labels: [ibcProblemText], regex: "(.*?): .*", target_label: where}
       - {action: labeldrop, regex: ibcPortNodeName|ibcPortName|ibcProblemText}
@@ -50,11 +49,17 @@ scrape_configs:
       module: [ibcounters_summary]
     static_configs:
       - targets: ["localhost:1161"]
-    relabel_configs: &fabric_labels
-      - *target
+    relabel_configs: &target_labels
+      - {source_labels: [__address__], target_label: __param_target}
       - {target_label: instance, replacement: fabric} # its name in alerts and in the dashboard
-      - *exporter
-    metric_relabel_configs: *snmp_labels
+      - {target_label: __address__, replacement: "localhost:9116"} # prometheus-snmp-exporter
+    metric_relabel_configs: &series_labels
+      - {source_labels: [switch], target_label: node}
+      - {source_labels: [ibcPortName], target_label: port}
+      - {source_labels: [port], regex: "(0x[0-9a-f]{16}):.*", target_label: guid}
+      - {source_labels: [port], regex: "0x[0-9a-f]{16}:(.*)", target_label: port}
+      - {source_labels: [ibcProblemText], regex: "(.*?): .*", target_label: where}
+      - {action: labeldrop, regex: ibcPortNodeName|ibcPortName|ibcProblemText}
 
   # And this one has each switch's ports.
   - job_name: ibcounters-switches
@@ -65,5 +70,5 @@ scrape_configs:
       - files: [ibcounters-switches.json] # from `ibcounters targets --format prometheus`
     # A request that fails to pick its switch gets the whole fabric.
     sample_limit: 10000
-    relabel_configs: *fabric_labels
-    metric_relabel_configs: *snmp_labels
+    relabel_configs: *target_labels
+    metric_relabel_configs: *series_labels
