@@ -46,6 +46,7 @@ void check_mibs(struct findings *findings)
 {
 	char line[IBC_MESSAGE_SIZE], missing[IBC_MESSAGE_SIZE] = "";
 	bool has_oid = false;
+	int status;
 	pid_t child;
 	FILE *output = start_snmptranslate(&child);
 
@@ -64,8 +65,10 @@ void check_mibs(struct findings *findings)
 					module);
 	}
 	fclose(output);
-	waitpid(child, NULL, 0);
-	if (missing[0])
+	if (waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+		findings_add(findings, "mibs", FINDING_SKIPPED, NULL,
+			     "snmptranslate was ended by signal %d", WTERMSIG(status));
+	else if (missing[0])
 		findings_add(findings, "mibs", FINDING_WARNING,
 			     strstr(missing, MODULE) ? NUMBERS_WORK "For names, copy " MODULE
 								    ".txt to ~/.snmp/mibs."

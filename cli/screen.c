@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <term.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -31,6 +32,19 @@ static void start_colours(void)
 	init_pair(COLOUR_GREEN, COLOR_GREEN, -1);
 }
 
+static bool can_move_cursor(void)
+{
+	int error;
+
+	if (setupterm(NULL, STDOUT_FILENO, &error) != OK)
+		return false;
+
+	bool can_move = tigetstr("cup");
+
+	del_curterm(cur_term);
+	return can_move;
+}
+
 bool screen_open(void)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
@@ -40,14 +54,11 @@ bool screen_open(void)
 	/* ncurses then installs no handlers of its own, which would exit without our clean-up. */
 	for (size_t i = 0; i < IBC_ARRAY_SIZE(signals); i++)
 		sigaction(signals[i], &action, NULL);
-	terminal = newterm(NULL, stdout, stdin);
-	if (!terminal || !tigetstr("cup")) {
-		if (terminal)
-			screen_close();
+	terminal = can_move_cursor() ? newterm(NULL, stdout, stdin) : NULL;
+	if (!terminal)
 		return output_error("TERM=%s is unknown or can't move the cursor; set another, or "
 				    "pipe the output for a single view",
 				    name ? name : "");
-	}
 	output_hold_messages(true);
 	start_colours();
 	cbreak();

@@ -198,6 +198,10 @@ def test_each_missing_or_old_mib_file_is_named(lab):
     assert_finding(examine(cli, base_mibs=empty)[0]["mibs"], "warning", "SNMPv2-SMI", "non-free")
     assert_finding(examine(cli, mibs=old)[0]["mibs"], "warning", "old or damaged", "Replace")
 
+    (empty / "snmptranslate").write_text("#!/bin/sh\nkill -KILL $$\n")
+    (empty / "snmptranslate").chmod(0o755)
+    assert "ended by signal 9" in examine(cli, path=empty)[0]["mibs"]["text"]
+
 
 @needs_root
 def test_an_ordinary_user_is_told_how_to_get_access(lab, snmpd):
