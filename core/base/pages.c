@@ -1,5 +1,6 @@
 #include "core/base/pages.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -8,6 +9,7 @@
 
 struct block {
 	size_t size;
+	atomic_uint owners;
 	max_align_t array[];
 };
 
@@ -30,7 +32,14 @@ void *ibc_pages_allocate(size_t count, size_t size)
 	if (!block)
 		return NULL;
 	block->size = size;
+	atomic_init(&block->owners, 1);
 	return block->array;
+}
+
+void *ibc_pages_share(void *array)
+{
+	atomic_fetch_add(&((struct block *)array - 1)->owners, 1);
+	return array;
 }
 
 size_t ibc_pages_size(const void *array)
@@ -45,6 +54,8 @@ void ibc_pages_free(void *array)
 
 	struct block *block = (struct block *)array - 1;
 
+	if (atomic_fetch_sub(&block->owners, 1) > 1)
+		return;
 	if (block->size < SMALLEST_MAPPING)
 		free(block);
 	else

@@ -22,7 +22,8 @@ struct ibc_fec_totals {
 	ibc_usec window_start;
 	ibc_usec began_at;
 	ibc_usec reset_at;
-	uint64_t values; /* their indexes in a sample, as bits */
+	uint64_t revision; /* 0 if it has changed since it was last copied */
+	uint64_t values;   /* their indexes in a sample, as bits */
 	struct count counts[];
 };
 
@@ -54,6 +55,7 @@ static size_t place_of(const struct ibc_fec_totals *fec, unsigned int index)
 
 static void end_rates(struct ibc_fec_totals *fec)
 {
+	fec->revision = 0;
 	for (size_t i = 0; i < place_of(fec, IBC_DETAIL_VALUE_COUNT); i++) {
 		fec->counts[i].per_second = IBC_NO_RATE;
 		fec->counts[i].total_at_window_start = WINDOW_SPOILT;
@@ -111,6 +113,7 @@ static bool begin_totals(struct ibc_port_details *details, enum ibc_fec_mode mod
 static void add_values(struct ibc_fec_totals *fec, const struct ibc_detail_sample *sample,
 		       bool expects_fall)
 {
+	fec->revision = 0;
 	for_each_value(index, fec) {
 		struct count *count = &fec->counts[place_of(fec, index)];
 		uint32_t value = sample->value[index];
@@ -282,11 +285,18 @@ static void copy_lane(const struct ibc_fec_totals *fec, uint8_t lane,
 	}
 }
 
-void ibc_fec_copy(const struct ibc_port_details *details, struct ibc_fec_view *view,
+bool ibc_fec_is_unchanged(const struct ibc_port_details *details, const struct ibc_fec_view *copy)
+{
+	return details->fec->revision == copy->revision;
+}
+
+void ibc_fec_copy(struct ibc_port_details *details, uint64_t *revisions, struct ibc_fec_view *view,
 		  struct ibc_fec_lane_view *lanes)
 {
-	const struct ibc_fec_totals *fec = details->fec;
+	struct ibc_fec_totals *fec = details->fec;
 
+	if (!fec->revision)
+		fec->revision = ++*revisions;
 	*view = (struct ibc_fec_view){
 		.mode = fec->mode,
 		.lanes = fec->link.lanes,
@@ -296,6 +306,7 @@ void ibc_fec_copy(const struct ibc_port_details *details, struct ibc_fec_view *v
 		.added_at = fec->added_at,
 		.discontinuity_at = fec->began_at,
 		.reset_at = fec->reset_at,
+		.revision = fec->revision,
 	};
 	ibc_for_each_counter(counter, ibc_fec_counters_of(fec->mode)) {
 		struct sum sum = port_sum(fec, counter);

@@ -30,8 +30,10 @@ void ibc_fec_restart(struct ibc_port_details *details, ibc_usec at);
 bool ibc_fec_is_nearly_full(const struct ibc_port_details *details);
 /* The lanes that ibc_fec_copy() would give; 0 unless it was read since @stale_before. */
 unsigned int ibc_fec_lanes(const struct ibc_port_details *details, ibc_usec stale_before);
-/* Fills in all but the ports' indexes. */
-void ibc_fec_copy(const struct ibc_port_details *details, struct ibc_fec_view *view,
+/* These two are for a port that has lanes. */
+bool ibc_fec_is_unchanged(const struct ibc_port_details *details, const struct ibc_fec_view *copy);
+/* Fills in all but the ports' indexes. *@revisions counts those given out for all ports. */
+void ibc_fec_copy(struct ibc_port_details *details, uint64_t *revisions, struct ibc_fec_view *view,
 		  struct ibc_fec_lane_view *lanes);
 
 #endif

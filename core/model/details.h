@@ -134,6 +134,7 @@ struct ibc_fec_view {
 	/* The totals began. They do again if the mode or width changes. */
 	ibc_usec discontinuity_at;
 	ibc_usec reset_at; /* as for drops */
+	uint64_t revision; /* two rows of a process that have the same are equal, lanes and all */
 	uint64_t total[IBC_FEC_COUNTER_COUNT];
 };
 

@@ -37,6 +37,7 @@ struct ibc_collector {
 	struct ibc_schedule schedule;
 	struct ibc_prober *prober;
 	struct ibc_detail_reader *details;
+	uint64_t fec_revisions;
 	struct ibc_fabric fabric;
 	struct ibc_health *health;
 	struct ibc_reset_queue resets;
@@ -84,7 +85,8 @@ static struct ibc_snapshot *build_snapshot(struct ibc_collector *collector, unsi
 				!collector->schedule.discoveries_swept;
 	snapshot->mads = *ibc_engine_stats(context->engine);
 	snapshot->wall_offset = ibc_wall_offset(context->clock);
-	if (ibc_snapshot_add_details(snapshot, context, &collector->inventory) &&
+	if (ibc_snapshot_add_details(snapshot, collector->snapshot, &collector->fec_revisions,
+				     context, &collector->inventory) &&
 	    ibc_health_judge(collector->health, snapshot, parts))
 		return snapshot;
 	ibc_snapshot_release(snapshot);

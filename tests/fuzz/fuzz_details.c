@@ -23,6 +23,7 @@ static struct scene {
 	struct ibc_drop_parent_totals parents;
 	struct ibc_drop_view drops;
 	struct ibc_fec_view fec;
+	uint64_t revisions;
 	ibc_usec now;
 } scene;
 
@@ -55,7 +56,11 @@ static void check_fec(void)
 
 	if (!ibc_fec_lanes(&scene.details, 0))
 		return;
-	ibc_fec_copy(&scene.details, &fec, lanes);
+	ibc_fec_copy(&scene.details, &scene.revisions, &fec, lanes);
+	if (fec.revision == scene.fec.revision) {
+		require(fec.raw_ber == scene.fec.raw_ber && fec.sampled_at == scene.fec.sampled_at);
+		require(memcmp(fec.total, scene.fec.total, sizeof(fec.total)) == 0);
+	}
 	require(isfinite(fec.raw_ber) && isfinite(fec.uncorrectable_per_second));
 	if (fec.saturated & IBC_BIT(IBC_FEC_UNCORRECTABLE_BLOCKS))
 		require(fec.uncorrectable_per_second < 0);

@@ -261,6 +261,35 @@ START_TEST(reed_solomon_counts_come_by_lane_each_detail_interval)
 }
 END_TEST
 
+START_TEST(snapshots_share_fec_rows_until_one_changes_or_moves)
+{
+	detail_start();
+
+	const struct ibc_snapshot *first = ibc_snapshot_hold(rig_snapshot(AGENT));
+
+	mock_drop(PORT, IBC_DROP_LOOPING, 1);
+	detail_sweep();
+	ck_assert_ptr_ne(rig_snapshot(AGENT), first);
+	ck_assert_ptr_eq(rig_snapshot(AGENT)->fec, first->fec);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->fec_lane_count, first->fec_lane_count);
+	ck_assert_uint_eq(drops_of(PORT)->total[IBC_DROP_LOOPING], 1);
+
+	/* Its row comes before the switch's, whose indexes all change. */
+	mock_add_local(rig.fabric, "mlx5_1", 0x200, 1);
+	detail_sweep();
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, first->port_count + 1);
+	ck_assert_ptr_nonnull(fec_of(PORT));
+	ck_assert_uint_eq(rig_snapshot(AGENT)->fec[0].port, first->fec[0].port + 1);
+
+	PORT->details.fec.corrected_symbols = 7;
+	detail_interval();
+	ck_assert_uint_eq(fec_of(PORT)->total[IBC_FEC_CORRECTED_SYMBOLS], 7);
+	for (size_t i = 0; i < first->fec_count; i++)
+		ck_assert_uint_eq(first->fec[i].total[IBC_FEC_CORRECTED_SYMBOLS], 0);
+	ibc_snapshot_release(first);
+}
+END_TEST
+
 START_TEST(fire_code_counts_are_summed_over_the_lanes_in_use)
 {
 	PORT->details.fec_mode = IBC_FEC_FIRE_CODE;
@@ -410,6 +439,7 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, reasons_do_not_count_if_the_lid_has_passed_to_another_node);
 	tcase_add_loop_test(tcase, reed_solomon_counts_come_by_lane_each_detail_interval,
 			    IBC_FEC_RS_528, IBC_FEC_MODE_COUNT);
+	tcase_add_test(tcase, snapshots_share_fec_rows_until_one_changes_or_moves);
 	tcase_add_test(tcase, fire_code_counts_are_summed_over_the_lanes_in_use);
 	tcase_add_loop_test(tcase, counts_whose_layout_is_in_doubt_are_left_out, 0, 3);
 	tcase_add_test(tcase, a_full_or_cleared_count_gives_no_rate);
