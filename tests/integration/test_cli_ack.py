@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from integration.cli_hosts import sysfs_host
+from integration.cli_hosts import needs_root, sysfs_host
 from lab import Agent, Cli, Collectd, Ibsim, topology, wait_equal
 
 MAY_WRITE = {"ControlGroup": os.getgid()}
@@ -63,7 +63,7 @@ def test_an_adapter_that_has_gone_can_still_be_named(lab, snmpd):
     assert cli.text("problems") == "1 link, and it needs no attention\n"
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="without the subagent, only root may")
+@needs_root
 def test_a_host_with_only_the_plugin_can_forget_an_adapter(lab):
     host, tree = sysfs_host(lab, "mlx5_0", "mlx5_1")
     cli = Cli(lab, host, Source="sysfs")
