@@ -193,6 +193,6 @@ bool ibc_health_judge(struct ibc_health *health, struct ibc_snapshot *snapshot, 
 	bool is_reported = ibc_health_report(health);
 
 	drop_views(health);
-	ibc_health_save(health, false);
+	health->may_have_unsaved_nodes = true;
 	return is_reported;
 }

@@ -30,7 +30,7 @@ void ibc_health_destroy(struct ibc_health *health);
 bool ibc_health_judge(struct ibc_health *health, struct ibc_snapshot *snapshot, unsigned int parts);
 /* Sets how many problems it matched. The next snapshot shows the result. */
 void ibc_health_acknowledge(struct ibc_health *health, struct ibc_acknowledgement *request);
-/* Hands what has changed to the store. Unless it @is_urgent, only once the store has caught up. */
+/* Hands what has changed to the store. Unless it @is_urgent, a part at a time: call it often. */
 void ibc_health_save(struct ibc_health *health, bool is_urgent);
 
 #endif

@@ -103,6 +103,7 @@ struct ibc_health {
 
 	/* saving.c */
 	bool is_loaded;
+	bool may_have_unsaved_nodes;
 	ibc_usec loaded_at;
 	uint64_t session;
 	int64_t acknowledgements_read;

@@ -5,6 +5,9 @@
 #include "core/base/array.h"
 #include "core/health/internal.h"
 
+/* A copy of a whole fabric, waiting for the ledger, would raise the peak of memory. */
+#define PORTS_AT_ONCE 512
+
 /* The ledger may open late. What this run has found by then is newer than what is stored. */
 static void load_node(void *context, const struct ibc_known_identity *identity)
 {
@@ -121,33 +124,49 @@ static struct ibc_known_node *copy_node(struct ibc_health_node *node)
 	return known;
 }
 
+/* A list of the unsaved nodes, up to about @most_ports. */
+static struct ibc_known_node *copy_unsaved(struct ibc_health *health, size_t most_ports)
+{
+	struct ibc_known_node *list = NULL;
+	size_t ports = 0;
+
+	health->may_have_unsaved_nodes = false;
+	for_each_node(node, health) {
+		struct ibc_known_node *known =
+			node->is_unsaved && ports < most_ports ? copy_node(node) : NULL;
+
+		health->may_have_unsaved_nodes |= node->is_unsaved;
+		if (!known)
+			continue;
+		known->next = list;
+		list = known;
+		ports += node->port_count;
+	}
+	return list;
+}
+
 void ibc_health_save(struct ibc_health *health, bool is_urgent)
 {
 	struct ibc_store *store = health->setup.store;
 	uint64_t session = ibc_store_session(store);
-	struct ibc_known_node *list = NULL;
 
 	if (!session) {
 		ibc_known_nodes_free(health->removed);
 		health->removed = NULL;
 	}
-	if (!session || !health->is_loaded || (!is_urgent && ibc_store_has_known_unsaved(store)))
+	if (!session || !health->is_loaded)
 		return;
-	for_each_node(node, health) {
-		node->is_unsaved |= session != health->session;
-
-		struct ibc_known_node *known = node->is_unsaved ? copy_node(node) : NULL;
-
-		if (known) {
-			known->next = list;
-			list = known;
-		}
-	}
-	if (session != health->session)
+	if (session != health->session) {
+		for_each_node(node, health)
+			node->is_unsaved = true;
+		health->may_have_unsaved_nodes = true;
 		health->acknowledgements_read = 0;
-	health->session = session;
+		health->session = session;
+	}
+	if (!is_urgent && (!health->may_have_unsaved_nodes || ibc_store_has_known_unsaved(store)))
+		return;
 	/* Removals go first, since a node may have come back. */
 	ibc_store_save_known(store, health->removed);
-	ibc_store_save_known(store, list);
 	health->removed = NULL;
+	ibc_store_save_known(store, copy_unsaved(health, is_urgent ? SIZE_MAX : PORTS_AT_ONCE));
 }

@@ -346,6 +346,7 @@ static ibc_usec step_ledger(struct ibc_collector *collector)
 
 static ibc_usec step_writes(struct ibc_collector *collector)
 {
+	ibc_health_save(collector->health, false);
 	return ibc_store_write(collector->store);
 }
 
