@@ -68,6 +68,8 @@ def _peak(stage: Stage, choice: str) -> int:
 
 def cost(stage: Stage) -> Iterator[Row]:
     usual = _with_details(stage, stage.settings.radix)
+    # Before any port has dropped packets, as none has on the large fabric.
+    peak, plain_peak = _peak(usual, "auto"), _peak(usual, "none")
     seconds = _sweep_times(usual)
     yield at_most(
         f"A sweep of {usual.ports:,} ports with details, over one with `Details none`",
@@ -76,8 +78,6 @@ def cost(stage: Stage) -> Iterator[Row]:
         "x",
         f"{seconds['auto']:.3f} s and {seconds['none']:.3f} s",
     )
-
-    peak, plain_peak = _peak(usual, "auto"), _peak(usual, "none")
     yield at_most(
         f"The subagent's peak memory with FEC counts for {usual.ports:,} ports",
         peak / MB,

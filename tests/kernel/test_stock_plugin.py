@@ -94,7 +94,8 @@ def test_rrd_files_of_the_stock_plugin_carry_on(lab, host, port):
         port.add(SymbolErrors=100)
         collectd.wait_for(series, port.truth()["SymbolErrors"])
         stop_after_next_read(collectd)
-        assert not re.search(r"\[(error|warning)\]", collectd.log())
+        # The errors are a problem, which is logged as an event.
+        assert not re.search(r"\[(error|warning)\](?! ibcounters plugin: event:)", collectd.log())
         return collectd.history(series)
 
     earlier = record(Collectd(lab, None, interval=SLOW_INTERVAL, config=writer + STOCK))
