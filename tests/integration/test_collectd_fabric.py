@@ -98,12 +98,11 @@ def test_one_read_with_dash_t_gives_every_value(lab, host, fabric, ports):
 
 def test_the_sweep_after_discovery_sends_events_but_no_second_set_of_values(lab, sim, host):
     sim.set_counters("leaf1", 2, SymbolErrors=7)
-    collectd = Collectd(lab, host, interval=3600, Fabric="all")
-    read_once(lab, host, collectd)
-    before = len(collectd.history("ibcounters/count-ports"))
+    # This leaves the count in the ledger.
+    sweep_fabric(lab, host, Series="none").stop()
     sim.clear("leaf1", 2, 1)
-    collectd.start()
+    collectd = Collectd(lab, host, interval=3600, Fabric="all")
     collectd.wait_for_log("Notification: .*something else cleared counters: SymbolErrors")
-    wait_until(lambda: collectd.history("ibcounters/count-ports")[before:], "values")
+    wait_until(lambda: collectd.history("ibcounters/count-ports"), "values")
     collectd.stop()
-    assert len(collectd.history("ibcounters/count-ports")) == before + 1
+    assert len(collectd.history("ibcounters/count-ports")) == 1
