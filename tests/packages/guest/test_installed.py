@@ -218,7 +218,8 @@ def test_the_proxy_is_off_until_it_is_set_up_and_then_can_only_read(system, port
     options = OPTIONS.read_text()
     # A user makes it keep state.
     PROXY_FILE.write_text(PROXY_FILE.read_text() + "createUser nms SHA-256 long-enough AES\n")
-    system.follow("Set up the proxy", page=MANUAL.with_name("switches.md"))
+    manual = MANUAL.with_name("switches.md")
+    system.follow("Set up the proxy", page=manual)
     get = f'snmpget -Oqv -t9 -v2c -c "$community" 127.0.0.1:1161 $root.{TOTAL_SYMBOL_ERRORS}.$port'
     total = port.truth()["SymbolErrors"]
     wait_equal(lambda: system.run(get, check=False).stdout, f"{total}\n", "the proxy's total")
@@ -230,6 +231,15 @@ def test_the_proxy_is_off_until_it_is_set_up_and_then_can_only_read(system, port
     assert system.output("id -Gn ibcounters-proxy") == "ibcounters-proxy ibcounters-read"
     for path in UMAD, STATE / "ledger.db", Path("/var/agentx/master"):
         assert path.exists() and not Path(f"/proc/{pid}/root{path}").exists()
+
+    # The manual's drop-in for port 161, which snmpd has here, on another port below 1024.
+    drop_in = re.search(r"    \[Service\]\n(    .*\n)+", manual.read_text())[0]
+    (folder := Path("/etc/systemd/system/ibcounters-proxy.service.d")).mkdir()
+    (folder / "override.conf").write_text(drop_in)
+    PROXY_FILE.write_text(PROXY_FILE.read_text().replace(":1161", ":961"))
+    system.run("systemctl daemon-reload; systemctl restart ibcounters-proxy")
+    get = get.replace(":1161", ":961")
+    wait_equal(lambda: system.run(get, check=False).stdout, f"{total}\n", "the total on port 961")
 
     OPTIONS.write_text(options)
     system.run("systemctl restart ibcounters-agent")
