@@ -9,12 +9,17 @@
 #define say(finding, ...)                                                                          \
 	ibc_text_append((finding)->evidence, sizeof((finding)->evidence), __VA_ARGS__)
 
+static bool is_booting(const struct ibc_health *health)
+{
+	return !health->setup.is_one_look && health->now < BOOTED_AT;
+}
+
 /* For something that was last seen well at @well_at, and had an excuse until @excused_at. */
 static bool may_yet_return(const struct ibc_health *health, ibc_usec well_at, ibc_usec excused_at)
 {
 	if (health->setup.is_one_look)
 		return false;
-	if (well_at == IBC_NEVER && health->now < BOOTED_AT)
+	if (well_at == IBC_NEVER && is_booting(health))
 		return true;
 	return well_at <= excused_at &&
 	       health->now - excused_at < RETURN_INTERVALS * health->options->interval;
@@ -82,15 +87,23 @@ static void judge_node(struct ibc_health *health, struct ibc_health_node *node)
 static void judge_host(struct ibc_health *health, struct ibc_health_node *host)
 {
 	unsigned int expected = health->options->expect_ports;
-	unsigned int active = 0;
+	unsigned int active = 0, unread = 0;
 
-	for_each_node(node, health)
-		for_each_port_of(port, node)
-			active += node->identity.is_local && ibc_port_is_up(port);
+	for_each_node(node, health) {
+		if (!node->identity.is_local)
+			continue;
+		for_each_port_of(port, node) {
+			active += ibc_port_is_up(port);
+			unread += port->view && !ibc_port_has_state(port) && port->history.was_up;
+		}
+	}
 	if (active >= expected) {
 		ibc_problem_end(health, host, NULL, IBC_PROBLEM_MISSING);
 		return;
 	}
+	/* A port that can't be read may well be active. */
+	if (active + unread >= expected || is_booting(health))
+		return;
 
 	struct ibc_finding finding = { .severity = IBC_SEVERITY_CRITICAL,
 				       .level = expected - active,

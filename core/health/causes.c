@@ -12,13 +12,20 @@ static struct ibc_health_node *neighbour(const struct ibc_health_port *port)
 	return port->peer && port->history.was_up ? port->peer->node : NULL;
 }
 
+/* A remote adapter passes nothing on, so its second port is no way to reach a node. */
+static bool leads_onward(const struct ibc_health_node *node)
+{
+	return node && node->presence == IBC_PRESENT &&
+	       (node->identity.is_local || node->identity.type != IBC_NODE_ADAPTER);
+}
+
 static void examine_links(struct ibc_health_node *node)
 {
 	struct ibc_health_port *last = NULL;
 	unsigned int links = 0;
 
 	for_each_port_of(port, node) {
-		if (!neighbour(port) || neighbour(port)->presence != IBC_PRESENT)
+		if (!leads_onward(neighbour(port)))
 			continue;
 		last = port->peer;
 		links++;
@@ -122,14 +129,44 @@ static void claim_nodes_behind(struct ibc_health_node *start)
 	}
 }
 
-/* With no known link to the part that answers, one node stands for all that it is joined to. */
-static void claim_the_rest(const struct ibc_health *health, bool switches_only)
+/*
+ * If the whole fabric is out of sight because of this host's own link or adapter, the node that
+ * stands for that fault; else NULL.
+ */
+static struct ibc_health_node *find_own_fault(const struct ibc_health *health)
+{
+	struct ibc_health_node *fault = NULL;
+
+	for_each_node(node, health) {
+		if (node->presence == IBC_PRESENT && !node->identity.is_local)
+			return NULL;
+		if (!fault && node->presence == IBC_ABSENT && node->cause == node)
+			fault = node;
+	}
+	return fault;
+}
+
+static bool is_watched(const struct ibc_health_node *node)
+{
+	for_each_port_of(port, node)
+		if (neighbour(port))
+			return true;
+	return node->is_read;
+}
+
+/*
+ * A shard knows only some of the links, so none may join an absent node to the part that answers.
+ * Unless @own_fault explains it, it then stands for all that it is joined to.
+ */
+static void claim_the_rest(const struct ibc_health *health, struct ibc_health_node *own_fault,
+			   bool switches_only)
 {
 	for_each_node(node, health) {
-		if (node->presence != IBC_ABSENT || node->cause || !node->is_read ||
+		if (node->presence != IBC_ABSENT || node->cause || !is_watched(node) ||
 		    (switches_only && node->identity.type != IBC_NODE_SWITCH))
 			continue;
-		node->cause = node;
+		node->cause = own_fault ? own_fault : node;
+		node->cause->nodes_behind += node->cause != node;
 		claim_nodes_behind(node);
 	}
 }
@@ -159,6 +196,9 @@ void ibc_causes_find(struct ibc_health *health)
 	for_each_node(node, health)
 		if (node->presence == IBC_UNSURE)
 			claim_nodes_behind(node);
-	claim_the_rest(health, true);
-	claim_the_rest(health, false);
+
+	struct ibc_health_node *own_fault = find_own_fault(health);
+
+	claim_the_rest(health, own_fault, true);
+	claim_the_rest(health, own_fault, false);
 }

@@ -49,8 +49,7 @@ static const struct ibc_health_port *next_waiting(const struct ibc_health *healt
 	return next;
 }
 
-/* Wait is counted by the sender and spreads upstream, so its cause lies past the last that waits.
- */
+/* The sender counts the wait, which spreads upstream. Its cause is past the last that waits. */
 static void say_where_it_ends(const struct ibc_health *health, const struct ibc_health_port *port,
 			      struct ibc_finding *finding)
 {

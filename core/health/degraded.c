@@ -125,11 +125,24 @@ static bool is_degraded(const struct ibc_health *health, const struct ibc_health
 	       falls_short(link, of_like_links(port), "like links of its switch have", finding);
 }
 
+/* A local link that has just come up may lead to another node now, which only discovery tells. */
+static bool awaits_discovery(const struct ibc_health *health, const struct ibc_health_port *port)
+{
+	if (!port->peer)
+		return false;
+	return health->snapshot->discovering ||
+	       (health->now - port->disturbed_at < IBC_LONGEST_DISCOVERY_WAIT &&
+		(!port->view->peer_guid || health->setup.discovery->began_at < port->disturbed_at));
+}
+
 enum ibc_verdict ibc_rule_degraded(const struct ibc_health *health,
 				   const struct ibc_health_port *port, struct ibc_finding *finding)
 {
+	if (!has_rate(port))
+		return IBC_UNCHANGED;
 	/* Only discovery reads a remote port's rate. */
-	if (!has_rate(port) || !(port->node->identity.is_local || health->has_new_discovery))
+	if (port->node->identity.is_local ? awaits_discovery(health, port)
+					  : !health->has_new_discovery)
 		return IBC_UNCHANGED;
 	if (!is_degraded(health, port, finding))
 		return IBC_HEALTHY;

@@ -40,6 +40,7 @@ void ibc_health_destroy(struct ibc_health *health)
 	for_each_node(node, health)
 		ibc_health_free_node(node);
 	free(health->nodes);
+	free(health->told.waiting);
 	ibc_problems_free_ended(health);
 	ibc_known_nodes_free(health->removed);
 	free(health);
@@ -60,8 +61,7 @@ static void judge_end(const struct ibc_health *health, ibc_port_rule *rule, stru
 		end->finding = (struct ibc_finding){ 0 };
 	end->finding.confirmed_at = health->now;
 	end->verdict = IBC_HEALTHY;
-	/* An unused port has no problem. Some drivers give no state, and their ports count as used.
-	 */
+	/* An unused port has no problem. A port whose driver gives no state counts as used. */
 	if (!port || (!port->history.was_up && (!port->view || ibc_port_has_state(port))))
 		return;
 	if (port->view)
@@ -154,7 +154,7 @@ static void judge_all(struct ibc_health *health)
 	ibc_absence_judge_nodes(health);
 	for_each_node(node, health)
 		for_each_port_of(port, node)
-			if (port->view)
+			if (comes_first(port))
 				ibc_rises_observe(health, port);
 	for_each_node(node, health)
 		for_each_port_of(port, node)

@@ -30,6 +30,7 @@ struct ibc_health_port {
 
 	/* rises.c */
 	bool missed_a_sweep;
+	bool may_be_training; /* its link may have come up since its last sample */
 	uint32_t outside_resets;
 	uint32_t uncorrectable; /* the low half of the total at fec_sampled_at */
 	ibc_usec fec_sampled_at;
@@ -86,6 +87,14 @@ struct ibc_health_node {
 	ibc_usec cut_off_at;
 };
 
+/* The acknowledgements that other front ends have written to the ledger, by their numbers there. */
+struct ibc_told {
+	struct ibc_waiting_acknowledgement *waiting; /* for their problem to show here too */
+	size_t count;
+	int64_t last_read;
+	int64_t followed; /* none up to this one waits */
+};
+
 struct ibc_health {
 	struct ibc_health_setup setup;
 	const struct ibc_options *options;
@@ -101,12 +110,13 @@ struct ibc_health {
 	uint64_t discoveries;
 	bool may_have_unneeded_nodes;
 
+	struct ibc_told told; /* acknowledge.c */
+
 	/* saving.c */
 	bool is_loaded;
 	bool may_have_unsaved_nodes;
 	ibc_usec loaded_at;
 	uint64_t session;
-	int64_t acknowledgements_read;
 	struct ibc_known_node *removed; /* a list */
 };
 
@@ -172,8 +182,8 @@ void ibc_problem_describe(const struct ibc_health *health, const struct ibc_heal
 			  const struct ibc_health_port *port, const struct ibc_open_problem *open,
 			  struct ibc_problem *problem);
 /* Opens it without an event, for one that an earlier run has raised. */
-void ibc_problem_restore(struct ibc_health_node *node, struct ibc_health_port *port,
-			 const struct ibc_known_problem *known);
+void ibc_problem_restore(const struct ibc_health *health, struct ibc_health_node *node,
+			 struct ibc_health_port *port, const struct ibc_known_problem *known);
 /* Opens it, or brings it up to date. */
 void ibc_problem_confirm(struct ibc_health *health, struct ibc_health_node *node,
 			 struct ibc_health_port *port, enum ibc_problem_kind kind,
@@ -219,6 +229,7 @@ ibc_port_rule ibc_rule_flapping;
 void ibc_congestion_observe(const struct ibc_health *health, struct ibc_health_port *port,
 			    ibc_usec span);
 ibc_port_rule ibc_rule_congested;
+/* For both ends of the cable at @port. */
 void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port);
 ibc_port_rule ibc_rule_errors, ibc_rule_drops, ibc_rule_stuck;
 

@@ -61,10 +61,23 @@ static enum ibc_presence of_peer(const struct ibc_health *health,
 {
 	if (!health->discoveries)
 		return IBC_UNSURE;
-	for_each_port_of(port, node)
-		if (ibc_port_is_up(port->peer) && port->peer->node->presence == IBC_PRESENT)
+	if (node->is_found)
+		return IBC_PRESENT;
+
+	enum ibc_presence presence = IBC_ABSENT;
+
+	for_each_port_of(port, node) {
+		const struct ibc_health_port *far = port->peer;
+
+		if (!far || !far->view || far->node->presence != IBC_PRESENT)
+			continue;
+		if (ibc_port_is_up(far))
 			return IBC_PRESENT;
-	return node->is_found ? IBC_PRESENT : IBC_ABSENT;
+		/* Discovery has lost a query on the way, and the link may well be up. */
+		if (far->view->reachable && !ibc_port_has_state(far))
+			presence = IBC_UNSURE;
+	}
+	return presence;
 }
 
 static void update(const struct ibc_health *health, struct ibc_health_node *node)

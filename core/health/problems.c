@@ -146,13 +146,16 @@ static struct ibc_open_problem *insert(struct ibc_health_node *node, struct ibc_
 	return *link = open;
 }
 
-void ibc_problem_restore(struct ibc_health_node *node, struct ibc_health_port *port,
-			 const struct ibc_known_problem *known)
+void ibc_problem_restore(const struct ibc_health *health, struct ibc_health_node *node,
+			 struct ibc_health_port *port, const struct ibc_known_problem *known)
 {
 	struct ibc_open_problem *open = insert(node, port, known);
 
-	if (open)
-		open->alarm.state = IBC_ALARM_INHERITED;
+	if (!open)
+		return;
+	open->alarm.state = known->was_logged ? IBC_ALARM_RECORDED : IBC_ALARM_SUPPRESSED;
+	open->alarm.owes_notification =
+		known->was_notified && (health->options->events & IBC_EVENTS_PROBLEMS);
 }
 
 /* A receiver that has not been told of the last end must not be told of it after this beginning. */

@@ -4,12 +4,16 @@
 #include "core/health/internal.h"
 #include "core/snapshot/detail_lookup.h"
 
-/* It opens with a first count, and holds the last one to two windows of time. Starts zeroed. */
+/*
+ * The recent counts. It opens with a first count, holds the last one to two ErrorRateWindows, and
+ * closes after one without a count. Starts zeroed.
+ */
 struct window {
 	struct ibc_rise whole;
 	struct ibc_rise newer;	  /* the part of it that will be kept */
 	ibc_counter_set counters; /* that have risen in it */
 	ibc_usec ends_at;
+	ibc_usec rose_at;
 	bool has_just_risen;
 };
 
@@ -42,6 +46,11 @@ static void add_to_window(const struct ibc_health *health, const struct ibc_heal
 
 	if (!rise->span || (!has_risen && !window->whole.span))
 		return;
+	/* Otherwise one stray error would raise a problem that has ended again, on old counts. */
+	if (!has_risen && at - window->rose_at >= limits->window) {
+		*window = (struct window){ 0 };
+		return;
+	}
 	/* Stray errors before a fault began are no part of its rate. */
 	if (ibc_judge_excess(limits, rise, kind) > 1 &&
 	    ibc_judge_excess(limits, &window->whole, kind) <= 1 &&
@@ -60,6 +69,7 @@ static void add_to_window(const struct ibc_health *health, const struct ibc_heal
 	ibc_for_each_counter(counter, ibc_judged_counters(kind))
 		window->counters |= window->whole.by[counter] ? IBC_BIT(counter) : 0;
 	window->ends_at = at;
+	window->rose_at = has_risen ? at : window->rose_at;
 	window->has_just_risen = has_risen;
 }
 
@@ -147,35 +157,65 @@ static bool may_be_down(const struct ibc_health *health, const struct ibc_health
 	       health->now - port->disturbed_at < IBC_LONGEST_DISCOVERY_WAIT;
 }
 
-void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
+/* What one end of a cable has counted since the last snapshot. */
+struct reading {
+	struct ibc_health_port *port;
+	struct ibc_meter_step step;
+	bool has_rebooted;
+};
+
+static void take_reading(const struct ibc_health *health, struct reading *reading)
 {
+	struct ibc_health_port *port = reading->port;
+	struct ibc_health_port *other = ibc_other_end(port);
 	const struct ibc_port_view *view = port->view;
-	struct ibc_error_windows *windows = port->windows;
-	struct ibc_meter_step step = { 0 };
 
 	/* In mid-sweep it is not yet known whether the other end still answers. */
 	if ((health->parts & (view->local ? IBC_SWEEP_LOCAL : IBC_SWEEP_REMOTE)) ||
 	    view->requested_resets != port->meter.requested_resets)
-		ibc_meter_read(&port->meter, view, &step);
+		ibc_meter_read(&port->meter, view, &reading->step);
 
 	/* Counters that were cleared while their node was away began anew with it. */
-	bool has_rebooted =
+	reading->has_rebooted =
 		view->fresh && port->missed_a_sweep && view->outside_resets != port->outside_resets;
-
-	/* A link that goes down or comes up damages bits and drops packets, whatever the cable. */
-	if (step.rise.by[IBC_LINK_DOWNED] || has_rebooted || ibc_port_is_down(port))
-		port->disturbed_at = health->now;
-
-	bool is_disturbed = may_be_down(health, port) || has_just_gone_silent(port->peer);
-
-	if (step.was_reset)
-		port->reset_at = health->now;
-	ibc_flaps_observe(health, port, &step, has_rebooted);
-	ibc_congestion_observe(health, port, step.rise.span);
-	if (step.rise.span || !view->fresh) {
+	if (reading->step.rise.span || !view->fresh) {
 		port->missed_a_sweep = !view->fresh && port->meter.seen;
 		port->outside_resets = view->fresh ? view->outside_resets : port->outside_resets;
 	}
+
+	bool went_down = reading->step.rise.by[IBC_LINK_DOWNED] || reading->has_rebooted;
+
+	if (went_down || ibc_port_is_down(port) || port->node->presence == IBC_ABSENT)
+		port->disturbed_at = health->now;
+	/* The other end's LinkDowned may be stuck, or cleared by its reboot. */
+	if (went_down && other)
+		other->disturbed_at = health->now;
+}
+
+/*
+ * A link that goes down or comes up damages bits and drops packets, whatever the cable. So its
+ * counts are left out up to and including the first sample after it is known to be up.
+ */
+static bool update_disturbance(const struct ibc_health *health, struct ibc_health_port *port,
+			       bool has_new_sample)
+{
+	bool was_training = port->may_be_training;
+
+	port->may_be_training = may_be_down(health, port) || (was_training && !has_new_sample);
+	return was_training || port->may_be_training || has_just_gone_silent(port->peer);
+}
+
+static void follow_reading(struct ibc_health *health, const struct reading *reading)
+{
+	struct ibc_health_port *port = reading->port;
+	struct ibc_error_windows *windows = port->windows;
+	struct ibc_meter_step step = reading->step;
+	bool is_disturbed = update_disturbance(health, port, step.rise.span);
+
+	if (step.was_reset)
+		port->reset_at = health->now;
+	ibc_flaps_observe(health, port, &step, reading->has_rebooted);
+	ibc_congestion_observe(health, port, step.rise.span);
 	follow_reset(health, port, windows ? &windows->errors : NULL, IBC_PROBLEM_ERRORS,
 		     step.reset);
 	follow_reset(health, port, windows ? &windows->drops : NULL, IBC_PROBLEM_DROPS, step.reset);
@@ -192,6 +232,22 @@ void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
 		port->windows = calloc(1, sizeof(*port->windows));
 	if (port->windows)
 		fill_windows(health, port, &step.rise, &fec);
+}
+
+void ibc_rises_observe(struct ibc_health *health, struct ibc_health_port *port)
+{
+	struct ibc_health_port *other = ibc_other_end(port);
+	struct reading readings[2];
+	size_t count = 0;
+
+	if (port->view)
+		readings[count++] = (struct reading){ .port = port };
+	if (other && other->view)
+		readings[count++] = (struct reading){ .port = other };
+	for (size_t i = 0; i < count; i++)
+		take_reading(health, &readings[i]);
+	for (size_t i = 0; i < count; i++)
+		follow_reading(health, &readings[i]);
 }
 
 /* Adds what @window shows to @finding. An open problem needs only half as much to go on. */

@@ -13,8 +13,7 @@ static void load_node(void *context, const struct ibc_known_identity *identity)
 {
 	struct ibc_health *health = context;
 
-	if (ibc_health_find_node(health, identity->key) ||
-	    (!identity->is_local && health->options->fabric == IBC_FABRIC_NONE))
+	if (ibc_health_find_node(health, identity->key))
 		return;
 
 	struct ibc_health_node *node = ibc_health_add_node(health, identity->key);
@@ -28,7 +27,8 @@ static bool is_selected(const struct ibc_options *options,
 			const struct ibc_known_identity *identity, unsigned int port)
 {
 	if (!identity->is_local &&
-	    ((options->fabric != IBC_FABRIC_ALL && identity->type != IBC_NODE_SWITCH) ||
+	    (options->fabric == IBC_FABRIC_NONE ||
+	     (options->fabric != IBC_FABRIC_ALL && identity->type != IBC_NODE_SWITCH) ||
 	     !ibc_options_select_node(options, identity->guid)))
 		return false;
 	return ibc_options_select_port(options, identity->key, port);
@@ -43,11 +43,18 @@ static void load_link(void *context, const char *key, const struct ibc_known_lin
 
 	if (!port)
 		return;
-	node->is_read |= is_selected(health->options, &node->identity, link->port);
-	if (port->history.was_up)
+
+	const struct ibc_options *options = health->options;
+	bool is_read = is_selected(options, &node->identity, link->port);
+	bool has_peer = far && link->peer_port && options->fabric != IBC_FABRIC_NONE;
+
+	node->is_read |= is_read;
+	/* A cable of which neither end is read keeps only its problems, which then end. */
+	if (port->history.was_up ||
+	    !(is_read || (has_peer && is_selected(options, &far->identity, link->peer_port))))
 		return;
 	port->history = link->history;
-	if (far && link->peer_port && !port->peer)
+	if (has_peer && !port->peer)
 		port->peer = ibc_health_add_port(far, link->peer_port);
 }
 
@@ -59,7 +66,7 @@ static void load_problem(void *context, const char *key, const struct ibc_known_
 		problem->kind == IBC_PROBLEM_UNREACHABLE || problem->kind == IBC_PROBLEM_MISSING;
 
 	if (node && (is_of_node ? !problem->port : port != NULL))
-		ibc_problem_restore(node, port, problem);
+		ibc_problem_restore(context, node, port, problem);
 }
 
 void ibc_health_load(struct ibc_health *health)
@@ -68,7 +75,7 @@ void ibc_health_load(struct ibc_health *health)
 
 	if (health->is_loaded || !ibc_store_load_known(health->setup.store, &visitor))
 		return;
-	health->is_loaded = true;
+	health->is_loaded = health->may_have_unneeded_nodes = true;
 	health->loaded_at = health->setup.is_one_look ? IBC_NEVER : health->now;
 	health->session = ibc_store_session(health->setup.store);
 	health->has_new_discovery = health->discoveries;
@@ -79,7 +86,12 @@ static bool add_problems(struct ibc_known_node *known, const struct ibc_open_pro
 	for (; open; open = open->next) {
 		if (!IBC_ARRAY_APPEND(known->problems, &known->problem_count))
 			return false;
-		known->problems[known->problem_count - 1] = open->known;
+
+		struct ibc_known_problem *problem = &known->problems[known->problem_count - 1];
+
+		*problem = open->known;
+		problem->was_logged = open->alarm.state == IBC_ALARM_RECORDED;
+		problem->was_notified = open->alarm.owes_notification;
 	}
 	return true;
 }
@@ -138,6 +150,8 @@ static struct ibc_known_node *copy_unsaved(struct ibc_health *health, size_t mos
 		health->may_have_unsaved_nodes |= node->is_unsaved;
 		if (!known)
 			continue;
+		if (ibc_health_is_host(node))
+			known->acknowledgements_followed = health->told.followed;
 		known->next = list;
 		list = known;
 		ports += node->port_count;
@@ -160,7 +174,8 @@ void ibc_health_save(struct ibc_health *health, bool is_urgent)
 		for_each_node(node, health)
 			node->is_unsaved = true;
 		health->may_have_unsaved_nodes = true;
-		health->acknowledgements_read = 0;
+		/* The numbers of another ledger begin anew. */
+		health->told = (struct ibc_told){ .waiting = health->told.waiting };
 		health->session = session;
 	}
 	if (!is_urgent && (!health->may_have_unsaved_nodes || ibc_store_has_known_unsaved(store)))

@@ -84,6 +84,8 @@ static void write_problem(struct ibc_connection *connection, const char *key,
 	ibc_put_time(&row, finding->since);
 	ibc_put_time(&row, finding->confirmed_at);
 	ibc_put_text(&row, finding->evidence);
+	ibc_put_number(&row, problem->was_logged);
+	ibc_put_number(&row, problem->was_notified);
 	ibc_cursor_run(&row);
 }
 
@@ -117,6 +119,8 @@ static void visit_problem(struct ibc_cursor *row, const char *key,
 	finding->since = ibc_get_time(row);
 	finding->confirmed_at = ibc_get_time(row);
 	ibc_get_text(row, finding->evidence, sizeof(finding->evidence));
+	problem.was_logged = ibc_get_number(row);
+	problem.was_notified = ibc_get_number(row);
 	if (problem.kind && finding->severity && finding->since != IBC_NEVER &&
 	    finding->confirmed_at != IBC_NEVER)
 		visitor->problem(visitor->context, key, &problem);
@@ -162,6 +166,16 @@ enum ibc_row_result ibc_read_acknowledgement(struct ibc_connection *connection, 
 	return acknowledgement->number > after ? IBC_ROW_FOUND : IBC_ROW_UNKNOWN;
 }
 
+static void write_followed(struct ibc_connection *connection, int64_t last_number)
+{
+	struct ibc_cursor row;
+
+	if (!ibc_cursor_start(&row, connection, IBC_SQL_SAVE_FOLLOWED))
+		return;
+	ibc_put_number(&row, last_number);
+	ibc_cursor_run(&row);
+}
+
 static void delete_rows(struct ibc_connection *connection, enum ibc_statement which,
 			const char *key)
 {
@@ -189,6 +203,8 @@ void ibc_write_known_node(struct ibc_connection *connection, const struct ibc_kn
 		write_problem(connection, key, &node->problems[i]);
 	for (size_t i = 0; i < node->acknowledgement_count; i++)
 		ibc_write_acknowledgement(connection, &node->acknowledgements[i]);
+	if (node->acknowledgements_followed)
+		write_followed(connection, node->acknowledgements_followed);
 }
 
 static void visit_rows(struct ibc_connection *connection, enum ibc_statement which,

@@ -59,11 +59,14 @@ const char ibc_ledger_schema[] =
 	" severity INTEGER NOT NULL, acknowledged INTEGER NOT NULL,"
 	" acknowledged_level INTEGER NOT NULL, level INTEGER NOT NULL, counters INTEGER NOT NULL,"
 	" since INTEGER, confirmed_at INTEGER, evidence TEXT NOT NULL,"
+	" logged INTEGER NOT NULL, notified INTEGER NOT NULL,"
 	" PRIMARY KEY (reader, node_key, port, kind)) WITHOUT ROWID;"
 	"CREATE TABLE IF NOT EXISTS acknowledgements_1 ("
 	" id INTEGER PRIMARY KEY, reader TEXT NOT NULL, at INTEGER, node_key TEXT NOT NULL,"
 	" port INTEGER NOT NULL, kind INTEGER NOT NULL, severity INTEGER NOT NULL,"
-	" level INTEGER NOT NULL);";
+	" level INTEGER NOT NULL);"
+	"CREATE TABLE IF NOT EXISTS followed_acknowledgements_1 ("
+	" reader TEXT PRIMARY KEY, last_id INTEGER NOT NULL) WITHOUT ROWID;";
 
 #define LAST_NOTE "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'notes'), 0)"
 #define NOTE_COLUMNS "SELECT id, node, port, at, after_set, settled, cause, pma, sysfs FROM notes"
@@ -89,7 +92,7 @@ const char ibc_ledger_schema[] =
 #define KNOWN_LINK_COLUMNS "node_key, port, peer_key, peer_port, was_up, best_lanes, best_mbps"
 #define PROBLEM_COLUMNS \
 	"node_key, port, kind, severity, acknowledged, acknowledged_level, level, counters," \
-	" since, confirmed_at, evidence"
+	" since, confirmed_at, evidence, logged, notified"
 #define ACKNOWLEDGEMENT_COLUMNS "at, node_key, port, kind, severity, level"
 #define DELETE_NODE_FROM(table) "DELETE FROM " table " WHERE node_key = ? AND reader = :reader"
 #define QUOTED(number) #number
@@ -186,7 +189,7 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		" VALUES (?, ?, ?, ?, ?, ?, ?, :reader)",
 	[IBC_SQL_SAVE_PROBLEM] =
 		"INSERT OR REPLACE INTO problems_1 (" PROBLEM_COLUMNS ", reader)"
-		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
+		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :reader)",
 	[IBC_SQL_DELETE_KNOWN_NODE] = DELETE_NODE_FROM("known_nodes_1"),
 	[IBC_SQL_DELETE_KNOWN_LINKS] = DELETE_NODE_FROM("known_links_1"),
 	[IBC_SQL_DELETE_PROBLEMS] = DELETE_NODE_FROM("problems_1"),
@@ -203,6 +206,11 @@ const char *const ibc_ledger_sql[IBC_SQL_COUNT] = {
 		" WHERE id <= (SELECT max(id) FROM acknowledgements_1) - " LOG_ROWS,
 	[IBC_SQL_NEXT_ACKNOWLEDGEMENT] =
 		"SELECT id, " ACKNOWLEDGEMENT_COLUMNS " FROM acknowledgements_1"
-		" WHERE id > ? AND reader != :reader ORDER BY id LIMIT 1",
+		" WHERE id > ? AND reader != :reader AND id > coalesce("
+		"(SELECT last_id FROM followed_acknowledgements_1 WHERE reader = :reader), 0)"
+		" ORDER BY id LIMIT 1",
+	[IBC_SQL_SAVE_FOLLOWED] =
+		"INSERT OR REPLACE INTO followed_acknowledgements_1 (last_id, reader)"
+		" VALUES (?, :reader)",
 };
 /* clang-format on */

@@ -19,6 +19,8 @@ struct ibc_finding {
 struct ibc_known_problem {
 	uint8_t port; /* 0 for the node itself */
 	enum ibc_problem_kind kind;
+	bool was_logged; /* its beginning; so its end is too. The same goes for the next. */
+	bool was_notified;
 	bool is_acknowledged;
 	uint64_t acknowledged_level;
 	struct ibc_finding finding;
@@ -69,6 +71,8 @@ struct ibc_known_node {
 	size_t problem_count;
 	struct ibc_known_acknowledgement *acknowledgements; /* new ones, which are added */
 	size_t acknowledgement_count;
+	/* If not 0, other readers' acknowledgements up to this number are never read again. */
+	int64_t acknowledgements_followed;
 };
 
 /* Frees @node and those that follow it. */

@@ -485,19 +485,12 @@ START_TEST(totals_stay_within_their_promises)
 }
 END_TEST
 
-static int setting(const char *name, int standard)
-{
-	const char *text = getenv(name);
-
-	return text && *text ? (int)strtol(text, NULL, 10) : standard;
-}
-
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("model");
-	int first = setting("IBC_MODEL_SEED", 0);
+	int first = suite_setting("IBC_MODEL_SEED", 0);
 
 	tcase_add_loop_test(rig_add_case(suite, "model"), totals_stay_within_their_promises, first,
-			    first + setting("IBC_MODEL_STEPS", QUICK_STEPS) / STEPS_A_SEED);
+			    first + suite_setting("IBC_MODEL_STEPS", QUICK_STEPS) / STEPS_A_SEED);
 	return suite;
 }

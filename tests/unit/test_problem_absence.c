@@ -316,6 +316,133 @@ START_TEST(a_port_that_cannot_be_read_is_not_called_healthy)
 }
 END_TEST
 
+START_TEST(the_problems_of_what_is_no_longer_read_are_cleared)
+{
+	char name[IBC_NAME_SIZE];
+
+	start("all");
+	cluster_power_off(cluster.hosts[1][0]);
+	cluster_sweeps(SETTLING_SWEEPS);
+	expect_notifications("+down");
+	rig_stop(AGENT);
+	rig_key(name, cluster.leaves[1]);
+	ibc_text_append(name, sizeof(name), ":7");
+	rig_option(AGENT, "AllowReset", "none");
+	rig_option(AGENT, _i ? "Fabric" : "Port", _i ? "none" : name);
+	rig_start(AGENT);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	expect_problems("");
+	expect_notifications("-down");
+}
+END_TEST
+
+START_TEST(a_query_that_discovery_loses_makes_no_unread_host_unreachable)
+{
+	start("switches");
+	mock_inject(rig.wire, .effect = MOCK_LOSE_REQUEST,
+		    .match = { .node = cluster.leaves[1], .attribute = MOCK_PORT_INFO, .port = 2 });
+	cluster_rediscover();
+	mock_heal(rig.wire);
+	cluster_rediscover();
+	expect_notifications("");
+}
+END_TEST
+
+/* Two leaves hang on spine0 alone, and each has a host whose second port is on spine1. */
+START_TEST(a_hosts_second_port_makes_no_switch_behind_a_fault_a_fault_of_its_own)
+{
+	for (unsigned int leaf = 1; leaf < CLUSTER_LEAVES; leaf++) {
+		struct mock_node *host = cluster_add_node(IBC_NODE_ADAPTER, 2, "dual");
+
+		mock_link(&host->port[1], LEAF(leaf, 6));
+		mock_link(&host->port[2], SPINE(1, 4 + leaf));
+		mock_unlink(LEAF(leaf, 8));
+	}
+	start("all");
+	cluster_power_off(cluster.spines[0]);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	expect_problems("down leaf0:7 <-> spine0:1: the link is down, with 11 nodes behind it");
+}
+END_TEST
+
+static void start_shard(int shard)
+{
+	rig_option(AGENT, "Shards", "4");
+	rig_option(AGENT, "Shard", (char[]){ (char)('1' + shard), '\0' });
+	start("all");
+}
+
+START_TEST(a_shard_blames_no_host_for_its_dead_switch)
+{
+	start_shard(_i);
+	cluster_power_off(cluster.leaves[1]);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	ck_assert_uint_le(rig_snapshot(AGENT)->problem_count, 1);
+	ck_assert_ptr_null(strstr(cluster_problems(AGENT), "node1"));
+}
+END_TEST
+
+START_TEST(a_shard_that_is_cut_off_has_its_own_cable_as_the_one_problem)
+{
+	start_shard(_i);
+	mock_unlink(rig.port);
+	cluster_sweeps(3 * SETTLING_SWEEPS);
+	mock_link(rig.port, LEAF(0, 1));
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	expect_notifications("+down -down");
+}
+END_TEST
+
+START_TEST(a_front_end_that_sees_a_fault_late_follows_its_acknowledgement_once)
+{
+	rig_start(PLUGIN);
+	start("all");
+	if (_i)
+		rig_stop(PLUGIN);
+	cluster_power_off(cluster.hosts[1][0]);
+	cluster_sweeps(SETTLING_SWEEPS);
+	ck_assert_uint_eq(cluster_acknowledge(cluster.leaves[1], 2), 1);
+	if (_i) {
+		rig_run(86400 * IBC_SECOND);
+		rig_start(PLUGIN);
+	}
+	rig_sweeps(PLUGIN, SETTLING_SWEEPS);
+	ck_assert_str_eq(cluster_problems(PLUGIN), "");
+
+	cluster_power_on();
+	cluster_sweeps(1);
+	rig_sweeps(PLUGIN, SETTLING_SWEEPS);
+	rig_stop(PLUGIN);
+	cluster_power_off(cluster.hosts[1][0]);
+	rig_start(PLUGIN);
+	rig_sweeps(PLUGIN, SETTLING_SWEEPS);
+	ck_assert_str_eq(cluster_problems(PLUGIN), HOST_IS_DOWN);
+}
+END_TEST
+
+START_TEST(no_port_is_expected_while_this_host_boots)
+{
+	rig.clock.now = 10 * IBC_SECOND;
+	rig_option(AGENT, "ExpectPorts", "2");
+	rig_start(AGENT);
+	cluster_sweeps(15);
+	expect_problems("");
+	cluster_sweeps(10);
+	expect_notifications("+missing");
+}
+END_TEST
+
+START_TEST(a_port_that_cannot_be_read_is_not_taken_for_missing)
+{
+	rig_option(AGENT, "AllowReset", "none");
+	rig_option(AGENT, "ExpectPorts", "1");
+	start("none");
+	rig.hca->sysfs.hangs = true;
+	cluster_sweeps(SETTLING_SWEEPS);
+	expect_notifications("");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("problem_absence");
@@ -343,5 +470,16 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_renamed_adapter_is_not_missing);
 	tcase_add_test(tcase, too_few_active_ports_are_a_problem_of_the_host);
 	tcase_add_test(tcase, a_port_that_cannot_be_read_is_not_called_healthy);
+	tcase_add_loop_test(tcase, the_problems_of_what_is_no_longer_read_are_cleared, 0, 2);
+	tcase_add_test(tcase, a_query_that_discovery_loses_makes_no_unread_host_unreachable);
+	tcase_add_test(tcase,
+		       a_hosts_second_port_makes_no_switch_behind_a_fault_a_fault_of_its_own);
+	tcase_add_loop_test(tcase, a_shard_blames_no_host_for_its_dead_switch, 0, 4);
+	tcase_add_loop_test(tcase, a_shard_that_is_cut_off_has_its_own_cable_as_the_one_problem, 0,
+			    4);
+	tcase_add_loop_test(
+		tcase, a_front_end_that_sees_a_fault_late_follows_its_acknowledgement_once, 0, 2);
+	tcase_add_test(tcase, no_port_is_expected_while_this_host_boots);
+	tcase_add_test(tcase, a_port_that_cannot_be_read_is_not_taken_for_missing);
 	return suite;
 }

@@ -376,6 +376,83 @@ START_TEST(a_storm_of_problems_is_cut_short_in_the_log_too)
 }
 END_TEST
 
+START_TEST(a_stray_error_does_not_bring_back_a_problem_that_has_ended)
+{
+	start();
+	count(NEAR, SYMBOLS, 5000, 1);
+	cluster_sweeps(WINDOW_SWEEPS + 5);
+	count(NEAR, SYMBOLS, 1, 1);
+	expect_notifications("+errors -errors");
+}
+END_TEST
+
+START_TEST(the_errors_of_a_link_that_comes_up_blame_no_cable)
+{
+	struct mock_port *port = _i ? NEAR : rig.port;
+	struct mock_port *peer = port->peer;
+
+	start();
+	mock_unlink(port);
+	cluster_sweeps(SETTLING_SWEEPS);
+	mock_link(port, peer);
+	mock_count(peer, SYMBOLS, 500);
+	count(port, SYMBOLS, 500, 1);
+	cluster_sweeps(SETTLING_SWEEPS);
+	expect_notifications("+down -down");
+	count(port, SYMBOLS, 500, 1);
+	expect_notifications("+errors");
+}
+END_TEST
+
+START_TEST(this_host_is_not_degraded_by_a_move_to_a_slower_switch)
+{
+	struct mock_node *old_switch = cluster_add_node(IBC_NODE_SWITCH, 8, "old");
+
+	old_switch->port[0].cap_mask = 0;
+	mock_link(&old_switch->port[2], LEAF(0, 6));
+	start();
+	mock_unlink(rig.port);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	mock_link(rig.port, &old_switch->port[1]);
+	rig.port->ext_speed = 0;
+	/* So that the sweep ends before the discovery. */
+	mock_inject(rig.wire, .effect = MOCK_DELAY, .delay = 50 * IBC_MILLISECOND,
+		    .match.class = MOCK_DIRECTED);
+	cluster_sweeps(SETTLING_SWEEPS);
+	ck_assert_ptr_null(strstr(cluster_notifications(), "degraded"));
+}
+END_TEST
+
+static size_t count_signs(char sign)
+{
+	size_t count = 0;
+
+	for (const char *at = cluster_notifications(); *at; at++)
+		count += *at == sign;
+	return count;
+}
+
+START_TEST(after_a_restart_exactly_the_raises_that_were_sent_get_their_clears)
+{
+	start();
+	/* Two cables first, so that more raises are sent than a burst allows. */
+	mock_count(FAR, SYMBOLS, 100);
+	count(rig.port, SYMBOLS, 100, 1);
+	cluster_sweeps(1);
+	for (size_t i = 0; i < rig.fabric->node_count; i++)
+		for (unsigned int number = 1; number <= rig.fabric->nodes[i]->port_count; number++)
+			mock_count(&rig.fabric->nodes[i]->port[number], SYMBOLS, 100);
+	cluster_sweeps(1);
+	ck_assert_uint_eq(rig_snapshot(AGENT)->health.count, 19);
+	ck_assert_uint_eq(count_signs('+'), 18);
+	rig_stop(AGENT);
+	start();
+	cluster_sweeps(WINDOW_SWEEPS + 2);
+	expect_problems("");
+	ck_assert_uint_eq(count_signs('-'), 18);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("problem_counters");
@@ -406,5 +483,9 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, lasting_wait_is_information_that_points_to_where_it_ends);
 	tcase_add_test(tcase, a_virtual_function_does_not_report_its_ports_cable_again);
 	tcase_add_test(tcase, a_storm_of_problems_is_cut_short_in_the_log_too);
+	tcase_add_test(tcase, a_stray_error_does_not_bring_back_a_problem_that_has_ended);
+	tcase_add_loop_test(tcase, the_errors_of_a_link_that_comes_up_blame_no_cable, 0, 2);
+	tcase_add_test(tcase, this_host_is_not_degraded_by_a_move_to_a_slower_switch);
+	tcase_add_test(tcase, after_a_restart_exactly_the_raises_that_were_sent_get_their_clears);
 	return suite;
 }

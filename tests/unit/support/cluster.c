@@ -145,15 +145,23 @@ static void mark_done(struct ibc_command *command)
 	command->done = NULL;
 }
 
-unsigned int cluster_acknowledge(const struct mock_node *node, unsigned int port)
+unsigned int cluster_acknowledge_row(const char *key, unsigned int port, unsigned int kind)
 {
-	struct ibc_acknowledgement request = { .port = port };
+	struct ibc_acknowledgement request = { .port = port, .kind = kind };
 	struct ibc_command command = { IBC_COMMAND_ACKNOWLEDGE, .acknowledgements = &request,
 				       .acknowledgement_count = 1, .done = mark_done,
 				       .deadline = rig.clock.now + IBC_RESET_BUDGET };
 
-	rig_key(request.key, node);
+	ibc_text_copy(request.key, sizeof(request.key), key);
 	ibc_collector_submit(AGENT->collector, &command);
 	rig_until(!command.done);
 	return request.matched;
+}
+
+unsigned int cluster_acknowledge(const struct mock_node *node, unsigned int port)
+{
+	char key[IBC_KEY_SIZE];
+
+	rig_key(key, node);
+	return cluster_acknowledge_row(key, port, 0);
 }

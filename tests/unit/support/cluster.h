@@ -41,8 +41,9 @@ void cluster_rediscover(void);
 const char *cluster_problems(const struct front_end *front_end);
 /* Empties the subagent's queue: "+KIND" for each raise and "-KIND" for each clear, or the name. */
 const char *cluster_notifications(void);
-/* Through the subagent. Returns how many problems it matched. */
+/* Through the subagent. These return how many problems they matched. */
 unsigned int cluster_acknowledge(const struct mock_node *node, unsigned int port);
+unsigned int cluster_acknowledge_row(const char *key, unsigned int port, unsigned int kind);
 
 #define expect_problems(text) ck_assert_str_eq(cluster_problems(AGENT), text)
 #define expect_notifications(text) ck_assert_str_eq(cluster_notifications(), text)

@@ -43,7 +43,7 @@ static void read_status(const struct mock_port *port, struct ibc_host_status *st
 
 	*status = (struct ibc_host_status){
 		.port = { .guid = port->guid,
-			  .rate_mbps = 100000,
+			  .rate_mbps = port->ext_speed ? 100000 : 40000,
 			  .cap_mask = port->cap_mask,
 			  .lid = port->lid,
 			  .sm_lid = MOCK_SM_LID,
@@ -53,7 +53,7 @@ static void read_status(const struct mock_port *port, struct ibc_host_status *st
 			  .lmc = port->lmc,
 			  .sm_sl = port->sm_sl,
 			  .lanes = 4,
-			  .speed = IBC_SPEED_EDR,
+			  .speed = port->ext_speed ? IBC_SPEED_EDR : IBC_SPEED_QDR,
 			  .link_layer = node->sysfs.link_layer },
 		.node_guid = node->guid,
 		.node_type = node->type,

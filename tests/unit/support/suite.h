@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_SUITE_H
 
 #include <check.h>
+#include <stdlib.h>
 
 Suite *test_suite(void);
 
@@ -14,6 +15,14 @@ static inline TCase *suite_add_case(Suite *suite, const char *name)
 	tcase_set_timeout(tcase, 60);
 	suite_add_tcase(suite, tcase);
 	return tcase;
+}
+
+/* The number in the environment variable @name, or @standard if that is not set. */
+static inline int suite_setting(const char *name, int standard)
+{
+	const char *text = getenv(name);
+
+	return text && *text ? (int)strtol(text, NULL, 10) : standard;
 }
 
 /* Runs @test once for each row of the array @rows, with its index in _i. */
