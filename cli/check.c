@@ -90,12 +90,14 @@ static int report(const struct invocation *call, const struct source *source,
 	struct verdict verdict = { 0 };
 	struct rises rises = { 0 };
 
-	if (!source)
+	if (!source) {
 		verdict_add_failure(&verdict);
-	else if (saved)
+	} else if (saved) {
 		since_judge(&verdict, &rises, source, saved, call->flags[FLAG_STRICT]);
-	else
+	} else {
 		verdict_add_present(&verdict, source);
+		verdict_add_missed(&verdict, source);
+	}
 	verdict_sort(&verdict);
 	if (call->json)
 		print_json(&verdict, &rises, call->flags[FLAG_SINCE]);
@@ -117,9 +119,9 @@ static int refuse(const struct invocation *call)
 static int judge(struct invocation *call, const struct saved *saved)
 {
 	struct source source;
-	bool has_snapshot =
-		source_open(&source, call, SOURCE_JUDGE) &&
-		(saved || source.client ? source_take_fresh(&source) : source_take_two(&source));
+	bool has_snapshot = source_open(&source, call, SOURCE_JUDGE) &&
+			    (saved || source.client ? source_take_with_retry(&source)
+						    : source_take_two(&source));
 	int status = report(call, has_snapshot ? &source : NULL, saved);
 
 	source_close(&source);

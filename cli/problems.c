@@ -46,6 +46,8 @@ static int report(const struct source *source)
 	struct verdict verdict = { 0 };
 
 	verdict_add_present(&verdict, source);
+	if (!source->client)
+		verdict_add_missed(&verdict, source);
 	verdict_sort(&verdict);
 	if (source->call->json)
 		document_print(verdict_document(&verdict, with_acknowledged));

@@ -27,7 +27,7 @@ static void put_saved_port(json_object *ports, const struct source *source,
 	put_port_members(object, port);
 	put_link_members(object, port);
 	put_bool(object, "unrecorded_clear", saw_unrecorded_clear(source, port));
-	put_counters(object, "total", port->fresh, port->total);
+	put_counters(object, "total", source_counters_read(source, port), port->total);
 }
 
 json_object *saved_document(const struct source *source)

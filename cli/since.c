@@ -38,16 +38,13 @@ struct comparison {
 	const struct saved *saved;
 	ibc_usec span;
 	bool is_strict;
-	struct {
-		size_t ports;
-		struct ibc_end first;
-	} doubts[DOUBT_COUNT];
+	struct port_group doubts[DOUBT_COUNT];
+	struct port_group cleared_outside;
 };
 
 static void add_doubt(struct comparison *comparison, enum doubt doubt, const struct ibc_end *end)
 {
-	if (!comparison->doubts[doubt].ports++)
-		comparison->doubts[doubt].first = *end;
+	port_group_add(&comparison->doubts[doubt], end);
 }
 
 static struct ibc_problem *find_problem(struct ibc_problem *problems, size_t count,
@@ -174,17 +171,18 @@ static enum doubt doubt_totals(const struct comparison *comparison,
 			       const struct ibc_port_view *port, const struct saved_port *then)
 {
 	const struct source *source = comparison->source;
+	ibc_counter_set read = source_counters_read(source, port);
 
-	ibc_for_each_counter(counter, port->fresh & then->counters)
+	ibc_for_each_counter(counter, read & then->counters)
 		if (port->total[counter] < then->total[counter])
 			return DOUBT_CLEARED;
 	if (saw_unrecorded_clear(source, port) != then->unrecorded_clear)
 		return DOUBT_CLEARED;
 	if (!is_active(port) && !then->is_active)
 		return DOUBT_NONE;
-	if (then->counters & ~port->fresh & IBC_JUDGED_COUNTERS)
+	if (then->counters & ~read & IBC_JUDGED_COUNTERS)
 		return DOUBT_NOT_READ_NOW;
-	if (port->fresh & ~then->counters & IBC_JUDGED_COUNTERS)
+	if (read & ~then->counters & IBC_JUDGED_COUNTERS)
 		return DOUBT_NOT_READ_THEN;
 	/* Totals that this process has worked out always begin with it, which means nothing. */
 	if (port->discontinuity_at > comparison->saved->at &&
@@ -198,6 +196,7 @@ static void compare_port(struct comparison *comparison, struct rises *rises,
 {
 	const struct saved_port *then = saved_find(comparison->saved, port);
 	const struct ibc_end end = naming_near_end(port);
+	ibc_counter_set read = source_counters_read(comparison->source, port);
 	enum doubt doubt =
 		then ? doubt_identity(comparison->source, port, then) : DOUBT_NOT_READ_THEN;
 	struct rose rose = { port, .rise = { .span = comparison->span,
@@ -209,9 +208,12 @@ static void compare_port(struct comparison *comparison, struct rises *rises,
 		return;
 	}
 	add_doubt(comparison, doubt_totals(comparison, port, then), &end);
+	if (port->outside_reset_at > comparison->saved->at &&
+	    !saw_unrecorded_clear(comparison->source, port))
+		port_group_add(&comparison->cleared_outside, &end);
 	if (port->node->is_local)
 		judge_link(comparison, port, then);
-	ibc_for_each_counter(counter, port->fresh & then->counters & IBC_ERROR_COUNTERS) {
+	ibc_for_each_counter(counter, read & then->counters & IBC_ERROR_COUNTERS) {
 		if (port->total[counter] <= then->total[counter])
 			continue;
 		rose.counters |= IBC_BIT(counter);
@@ -289,16 +291,10 @@ void since_judge(struct verdict *verdict, struct rises *rises, const struct sour
 		compare_port(&comparison, rises, &snapshot->ports[i]);
 	for (size_t i = 0; i < saved->port_count; i++)
 		look_for_port(&comparison, &saved->ports[i]);
-	for (int doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++) {
-		size_t ports = comparison.doubts[doubt].ports;
-		char others[48] = "";
-
-		if (ports > 1)
-			ibc_text_format(others, sizeof(others), " and %zu other port%s", ports - 1,
-					plural(ports - 1));
-		if (ports)
-			verdict_remark(&verdict->unjudged, "%s%s: %s",
-				       naming_end(&comparison.doubts[doubt].first).text, others,
-				       doubt_texts[doubt]);
-	}
+	for (int doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++)
+		verdict_remark_on(&verdict->unjudged, &comparison.doubts[doubt],
+				  doubt_texts[doubt]);
+	verdict_remark_on(&verdict->notes, &comparison.cleared_outside,
+			  "cleared by another tool; errors between the sweep before that and the "
+			  "clear can't be seen");
 }

@@ -9,7 +9,8 @@ static int run(struct invocation *call)
 {
 	struct source source;
 	char why[IBC_MESSAGE_SIZE];
-	bool succeeded = source_open(&source, call, SOURCE_JUDGE) && source_take_fresh(&source) &&
+	bool succeeded = source_open(&source, call, SOURCE_JUDGE) &&
+			 source_take_with_retry(&source) &&
 			 (source_has_ports(&source, why) || output_error("%s", why));
 
 	if (succeeded)

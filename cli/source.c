@@ -10,6 +10,7 @@
 #include "cli/output.h"
 #include "core/ledger/acknowledge.h"
 #include "core/ledger/running.h"
+#include "core/model/judge.h"
 
 const char *keeper_name(enum keeper keeper)
 {
@@ -166,6 +167,58 @@ bool source_take_fresh(struct source *source)
 	       (source->snapshot->sweeps > sweeps || output_error("gave up waiting for a sweep"));
 }
 
+static bool is_down(const struct ibc_port_view *port)
+{
+	return port && (port->status.known & IBC_HAS_STATE) &&
+	       port->status.state < IBC_STATE_ACTIVE;
+}
+
+bool source_port_may_be_up(const struct source *source, const struct ibc_port_view *port)
+{
+	const struct ibc_peer *peer = ibc_port_last_peer(source->snapshot, port);
+
+	/* A remote port that can't be reached keeps its last state for a while. */
+	return !is_down(port) && (port->status_fresh || !peer ||
+				  !is_down(ibc_snapshot_port(source->snapshot, peer->key,
+							     port->health.last_peer_port)));
+}
+
+bool source_take_with_retry(struct source *source)
+{
+	if (!source_take_fresh(source))
+		return false;
+	for (size_t i = 0; i < source->snapshot->port_count; i++) {
+		const struct ibc_port_view *port = &source->snapshot->ports[i];
+
+		if ((port->recent & ~port->fresh & IBC_JUDGED_COUNTERS) &&
+		    source_port_may_be_up(source, port))
+			return source_take_fresh(source);
+	}
+	return true;
+}
+
+static const struct ibc_port_view *earlier_view(const struct source *source,
+						const struct ibc_port_view *port)
+{
+	return source->earlier ? ibc_snapshot_port(source->earlier, port->node->key, port->number)
+			       : NULL;
+}
+
+ibc_counter_set source_counters_read(const struct source *source, const struct ibc_port_view *port)
+{
+	const struct ibc_port_view *before = earlier_view(source, port);
+
+	return port->fresh | (before ? before->fresh : 0);
+}
+
+ibc_counter_set source_counters_read_twice(const struct source *source,
+					   const struct ibc_port_view *port)
+{
+	const struct ibc_port_view *before = earlier_view(source, port);
+
+	return before ? before->fresh & port->fresh : 0;
+}
+
 static void sleep_until(ibc_usec at)
 {
 	const struct timespec until = { at / IBC_SECOND, at % IBC_SECOND * 1000 };
@@ -229,9 +282,7 @@ bool source_has_ports(const struct source *source, char *why)
 double source_rate(const struct source *source, const struct ibc_port_view *port,
 		   enum ibc_counter counter)
 {
-	const struct ibc_port_view *before =
-		source->earlier ? ibc_snapshot_port(source->earlier, port->node->key, port->number)
-				: NULL;
+	const struct ibc_port_view *before = earlier_view(source, port);
 
 	if (!before || !(before->fresh & port->fresh & ~port->saturated & IBC_BIT(counter)) ||
 	    port->sampled_at <= before->sampled_at || port->total[counter] < before->total[counter])

@@ -54,6 +54,11 @@ void source_close(struct source *source);
 bool source_take(struct source *source);
 /* One whose samples were all read after this call, or after source_open() for the first. */
 bool source_take_fresh(struct source *source);
+/*
+ * The same, and once more if that sweep missed a port that had been answering, so that a lost
+ * datagram fails no check. Call it first, and then see source_counters_read().
+ */
+bool source_take_with_retry(struct source *source);
 /* Two, whose samples are at least --sample apart; the first becomes source->earlier. */
 bool source_take_two(struct source *source);
 /*
@@ -67,6 +72,14 @@ int source_run(struct invocation *call, enum source_use use, bool (*print)(struc
 
 /* False, with the reason in @why of IBC_MESSAGE_SIZE bytes, if the snapshot has no port. */
 bool source_has_ports(const struct source *source, char *why);
+
+/* The counters that the sweep of either snapshot read, and those that both did. */
+ibc_counter_set source_counters_read(const struct source *source, const struct ibc_port_view *port);
+ibc_counter_set source_counters_read_twice(const struct source *source,
+					   const struct ibc_port_view *port);
+/* False if either end of its cable is known to be down: then nothing is missed by not reading it.
+ */
+bool source_port_may_be_up(const struct source *source, const struct ibc_port_view *port);
 
 /* The rise a second of a port's Total between the two snapshots, or NAN if it is not known. */
 double source_rate(const struct source *source, const struct ibc_port_view *port,

@@ -7,6 +7,7 @@
 
 #include "cli/naming.h"
 #include "core/base/array.h"
+#include "core/model/judge.h"
 
 void verdict_free(struct verdict *verdict)
 {
@@ -26,6 +27,23 @@ void verdict_remark(struct remarks *remarks, const char *format, ...)
 	vsnprintf(text, sizeof(remarks->text[0]), format, arguments);
 	va_end(arguments);
 	ibc_text_printable(text, sizeof(remarks->text[0]), text, sizeof(remarks->text[0]));
+}
+
+void port_group_add(struct port_group *group, const struct ibc_end *end)
+{
+	if (!group->count++)
+		group->first = *end;
+}
+
+void verdict_remark_on(struct remarks *remarks, const struct port_group *group, const char *text)
+{
+	char others[48] = "";
+
+	if (group->count > 1)
+		ibc_text_format(others, sizeof(others), " and %zu other port%s", group->count - 1,
+				plural(group->count - 1));
+	if (group->count)
+		verdict_remark(remarks, "%s%s: %s", naming_end(&group->first).text, others, text);
 }
 
 void verdict_add(struct verdict *verdict, const struct ibc_problem *problem)
@@ -84,6 +102,31 @@ void verdict_add_present(struct verdict *verdict, const struct source *source)
 			       source->keeper == KEEPER_PLUGIN
 				       ? ""
 				       : ", flapping, and links that went down before");
+}
+
+/*
+ * The core goes by a port's last values for three sweeps, and only then calls it unjudged. That is
+ * too long for a command that promises a sample of its own.
+ */
+void verdict_add_missed(struct verdict *verdict, const struct source *source)
+{
+	struct port_group missed = { 0 };
+
+	for (size_t i = 0; i < source->snapshot->port_count; i++) {
+		const struct ibc_port_view *port = &source->snapshot->ports[i];
+		/* Without the subagent, only two samples can show a rise. */
+		ibc_counter_set read = source->client ? source_counters_read(source, port)
+						      : source_counters_read_twice(source, port);
+
+		if ((read & IBC_CABLE_COUNTERS) || port->health.unjudged ||
+		    !source_port_may_be_up(source, port))
+			continue;
+
+		const struct ibc_end end = naming_near_end(port);
+
+		port_group_add(&missed, &end);
+	}
+	verdict_remark_on(&verdict->unjudged, &missed, "the error counters can't be read");
 }
 
 void verdict_add_failure(struct verdict *verdict)

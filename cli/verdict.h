@@ -22,6 +22,14 @@ struct remarks {
 	size_t count;
 };
 
+/* Ports that share a remark, which names only the first. Starts zeroed. */
+struct port_group {
+	size_t count;
+	struct ibc_end first;
+};
+
+void port_group_add(struct port_group *group, const struct ibc_end *end);
+
 /* Starts zeroed. */
 struct verdict {
 	struct ibc_problem *problems; /* worst first, after verdict_sort() */
@@ -33,11 +41,15 @@ struct verdict {
 
 void verdict_free(struct verdict *verdict);
 void verdict_remark(struct remarks *remarks, const char *format, ...) IBC_PRINTF(2, 3);
+/* Does nothing for an empty group. */
+void verdict_remark_on(struct remarks *remarks, const struct port_group *group, const char *text);
 void verdict_add(struct verdict *verdict, const struct ibc_problem *problem);
 /* Takes from the source's snapshot what could not be judged, but not its problems. */
 void verdict_add_doubts(struct verdict *verdict, const struct source *source);
 /* Takes both. */
 void verdict_add_present(struct verdict *verdict, const struct source *source);
+/* After source_take_with_retry(), or source_take_two() without the subagent: what they missed. */
+void verdict_add_missed(struct verdict *verdict, const struct source *source);
 /* For a command that has failed: takes the message that it printed. */
 void verdict_add_failure(struct verdict *verdict);
 void verdict_sort(struct verdict *verdict);

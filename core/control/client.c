@@ -12,8 +12,11 @@
 #include "core/control/listener.h"
 #include "core/control/protocol.h"
 
+#define LIFE_CHECK_INTERVAL (2 * IBC_SECOND)
+
 struct ibc_control {
 	int fd;
+	char *path;
 	ibc_usec timeout;
 	ibc_usec until;		     /* for the answer that is awaited */
 	enum ibc_message_type asked; /* the last request */
@@ -152,8 +155,12 @@ int ibc_control_connect(struct ibc_control **result, const char *path, ibc_usec 
 	size_t size = 0;
 
 	*result = NULL;
-	if (!client)
+	if (client)
+		client->path = strdup(path);
+	if (!client || !client->path) {
+		free(client);
 		return explain_connect(-ENOMEM, path, why);
+	}
 	client->timeout = timeout;
 	allow(client, timeout);
 	client->fd = ibc_socket_connect(path, timeout);
@@ -174,8 +181,11 @@ int ibc_control_connect(struct ibc_control **result, const char *path, ibc_usec 
 
 void ibc_control_close(struct ibc_control *client)
 {
-	if (client && client->fd >= 0)
+	if (!client)
+		return;
+	if (client->fd >= 0)
 		close(client->fd);
+	free(client->path);
 	free(client);
 }
 
@@ -212,17 +222,52 @@ int ibc_control_snapshot(struct ibc_control *client, const struct ibc_snapshot *
 	return error ? error : receive_snapshot(client, size, snapshot);
 }
 
+/* Only a timeout says no. A subagent that has ended has closed our own connection too. */
+static bool greets_newcomers(const struct ibc_control *client)
+{
+	struct ibc_control *second;
+	char why[IBC_MESSAGE_SIZE];
+	int error = ibc_control_connect(&second, client->path, client->timeout, why);
+
+	ibc_control_close(second);
+	return error != -ETIMEDOUT;
+}
+
+/* A sweep may take long, but a subagent that has stopped must not keep us waiting that long. */
+static int wait_for_sweep(struct ibc_control *client, ibc_usec timeout)
+{
+	const ibc_usec until = ibc_now(&ibc_system_clock) + IBC_MIN(timeout, IBC_FOREVER);
+
+	for (;;) {
+		allow(client, IBC_MIN(until - ibc_now(&ibc_system_clock), LIFE_CHECK_INTERVAL));
+		if (wait_for(client, POLLIN))
+			break;
+		if (ibc_now(&ibc_system_clock) >= until)
+			return ibc_control_fail(client->error, -ETIMEDOUT,
+						"the subagent did not end a sweep within %g s",
+						(double)timeout / IBC_SECOND);
+		if (!greets_newcomers(client))
+			return ibc_control_fail(client->error, -ETIMEDOUT,
+						"the subagent did not answer in time");
+	}
+	allow(client, client->timeout);
+	return 0;
+}
+
 int ibc_control_fresh_snapshot(struct ibc_control *client, unsigned int parts, ibc_usec timeout,
 			       const struct ibc_snapshot **snapshot)
 {
 	struct ibc_control_request request = { .parts = parts };
 	size_t size = 0;
-	int error = ask(client, IBC_MESSAGE_FRESH_SNAPSHOT, &request, timeout, &size);
 
-	if (error == -ETIMEDOUT)
-		return ibc_control_fail(client->error, error,
-					"the subagent did not end a sweep within %g s",
-					(double)timeout / IBC_SECOND);
+	allow(client, client->timeout);
+
+	int error = send_request(client, IBC_MESSAGE_FRESH_SNAPSHOT, &request);
+
+	if (!error)
+		error = wait_for_sweep(client, timeout);
+	if (!error)
+		error = receive_header(client, &size);
 	return error ? error : receive_snapshot(client, size, snapshot);
 }
 

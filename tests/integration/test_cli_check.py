@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from integration.cli_hosts import QUICK, needs_root, sysfs_host
-from lab import Action, Agent, Attribute, Cli, Host, SysfsTree, wait_equal
+from lab import Action, Agent, Attribute, Cli, Host, Ibsim, SysfsTree, topology
 
 OK, WARNING, CRITICAL, UNKNOWN = range(4)
 # A check must take its own sample, so no routine one comes in any test's time.
@@ -75,10 +75,31 @@ def test_a_port_whose_errors_cannot_be_read_is_never_fine(cli, tree):
     for file in (tree.port("mlx5_1") / "counters").iterdir():
         file.write_text("N/A (no PMA)\n")
 
+    [reason] = cli.json("check", *QUICK, status=UNKNOWN)["unjudged"]
+    assert "mlx5_1:1" in reason and "can't be read" in reason
     assert cli.text("check", "--since", before, status=UNKNOWN).startswith("IB UNKNOWN - ")
-    # The subagent goes by a port's last values for three sweeps.
-    wait_equal(lambda: cli.run("check", *QUICK).returncode, UNKNOWN, "the status")
-    assert "mlx5_1:1" in cli.json("check", *QUICK, status=UNKNOWN)["unjudged"][0]
+
+
+def test_a_lost_datagram_fails_no_check_but_a_mute_switch_does(lab, snmpd):
+    sim = Ibsim(lab, topology.small_fabric())
+    agent = Agent(lab, sim.host(), snmpd, Fabric="all", Interval=3, MadTimeout=5)
+    cli = Cli(lab, sim.host(), agent)
+    before = cli.snapshot()
+    queries = {"lid": sim.lid("leaf2"), "attribute": Attribute.PORT_COUNTERS}
+
+    # The loss shows only after the sweep's deadline, so that the sweep misses the port.
+    with sim.hook.rule(Action.SILENCE, 2.6, count=1, **queries) as lost:
+        cli.text("check", "--since", before)
+        assert lost.hits() == 1
+    with sim.hook.rule(Action.REFUSE, **queries):
+        assert cli.text("check", status=UNKNOWN).startswith("IB UNKNOWN - leaf2:")
+
+
+def test_alone_a_port_that_only_the_first_sample_read_is_not_fine(lab, sim, host):
+    with sim.hook.rule(Action.REFUSE, attribute=Attribute.PORT_COUNTERS, skip=1):
+        text = Cli(lab, host, Source="pma").text("problems", *QUICK, status=UNKNOWN)
+
+    assert "Not judged: ibsim0:1: the error counters can't be read" in text
 
 
 def test_an_outside_clear_hides_nothing_from_the_subagent(lab, sim, host, agent):
@@ -91,6 +112,8 @@ def test_an_outside_clear_hides_nothing_from_the_subagent(lab, sim, host, agent)
     assert sim.perfquery("host1", 1)["SymbolErrors"] == 0
     result = cli.json("check", "--since", before, status=WARNING)
     assert rises(result) == {"ibsim0:1": {"SymbolErrors": 77}}
+    assert result["notes"][0].startswith("ibsim0:1: cleared by another tool")
+    assert cli.json("check", "--since", cli.snapshot())["notes"] == []
 
 
 def test_nor_from_a_host_that_has_only_the_plugin(lab, sim, host, collectd):
@@ -159,11 +182,25 @@ def test_no_adapter_is_never_fine(lab, snmpd):
         assert "no adapter" in cli.error("snapshot")
 
 
-def test_a_stopped_subagent_is_never_fine(lab, tree, snmpd):
-    agent = Agent(lab, Host(tree), snmpd, Source="sysfs")
-    agent.process.signal(signal.SIGSTOP)
+def test_a_subagent_that_is_stopped_or_killed_is_never_fine_even_in_mid_check(
+    lab, sim, host, snmpd
+):
+    agent = Agent(lab, host, snmpd, Interval=NEVER, MadTimeout=5, Details="none")
+    cli = Cli(lab, host, agent)
 
-    assert "did not answer" in Cli(lab, Host(tree), agent).text("check", status=UNKNOWN)
+    with sim.hook.rule(Action.SILENCE) as queries:
+        begun = cli.start("check")
+        queries.wait()
+        agent.process.signal(signal.SIGSTOP)
+        assert "did not answer" in cli.text("check", status=UNKNOWN)
+        assert begun.wait() == UNKNOWN and "did not answer" in begun.output()
+        agent.process.kill()
+    agent.start()
+    with sim.hook.rule(Action.SILENCE) as queries:
+        cut_off = cli.start("check")
+        queries.wait()
+        agent.process.kill()
+    assert cut_off.wait() == UNKNOWN and "closed the connection" in cut_off.output()
 
 
 def test_alone_it_sees_errors_between_its_two_samples_and_says_what_it_cannot_see(lab, sim, host):
