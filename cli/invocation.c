@@ -9,6 +9,7 @@
 
 #include "cli/output.h"
 #include "core/base/near_match.h"
+#include "core/model/reset.h"
 #include "core/options/input.h"
 
 /* Beyond every character, so that no short flag has such a value. */
@@ -188,6 +189,8 @@ static bool suits_command(struct invocation *call, const char *const *operands)
 	if (!call->operand && command->operand && command->operand[0] != '[')
 		return output_error("%s needs a %s; see ibcounters %s --help", command->name,
 				    command->operand, command->name);
+	if (call->flags[FLAG_NOTE] && strlen(call->flags[FLAG_NOTE]) >= IBC_NOTE_SIZE)
+		return output_error("--note may have at most %d bytes", IBC_NOTE_SIZE - 1);
 	return !call->flags[FLAG_SAMPLE] || read_sample(call, call->flags[FLAG_SAMPLE]);
 }
 

@@ -219,11 +219,11 @@ static void add_congested(struct table *table, const struct source *source,
 static struct table *create_table(enum panel panel)
 {
 	static const struct column busiest[] = {
-		{ "LINK", COLUMN_NAME },       { "SENDS", COLUMN_NUMBER },
+		{ "LINK", COLUMN_LINK },       { "SENDS", COLUMN_NUMBER },
 		{ "RECEIVES", COLUMN_NUMBER }, { "LOAD", COLUMN_NUMBER },
 		{ "RATE", COLUMN_OPTIONAL },
 	};
-	static const struct column congested[] = { { "FROM -> TO", COLUMN_NAME },
+	static const struct column congested[] = { { "FROM -> TO", COLUMN_LINK },
 						   { "WAITS", COLUMN_NUMBER },
 						   { "SENDS", COLUMN_OPTIONAL } };
 

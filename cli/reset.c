@@ -119,9 +119,6 @@ static bool read_request(const struct invocation *call, struct ibc_job_request *
 	if (!!call->operand + !!call->flags[FLAG_LINK] + !!call->flags[FLAG_ALL] != 1)
 		return output_error(
 			"reset needs just one of a port, a node, --link PORT and --all");
-	if (strlen(note) >= sizeof(requester->note))
-		return output_error("--note may have at most %zu bytes",
-				    sizeof(requester->note) - 1);
 	ibc_text_printable(requester->note, sizeof(requester->note), note, SIZE_MAX);
 	request->baseline = call->flags[FLAG_BASELINE];
 	return counter_names_parse(counters ? counters : "errors", &request->counters);

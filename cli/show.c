@@ -84,8 +84,8 @@ static struct phrase describe(const struct source *source, const struct ibc_port
 static void show_facts(const struct source *source, const struct cable *cable)
 {
 	const struct column columns[] = { { "PORT", COLUMN_TEXT },
-					  { cable->names[0].text, COLUMN_NAME },
-					  { cable->names[1].text, COLUMN_NAME } };
+					  { cable->names[0].text, COLUMN_TEXT },
+					  { cable->names[1].text, COLUMN_TEXT } };
 	struct table *table = table_create(columns, 1 + cable->count);
 
 	for (int fact = 0; fact < FACT_COUNT; fact++) {

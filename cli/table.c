@@ -9,9 +9,12 @@
 #include "core/base/text.h"
 
 #define GAP 2
+#define INDENT 4
 #define CELL_SIZE 1024
 #define NARROWEST_NAME 14
+#define NARROWEST_LINK 25
 #define NARROWEST_SENTENCE 24
+#define NARROWEST_HEADING 12
 #define CUT_MARK ".."
 
 struct cell {
@@ -22,7 +25,9 @@ struct cell {
 struct table {
 	const struct column *columns;
 	size_t column_count;
-	size_t widths[TABLE_MOST_COLUMNS]; /* 0 for a column that is left out */
+	size_t widths[TABLE_MOST_COLUMNS];	/* 0 for a column that is left out */
+	size_t cell_widths[TABLE_MOST_COLUMNS]; /* the same, without the headings */
+	bool is_sentence_below;			/* the last column has lines of its own */
 	struct cell *cells;
 	size_t cell_count;
 	size_t room;
@@ -91,34 +96,64 @@ static size_t total_width(const struct table *table)
 {
 	size_t total = 0;
 
-	for (size_t i = 0; i < table->column_count; i++)
+	for (size_t i = 0; i < table->column_count - table->is_sentence_below; i++)
 		if (table->widths[i])
 			total += (total ? GAP : 0) + table->widths[i];
 	return total;
 }
 
-/* Takes from the widest column of @kind, again and again, as long as that is wider than @least. */
-static void narrow(struct table *table, size_t room, enum column_kind kind, size_t least)
+/* Takes from the column that is widest, again and again, but leaves each its @least. */
+static void narrow_to(struct table *table, size_t room, const size_t *least)
 {
 	while (total_width(table) > room) {
-		size_t *widest = &least;
+		size_t *widest = NULL;
 
 		for (size_t i = 0; i < table->column_count; i++)
-			if (table->columns[i].kind == kind && table->widths[i] > *widest)
+			if (table->widths[i] > least[i] && (!widest || table->widths[i] > *widest))
 				widest = &table->widths[i];
-		if (widest == &least)
+		if (!widest)
 			return;
 		--*widest;
 	}
 }
 
+static void narrow(struct table *table, size_t room, enum column_kind kind, size_t narrowest)
+{
+	size_t least[TABLE_MOST_COLUMNS];
+
+	for (size_t i = 0; i < table->column_count; i++)
+		least[i] = table->columns[i].kind == kind ? narrowest : SIZE_MAX;
+	narrow_to(table, room, least);
+}
+
+/* A heading may be a port's name, and far longer than the values below it. */
+static void narrow_headings(struct table *table, size_t room)
+{
+	size_t least[TABLE_MOST_COLUMNS];
+
+	for (size_t i = 0; i < table->column_count; i++)
+		least[i] = IBC_MAX(table->cell_widths[i], NARROWEST_HEADING);
+	narrow_to(table, room, least);
+}
+
+/* What costs the reader least comes first. */
 static void fit(struct table *table, size_t room)
 {
+	size_t last = table->column_count - 1;
+
 	narrow(table, room, COLUMN_SENTENCE, NARROWEST_SENTENCE);
+	if (table->columns[last].kind == COLUMN_SENTENCE && table->widths[last] &&
+	    total_width(table) > room) {
+		table->is_sentence_below = true;
+		table->widths[last] = IBC_MAX(room, INDENT + NARROWEST_SENTENCE) - INDENT;
+	}
 	for (size_t i = table->column_count; i-- && total_width(table) > room;)
 		if (table->columns[i].kind == COLUMN_OPTIONAL)
 			table->widths[i] = 0;
+	if (!table->is_sentence_below)
+		narrow_headings(table, room);
 	narrow(table, room, COLUMN_NAME, NARROWEST_NAME);
+	narrow(table, room, COLUMN_LINK, NARROWEST_LINK);
 }
 
 static void put_plain(output_writer *write, const char *text)
@@ -169,16 +204,46 @@ void table_paragraph(const char *label, const char *text)
 static size_t print_without_middle(output_writer *write, const char *text, enum colour colour,
 				   size_t width)
 {
+	if (width_of(text) <= width) {
+		write(colour, text, strlen(text));
+		return width_of(text);
+	}
+
 	size_t start_width, skipped;
 	size_t start = measure(text, (width - strlen(CUT_MARK)) / 2, &start_width);
 	size_t end_room = width - strlen(CUT_MARK) - start_width;
-	/* One more column is skipped, in case the cut falls inside a wide character. */
-	const char *end = text + measure(text, width_of(text) - end_room + 1, &skipped);
+	size_t to_skip = width_of(text) - end_room;
+	const char *end = text + measure(text, to_skip, &skipped);
 
+	/* The cut falls inside a wide character. */
+	if (skipped < to_skip)
+		end = text + measure(text, to_skip + 1, &skipped);
 	write(colour, text, start);
 	put_plain(write, CUT_MARK);
 	write(colour, end, strlen(end));
 	return start_width + strlen(CUT_MARK) + width_of(end);
+}
+
+/* The two ends of a link are cut apart, so that each keeps its port's number. */
+static size_t print_link(output_writer *write, const char *text, enum colour colour, size_t width)
+{
+	const char *arrow = strstr(text, " <-> ") ? " <-> " : " -> ";
+	const char *found = strstr(text, arrow);
+
+	if (!found)
+		return print_without_middle(write, text, colour, width);
+
+	char near[CELL_SIZE];
+	const char *far = found + strlen(arrow);
+	size_t room = width - strlen(arrow);
+	size_t near_room = room - IBC_MIN(width_of(far), room / 2);
+
+	ibc_text_format(near, sizeof(near), "%.*s", (int)(found - text), text);
+
+	size_t used = print_without_middle(write, near, colour, near_room);
+
+	write(colour, arrow, strlen(arrow));
+	return used + strlen(arrow) + print_without_middle(write, far, colour, room - used);
 }
 
 static void print_row(output_writer *write, const struct table *table, const struct cell *cells)
@@ -195,14 +260,21 @@ static void print_row(output_writer *write, const struct table *table, const str
 
 		if (!width)
 			continue;
+		if (text[0] && kind == COLUMN_SENTENCE && table->is_sentence_below) {
+			put_plain(write, "\n");
+			start = INDENT;
+			cursor = 0;
+		}
 		if (text[0]) {
-			size_t at = start + (is_number ? width - needed : 0);
+			size_t at = start + (is_number && needed < width ? width - needed : 0);
 
 			put_blanks(write, at - cursor);
 			if (needed <= width)
 				write(cells[i].colour, text, strlen(text));
 			else if (kind == COLUMN_SENTENCE)
 				print_sentence(write, text, cells[i].colour, width, start);
+			else if (kind == COLUMN_LINK)
+				needed = print_link(write, text, cells[i].colour, width);
 			else
 				needed = print_without_middle(write, text, cells[i].colour, width);
 			cursor = at + needed;
@@ -217,6 +289,7 @@ void table_write(struct table *table, output_writer *write, size_t width)
 	struct cell headings[TABLE_MOST_COLUMNS];
 	bool has_headings = table->columns[0].heading && table->cell_count;
 
+	memcpy(table->cell_widths, table->widths, sizeof(table->widths));
 	for (size_t i = 0; i < TABLE_MOST_COLUMNS; i++)
 		headings[i] = (struct cell){ (char *)"", COLOUR_BOLD };
 	for (size_t i = 0; has_headings && i < table->column_count; i++) {

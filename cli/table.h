@@ -10,6 +10,7 @@ enum column_kind {
 	COLUMN_TEXT,
 	COLUMN_NUMBER,	 /* aligned right */
 	COLUMN_NAME,	 /* may lose its middle, so that a port's number stays */
+	COLUMN_LINK,	 /* two such names, with " <-> " or " -> " between them */
 	COLUMN_OPTIONAL, /* a number that is left out if there is no room, the last one first */
 	COLUMN_SENTENCE, /* may go on in the next lines; for the last column only */
 };

@@ -288,7 +288,7 @@ struct table *problem_table_create(void)
 	static const struct column columns[] = {
 		{ NULL, COLUMN_TEXT },
 		{ NULL, COLUMN_TEXT },
-		{ NULL, COLUMN_NAME },
+		{ NULL, COLUMN_LINK },
 		{ NULL, COLUMN_SENTENCE },
 	};
 

@@ -80,16 +80,21 @@ def test_a_port_whose_errors_cannot_be_read_is_never_fine(cli, tree):
     assert cli.text("check", "--since", before, status=UNKNOWN).startswith("IB UNKNOWN - ")
 
 
-def test_a_lost_datagram_fails_no_check_but_a_mute_switch_does(lab, snmpd):
+def test_a_late_or_lost_datagram_fails_no_check_but_a_mute_switch_does(lab, snmpd):
     sim = Ibsim(lab, topology.small_fabric())
     agent = Agent(lab, sim.host(), snmpd, Fabric="all", Interval=3, MadTimeout=5)
     cli = Cli(lab, sim.host(), agent)
     before = cli.snapshot()
     queries = {"lid": sim.lid("leaf2"), "attribute": Attribute.PORT_COUNTERS}
 
-    # The loss shows only after the sweep's deadline, so that the sweep misses the port.
-    with sim.hook.rule(Action.SILENCE, 2.6, count=1, **queries) as lost:
-        cli.text("check", "--since", before)
+    with sim.hook.rule(Action.HOLD_REPLY, port=8, **queries) as late:
+        check = cli.start("check", "--since", before)
+        late.wait()
+        sweeps = agent.sweeps()
+        agent.process.wait_until(lambda: agent.sweeps() > sweeps, "the sweep's deadline")
+    assert check.wait() == OK, check.output()
+    with sim.hook.rule(Action.SILENCE, 0.01, count=1, **queries) as lost:
+        cli.text("check")
         assert lost.hits() == 1
     with sim.hook.rule(Action.REFUSE, **queries):
         assert cli.text("check", status=UNKNOWN).startswith("IB UNKNOWN - leaf2:")

@@ -96,6 +96,30 @@ def test_columns_fit_a_terminal_and_only_a_terminal_gets_colour(cli):
     assert "\x1b" not in cli.text("ports", *QUICK)
 
 
+def test_long_names_cost_a_narrow_terminal_no_number(lab, snmpd):
+    nodes = topology.small_fabric()
+    for name in "leaf2", "spine":
+        nodes.nodes[name].description = f"MF0;ibsw-{name}-rack12:MQM8700/U1"
+    sim = Ibsim(lab, nodes)
+    cli = Cli(lab, sim.host(), Agent(lab, sim.host(), snmpd, Fabric="all", Interval=3600))
+    cli.text("check")
+    sim.set_counters("leaf2", 8, SymbolErrors=9000)
+    cli.text("check", status=2)
+
+    def shown(columns, *arguments):
+        text = cli.on_terminal(*arguments, columns=columns, env={"NO_COLOR": "1"}).text
+        assert max(map(len, text.splitlines())) <= columns, text
+        return text
+
+    for columns in 80, 45:
+        assert re.match(
+            r"critical  errors  MF0\S+:8 <-> MF0\S+:2\n +Sym", shown(columns, "problems")
+        )
+    both_ends = shown(72, "show", f"{nodes.nodes['leaf2'].key}:8", *QUICK)
+    assert re.search(r"^ERRORS SINCE RESET .*:8 +MF0\S+:2\n.* 9,000 +0$", both_ends, re.M)
+    assert re.search(r"^Cable errors +9,000, at [\d,]+/h +none$", both_ends, re.M)
+
+
 def test_a_closed_pipe_is_quiet_and_a_full_disk_is_an_error(lab, alone):
     command = shlex.join(map(str, [*alone.command, "ports", *QUICK]))
     lab.run(["mkfifo", "pipe"])
@@ -120,6 +144,7 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_an_error(lab, alone):
         ("reset mlx5_0 --all", 2, "just one of"),
         ("reset mlx5_0:1 --counters SymbolErors", 2, "SymbolErrors"),
         ("reset mlx5_0:1 --note " + "x" * 129, 2, "at most 128 bytes"),
+        ("ack mlx5_0:1 --note " + "x" * 129, 2, "at most 128 bytes"),
         ("ack mlx5_0:1 --kind bad", 2, "flapping"),
         ("events", 1, "needs the subagent"),
         ("ports -o Fabric=maybe", 1, "maybe"),
