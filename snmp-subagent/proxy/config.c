@@ -5,6 +5,7 @@
 #include "core/options/input.h"
 #include "core/snapshot/switch_addresses.h"
 #include "snmp-subagent/netsnmp.h"
+#include "snmp-subagent/proxy/access.h"
 
 #define LARGEST_FILE (1 << 20)
 #define SHORTEST_PREFIX 8
@@ -29,7 +30,8 @@ static int check_addresses(const char *list, char *error)
 
 		if ((strncasecmp(address, "udp:", 4) != 0 &&
 		     strncasecmp(address, "udp6:", 5) != 0) ||
-		    colon + 1 == address + length || strpbrk(address, IBC_BLANKS))
+		    colon + 1 == address + length || colon[1] == ':' ||
+		    address[length - 1] == ':' || strpbrk(address, IBC_BLANKS))
 			return ibc_refuse(error,
 					  "\"%s\": expected udp:HOST:PORT or udp6:[HOST]:PORT",
 					  ibc_excerpt(list));
@@ -87,37 +89,6 @@ static int read_prefix(struct config *config, char *value, char *error)
 	return 0;
 }
 
-/* The words are [-v VERSION] COMMUNITY [SOURCE [OID | -V VIEW [CONTEXT]]]. */
-static int check_community(struct config *config, char *value, char *error)
-{
-	char word[IBC_MAX_LINE];
-	const char *rest = copy_nword(value, word, sizeof(word));
-
-	if (strcmp(word, "-v") == 0 && rest && (rest = skip_token_const(rest)))
-		rest = copy_nword_const(rest, word, sizeof(word));
-	if (strchr(word, '@'))
-		return ibc_refuse(error, "a community can't hold @, which starts a switch's name");
-	rest = skip_token_const(rest);
-	if (rest && strncmp(rest, "-V ", 3) == 0)
-		rest = skip_token_const(rest);
-	if (skip_token_const(rest))
-		return ibc_refuse(error, "only rouser can be limited to a context");
-	config->has_readers = true;
-	return 0;
-}
-
-static int note_user(struct config *config, char *value, char *error)
-{
-	config->has_users = true;
-	return 0;
-}
-
-static int note_reader(struct config *config, char *value, char *error)
-{
-	config->has_readers = true;
-	return 0;
-}
-
 /* Net-SNMP knows many more. Some of them write, listen, send or run programs. */
 static const struct keyword {
 	const char *name;
@@ -125,10 +96,10 @@ static const struct keyword {
 	bool is_access_rule;
 	bool is_free_text; /* a '#' in it starts no comment */
 } keywords[] = {
-	{ "rocommunity", check_community, .is_access_rule = true },
-	{ "rocommunity6", check_community, .is_access_rule = true },
-	{ "createUser", note_user, .is_access_rule = true },
-	{ "rouser", note_reader, .is_access_rule = true },
+	{ "rocommunity", access_read_community, .is_access_rule = true },
+	{ "rocommunity6", access_read_community, .is_access_rule = true },
+	{ "createUser", access_read_user, .is_access_rule = true },
+	{ "rouser", access_read_reader, .is_access_rule = true },
 	{ "view", .is_access_rule = true },
 	{ "agentAddress", .read = read_listen },
 	{ "addressPrefix", .read = read_prefix },
@@ -226,10 +197,30 @@ int config_read(struct config *config, const char *path, const char *listen, cha
 				    "no address to listen on: give ADDRESS, or add an "
 				    "agentAddress line to %s",
 				    ibc_excerpt(path));
+	config->needs_state = config->state_dir[0] || config->prefix.last;
 	if (!config->state_dir[0])
 		ibc_text_copy(config->state_dir, sizeof(config->state_dir),
 			      state_dir && state_dir[0] ? state_dir : IBC_PROXY_STATE_DIR);
 	return status;
+}
+
+bool config_listens_on_prefix(const struct config *config)
+{
+	char list[sizeof(config->listen)];
+	char *rest = list;
+
+	ibc_text_copy(list, sizeof(list), config->listen);
+	for (char *address; (address = strsep(&rest, ","));) {
+		const char *transport = strsep(&address, ":");
+		struct in_addr host;
+
+		/* A port alone means every address, and a host's name may mean any. */
+		if (ibc_input_is_word(transport, "udp") &&
+		    (inet_pton(AF_INET, strsep(&address, ":"), &host) != 1 || !host.s_addr ||
+		     prefix_holds(config->prefix, ntohl(host.s_addr))))
+			return true;
+	}
+	return false;
 }
 
 struct access_pass {

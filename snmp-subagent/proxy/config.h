@@ -25,6 +25,7 @@ struct config {
 	char contact[IBC_MESSAGE_SIZE];
 	char location[IBC_MESSAGE_SIZE];
 	struct prefix prefix;
+	bool needs_state; /* the file has persistentDir or addressPrefix */
 	bool has_users;
 	bool has_readers;
 };
@@ -40,5 +41,8 @@ int config_read(struct config *config, const char *path, const char *listen, cha
 int config_apply_access(struct config *config, int (*apply)(void *context, char *line, char *error),
 			void *context, char *error);
 void config_free(struct config *config);
+
+/* False if no request to an address of the prefix can arrive. */
+bool config_listens_on_prefix(const struct config *config);
 
 #endif

@@ -164,6 +164,10 @@ int master_run(struct config *config, const char *socket, const struct ibc_log *
 	};
 	int status = EXIT_FAILURE;
 
+	if (config->prefix.last && !config_listens_on_prefix(config))
+		ibc_log(log, IBC_LOG_WARNING,
+			"no switch will answer at its address from addressPrefix; for that, listen "
+			"on udp:0.0.0.0:PORT");
 	if (!socket || !state_open(&master.state, master.error))
 		status = run_library(&master, socket);
 	state_close(&master.state);

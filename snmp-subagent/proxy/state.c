@@ -93,7 +93,7 @@ static int load_engine(const struct state *state, char *error)
 
 int state_save_engine(const struct state *state, char *error)
 {
-	if (!state->config->has_users)
+	if (!state->config->has_users || state->lock_fd < 0)
 		return 0;
 	return replace_file(state, ENGINE_FILE, print_engine, NULL, error);
 }
@@ -115,21 +115,43 @@ static int load_addresses(struct state *state, char *error)
 	return status == -ENOENT ? 0 : status;
 }
 
+static int lock_folder(struct state *state, char *error)
+{
+	const char *folder = state->config->state_dir;
+
+	if ((mkdir(folder, 0755) == 0 || errno == EEXIST) && access(folder, W_OK) == 0)
+		state->lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (state->lock_fd >= 0 && flock(state->lock_fd, LOCK_EX | LOCK_NB) == 0)
+		return 0;
+
+	int status = ibc_refuse(error, "can't keep state in %s: %s; see persistentDir", folder,
+				errno == EWOULDBLOCK ? "another ibcounters-proxy uses it"
+						     : ibc_strerror(errno));
+
+	if (state->lock_fd >= 0)
+		close(state->lock_fd);
+	state->lock_fd = -1;
+	return status;
+}
+
 int state_open(struct state *state, char *error)
 {
 	const struct config *config = state->config;
-	int status = 0;
 
 	state->lock_fd = -1;
 	if (!config->has_users && !config->prefix.last)
 		return 0;
-	if (mkdir(config->state_dir, 0755) == 0 || errno == EEXIST)
-		state->lock_fd = open(config->state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (state->lock_fd < 0 || flock(state->lock_fd, LOCK_EX | LOCK_NB) != 0)
-		return ibc_refuse(error, "can't keep state in %s: %s; see persistentDir",
-				  config->state_dir,
-				  errno == EWOULDBLOCK ? "another ibcounters-proxy uses it"
-						       : ibc_strerror(errno));
+
+	int status = lock_folder(state, error);
+
+	if (status && config->needs_state)
+		return status;
+	/* That is safe: no request that was recorded for another engine ID is valid. */
+	if (status) {
+		ibc_log(state->log, IBC_LOG_WARNING,
+			"the SNMPv3 engine gets a new ID at each start: %s", error);
+		return 0;
+	}
 	if (config->prefix.last)
 		status = load_addresses(state, error);
 	if (!status && config->has_users)

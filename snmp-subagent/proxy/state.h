@@ -23,7 +23,8 @@ struct state {
 
 /*
  * Locks the folder, loads the addresses, and has Net-SNMP take up the stored engine when it
- * starts. A proxy with neither users nor a prefix needs no folder. Call state_close() either way.
+ * starts. Unless the settings need the folder, one that can't be had is only a warning. Call
+ * state_close() either way.
  */
 int state_open(struct state *state, char *error);
 void state_close(struct state *state);

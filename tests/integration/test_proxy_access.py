@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from integration.remote_ports import Fabric
 from lab import Host, paths
 from lab.proxy import ACCESS, PROGRAM, Proxy, private_network, v2c
-from lab.snmp import V3_READER, v3
+from lab.snmp import V3_READER, environment, v3
 
 RULES = """
 addressPrefix 127.99.0.0/24
@@ -102,10 +102,18 @@ BAD_LINES = {
     "rocommunity=secret": "rocommunity: expected a blank and a value",
     "rocommunity # secret": "rocommunity: the value is missing",
     "rocommunity secret@x": "rocommunity: a community can't hold @",
-    "rocommunity secret 127.0.0.1 -V all leaf1": "rocommunity: only rouser can be limited",
+    "rocommunity secret 127.0.0.1 .1 leaf1": "rocommunity: only rouser can be limited",
     "rocommunity secret 127.0.0.0/33": "Error: bad mask length",
     "createUser nms SHA-256 secret AES": "Error: passphrase chosen is below",
-    "rouser nms strict": "Error: bad security level",
+    "rocommunity secret 127.0.0.1 127.0.0.2": "rocommunity: expected an OID or -V VIEW; give each",
+    "rocommunity secret default -V systemonly": "rocommunity: no view line defines the view",
+    "createUser nms secret": "createUser: expected a protocol and a passphrase",
+    "createUser -M -e 0x8000000001 nms SHA": "createUser: expected a protocol and a passphrase",
+    "createUser nms SHA #secret AES": "createUser: expected a protocol and a passphrase",
+    "rouser nms strict\ncreateUser nms": "Error: bad security level",
+    "rouser nsm\ncreateUser nms": "rouser: no createUser line in this file makes that user",
+    "rouser -s usm nms priv -V al\nCreateUser 'nms'\nview all included .1": "rouser: no view line",
+    "agentAddress udp::1161": 'agentAddress: "udp::1161": expected udp:HOST:PORT',
     "addressPrefix 127.99.0.1/24": "addressPrefix: 127.99.0.1 is not the start of its prefix",
     "addressPrefix ::1/24": "addressPrefix: expected an IPv4 prefix",
     "agentAddress 161": 'agentAddress: "161": expected udp:HOST:PORT',
@@ -142,8 +150,29 @@ def test_a_file_as_people_type_it_works_and_each_clash_or_damage_is_named(lab):
     assert "another ibcounters-proxy uses it" in failure(proxy.config.read_text())
     proxy.stop()
     assert "can't connect to the subagent" in proxy.log()
+    assert "no switch will answer at its address" in proxy.log()
     (proxy.state_dir / "engine").write_text("rwcommunity private\n")
     assert "engine (remove it to get a new engine ID): line 1" in failure(proxy.config.read_text())
+
+
+def test_a_file_of_only_access_rules_needs_no_state_folder(lab):
+    """As for a user who tries it by hand, and may not write to /var/lib."""
+    (lab.path / "proxy.conf").write_text(ACCESS)
+    (lab.path / "file").touch()
+    env = {**Host().environment(PROGRAM), "SNMP_PERSISTENT_DIR": lab.path / "file/state"}
+    address = f"udp:127.0.0.1:{lab.reserve_port()}"
+    ask = ["snmpget", *V3_READER, "-Oqv", address, ".1.3.6.1.6.3.10.2.1.1.0"]
+    engines = set()
+    for _ in range(2):
+        proxy = lab.start([PROGRAM, "-c", "proxy.conf", "-s", "none", address], lab.path, env)
+        proxy.wait_for_output("listening on")
+        assert "engine gets a new ID at each start: can't keep state in" in proxy.output()
+        engines.add(lab.run(ask, environment(lab.folder("client"))).stdout)
+        assert proxy.stop() == 0
+    assert len(engines) == 2
+
+    named = run(lab, f"{ACCESS}persistentDir file/state\n", address)
+    assert named.returncode == 1 and "can't keep state in file/state" in named.stderr
 
 
 def test_the_example_serves_nobody_until_it_is_edited(lab):
@@ -152,6 +181,8 @@ def test_the_example_serves_nobody_until_it_is_edited(lab):
 
     edited = "\n".join(line[1:] for line in example.splitlines() if line[1:2].isalpha())
     assert run(lab, edited, "--check").returncode == 2
-    checked = run(lab, re.sub("SECRET|COMMUNITY", "long-enough", edited), "--check")
+    checked = run(
+        lab, re.sub("SECRET|COMMUNITY", "long-enough", edited), "--check", "udp:0.0.0.0:1"
+    )
     assert (checked.stdout, checked.stderr) == ("The configuration is valid.\n", "")
     assert not (lab.path / "engine").exists()
