@@ -6,10 +6,9 @@
 #include "cli/output.h"
 #include "core/base/array.h"
 #include "core/base/near_match.h"
+#include "core/snapshot/switches.h"
 
 #define MOST_CANDIDATES 6
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-#define GUID_DIGITS 16
 
 /* A description comes last, because whoever runs a node can make it look like any other name. */
 enum name_kind {
@@ -101,31 +100,6 @@ const struct ibc_port_view *naming_ports_of(const struct ibc_snapshot *snapshot,
 	return *count ? &snapshot->ports[first] : NULL;
 }
 
-/*
- * 0 unless @text is a GUID as some tool prints it: 0x2c90300a1b2c0, 0002c90300a1b2c0,
- * S-0002c90300a1b2c0 (ibnetdiscover), S0002c90300a1b2c0 (ibdiagnet), 0002:c903:00a1:b2c0 (sysfs)
- * or 00:02:c9:03:00:a1:b2:c0 (ip).
- */
-static uint64_t parse_guid(const char *text)
-{
-	bool has_0x = strncasecmp(text, "0x", 2) == 0;
-	char digits[GUID_DIGITS + 1] = "";
-	size_t count = 0;
-
-	if (has_0x)
-		text += 2;
-	else if (text[0] && strchr("SHR", text[0]))
-		text += text[1] == '-' ? 2 : 1;
-	for (; *text; text++) {
-		if (*text == ':' && !has_0x && count % 2 == 0 && count && count < GUID_DIGITS)
-			continue;
-		if (count == GUID_DIGITS || !strchr(HEX_DIGITS, *text))
-			return 0;
-		digits[count++] = *text;
-	}
-	return has_0x || count >= GUID_DIGITS - 3 ? strtoull(digits, NULL, 16) : 0;
-}
-
 static bool has_guid(const struct ibc_snapshot *snapshot, const struct ibc_node_view *node,
 		     uint64_t guid)
 {
@@ -138,10 +112,26 @@ static bool has_guid(const struct ibc_snapshot *snapshot, const struct ibc_node_
 	return node->guid == guid;
 }
 
+/* A monitoring system shows a switch under the name that the proxy gives it. */
+static struct candidates find_as_the_proxy_names(const struct ibc_snapshot *snapshot,
+						 const char *name)
+{
+	struct candidates found = { 0 };
+	struct ibc_switches switches;
+
+	if (ibc_switches_list(&switches, snapshot))
+		output_need(NULL);
+	for (size_t i = 0; i < switches.count && !found.count; i++)
+		if (strcmp(switches.all[i].name, name) == 0)
+			found.nodes[found.count++] = switches.all[i].node;
+	ibc_switches_free(&switches);
+	return found;
+}
+
 static struct candidates find_nodes(const struct ibc_snapshot *snapshot, const char *name)
 {
 	struct candidates found = { 0 };
-	uint64_t guid = parse_guid(name);
+	uint64_t guid = ibc_guid_from_text(name);
 
 	for (int kind = 0; kind < NAME_KIND_COUNT && name[0] && !found.count; kind++) {
 		for (size_t i = 0; i < snapshot->node_count; i++) {
@@ -158,7 +148,7 @@ static struct candidates find_nodes(const struct ibc_snapshot *snapshot, const c
 			found.count++;
 		}
 	}
-	return found;
+	return found.count ? found : find_as_the_proxy_names(snapshot, name);
 }
 
 static bool refuse_ambiguous(const char *name, const struct candidates *found)

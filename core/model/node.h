@@ -37,5 +37,11 @@ static inline const char *ibc_node_name(const struct ibc_node_view *node)
 int ibc_key_compare(const char *a, const char *b);
 /* Writes a GUID as the InfiniBand tools do, into IBC_KEY_SIZE bytes. */
 void ibc_format_guid(char *out, uint64_t guid);
+/*
+ * 0 unless @text is a GUID as some tool prints it: 0x2c90300a1b2c0, 0002c90300a1b2c0,
+ * S-0002c90300a1b2c0 (ibnetdiscover), S0002c90300a1b2c0 (ibdiagnet), 0002:c903:00a1:b2c0 (sysfs)
+ * or 00:02:c9:03:00:a1:b2:c0 (ip).
+ */
+uint64_t ibc_guid_from_text(const char *text);
 
 #endif

@@ -28,11 +28,6 @@ static void make_host_name(char *out, const char *text)
 	out[length] = '\0';
 }
 
-static bool parse_guid(const char *text, uint64_t *guid)
-{
-	return text[0] == '0' && ibc_ascii_lower(text[1]) == 'x' && ibc_input_whole(text, guid);
-}
-
 static bool is_mapped(const struct ibc_switch *entry)
 {
 	return entry->node->mapped_name[0];
@@ -92,13 +87,12 @@ int ibc_switches_list(struct ibc_switches *switches, const struct ibc_snapshot *
 	for (size_t i = 0; i < snapshot->node_count; i++) {
 		const struct ibc_node_view *node = &snapshot->nodes[i];
 		struct ibc_switch *entry = &all[count];
-		uint64_t guid;
 
 		if (node->type != IBC_NODE_SWITCH || node->is_local)
 			continue;
 		entry->node = node;
 		make_host_name(entry->name, ibc_node_name(node));
-		if (!entry->name[0] || parse_guid(entry->name, &guid))
+		if (!entry->name[0] || ibc_guid_from_text(entry->name))
 			name_by_key(entry);
 		count++;
 	}
@@ -123,9 +117,9 @@ const struct ibc_switch *ibc_switches_by_guid(const struct ibc_switches *switche
 const struct ibc_switch *ibc_switches_find(const struct ibc_switches *switches, const char *text)
 {
 	char name[IBC_KEY_SIZE];
-	uint64_t guid;
+	uint64_t guid = ibc_guid_from_text(text);
 
-	if (parse_guid(text, &guid))
+	if (guid)
 		return ibc_switches_by_guid(switches, guid);
 	make_host_name(name, text);
 	for (size_t i = 0; i < switches->count; i++)

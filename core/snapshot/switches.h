@@ -26,7 +26,7 @@ void ibc_switches_free(struct ibc_switches *switches);
 
 /* Both return NULL if there is no such switch. */
 const struct ibc_switch *ibc_switches_by_guid(const struct ibc_switches *switches, uint64_t guid);
-/* @text is a GUID that starts with 0x, or anything that the rule above makes a switch's name of. */
+/* @text is a GUID in any spelling, or anything that the rule above makes a switch's name of. */
 const struct ibc_switch *ibc_switches_find(const struct ibc_switches *switches, const char *text);
 
 #endif

@@ -58,6 +58,7 @@ static const char *const host_names[][2] = {
 	{ "", KEY1 },
 	{ "../..", KEY1 },
 	{ " 0X2", KEY1 },
+	{ "S 0000000000000002", KEY1 },
 };
 
 START_TEST(a_switch_has_a_valid_host_name)
@@ -95,6 +96,8 @@ START_TEST(a_host_is_no_switch_and_cannot_take_a_name_from_one)
 	ck_assert_str_eq(names(), "leaf");
 	ck_assert_ptr_null(ibc_switches_find(&switches, KEY1));
 	ck_assert_ptr_eq(ibc_switches_find(&switches, "0X2"), &switches.all[0]);
+	ck_assert_ptr_eq(ibc_switches_find(&switches, "S-0000000000000002"), &switches.all[0]);
+	ck_assert_ptr_eq(ibc_switches_find(&switches, "0000:0000:0000:0002"), &switches.all[0]);
 	ck_assert_ptr_eq(ibc_switches_find(&switches, "Leaf"), &switches.all[0]);
 }
 END_TEST
