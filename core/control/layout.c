@@ -62,7 +62,7 @@ static const struct ibc_layout wait = LAYOUT(UP_TO(unit, IBC_WAIT_PER_PACKET));
 /* ibc_port_last_peer() checks last_peer. */
 #define ROW struct ibc_port_health
 static const struct ibc_layout port_health = LAYOUT(
-	UP_TO(severity, IBC_SEVERITY_CRITICAL), BOOL(unjudged));
+	UP_TO(severity, IBC_SEVERITY_CRITICAL), BOOL(unjudged), BOOL(was_up));
 #undef ROW
 
 #define ROW struct ibc_port_view

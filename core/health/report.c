@@ -72,6 +72,7 @@ static void add_port(const struct ibc_health *health, const struct ibc_health_po
 		view->health.last_peer = port->peer->node->index + 1;
 		view->health.last_peer_port = port->peer->number;
 	}
+	view->health.was_up = port->history.was_up;
 	summary->links += ibc_port_is_up(port) && !(ibc_port_is_up(other) && other->view < view);
 	view->health.unjudged = !ibc_port_is_down(port) && !(view->recent & IBC_CABLE_COUNTERS);
 	if (!view->health.unjudged || is_accounted_for(port->node) ||

@@ -87,6 +87,7 @@ struct ibc_port_health {
 	uint8_t last_peer_port;
 	uint8_t severity; /* the worst of its cable's problems that are not acknowledged */
 	bool unjudged;	  /* it is up, or may be, and its errors can't be read */
+	bool was_up;	  /* and its link has not been forgotten since */
 };
 
 /* A node that is, or last was, at the other end of a port. */

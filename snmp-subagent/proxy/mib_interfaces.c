@@ -116,7 +116,7 @@ static bool admin_status(struct mib_cell *cell)
 	return true;
 }
 
-/* Clients raise an alarm for down, so a port that has never had a cable is notPresent. */
+/* Clients raise an alarm for down, so a spare port, or one taken out of service, is notPresent. */
 static bool oper_status(struct mib_cell *cell)
 {
 	const struct interface *interface = cell->row;
@@ -128,7 +128,7 @@ static bool oper_status(struct mib_cell *cell)
 		cell->number = STATUS_DORMANT;
 	else if (status->state != IBC_STATE_DOWN)
 		cell->number = STATUS_UP;
-	else if (interface->peer_name[0] || is_disabled(status))
+	else if (interface->port->health.was_up || is_disabled(status))
 		cell->number = STATUS_DOWN;
 	else
 		cell->number = STATUS_NOT_PRESENT;

@@ -133,6 +133,32 @@ def test_switches_and_cables_come_and_go(lab):
     leaf2.wait_for("ifOperStatus.8", UP)
 
 
+def test_a_port_is_down_across_restarts_and_spare_once_its_link_is_forgotten(lab):
+    fabric = Fabric(lab)
+    leaf = start(lab, fabric, DiscoveryInterval=0.2).switch("leaf2")
+    fabric.sim.unlink("leaf2", 2)
+    leaf.wait_for(f"ibcProblemSeverity.{fabric.index('leaf2', 2)}.down", "critical")
+
+    def restart(errors):
+        """The count shows when the proxy serves the new subagent's values."""
+        fabric.agent.stop()
+        fabric.sim.set_counters("leaf2", 1, RcvErrors=errors)
+        fabric.agent.start()
+        leaf.wait_for("ifInErrors.1", errors)
+
+    restart(1)
+    assert leaf.get_many("ifOperStatus.2", "ifOperStatus.3") == [DOWN, NOT_PRESENT]
+    fabric.snmpd.set(f"ibcProblemAcknowledge.{fabric.index('leaf2', 2)}.down", "true")
+    leaf.wait_for("ifOperStatus.2", NOT_PRESENT)
+    restart(2)
+    assert leaf.get("ifOperStatus.2") == NOT_PRESENT
+
+    fabric.sim.relink("leaf2", 2)
+    leaf.wait_for("ifOperStatus.2", UP)
+    fabric.sim.unlink("leaf2", 2)
+    leaf.wait_for("ifOperStatus.2", DOWN)
+
+
 def test_two_switches_with_one_name_go_by_their_keys_until_the_map_names_them(lab):
     layout = topology.small_fabric()
     leaves = [layout.nodes["leaf1"], layout.nodes["leaf2"]]
@@ -154,6 +180,8 @@ def test_two_switches_with_one_name_go_by_their_keys_until_the_map_names_them(la
     names.write_text(f'{leaves[0].key} "leaf 1 (rack 3)"\n')
     assert proxy.switch("leaf-1-rack-3").get("ifAlias.8") == "spine:1"
     assert proxy.switch(shared).get("ifAlias.8") == "spine:2"
+    cli = Cli(lab, fabric.host, fabric.agent)
+    assert cli.text("oid", "leaf-1-rack-3:8") == cli.text("oid", f"{leaves[0].key}:8")
 
 
 def test_values_age_out_while_the_subagent_is_away_and_return_with_it(lab):

@@ -238,6 +238,7 @@ START_TEST(only_a_port_that_had_a_cable_or_is_disabled_is_down)
 						   .phys_state = states[_i].phys_state };
 	port[1].health.last_peer = states[_i].last_peer;
 	port[1].health.last_peer_port = 1;
+	port[1].health.was_up = states[_i].last_peer;
 	ck_assert_uint_eq(get(IF "7.2"), states[_i].admin);
 	ck_assert_uint_eq(get(IF "8.2"), states[_i].oper);
 	ck_assert_str_eq(get_text(IFX "18.2"), states[_i].last_peer ? "node 1:1" : "");
