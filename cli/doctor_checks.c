@@ -34,7 +34,7 @@ static void explain_no_subagent(struct findings *findings, int error, const char
 
 	if (error == -ENOENT || error == -ECONNREFUSED) {
 		state = FINDING_WARNING;
-		mend = "SNMP, events and ack need it, and collectd does not. Run: systemctl enable "
+		mend = "SNMP and events need it, and collectd does not. Run: systemctl enable "
 		       "--now ibcounters-agent. If it does run, its log says why it has no socket.";
 	} else if (error == -EACCES) {
 		state = FINDING_WARNING;

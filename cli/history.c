@@ -7,6 +7,7 @@
 #include "cli/naming.h"
 #include "cli/source.h"
 #include "cli/table.h"
+#include "core/ledger/inspect.h"
 
 static const struct column columns[] = {
 	{ "TIME", COLUMN_TEXT },  { "PORT", COLUMN_NAME },
@@ -73,6 +74,14 @@ static void add_row(struct table *table, const struct ibc_snapshot *snapshot,
 	table_add(table, COLOUR_NONE, "%s%s%s", values, values[0] && note[0] ? "; " : "", note);
 }
 
+static bool may_read_ledger(const char *state_dir)
+{
+	struct ibc_ledger_inspection ledger;
+
+	ibc_ledger_inspect(state_dir, &ledger);
+	return ledger.condition != IBC_LEDGER_FORBIDDEN;
+}
+
 static bool print_history(struct source *source)
 {
 	const struct ibc_snapshot *snapshot = source->snapshot;
@@ -80,6 +89,9 @@ static bool print_history(struct source *source)
 	struct target target = { 0 };
 	size_t count = 0;
 
+	if (!source->client && !may_read_ledger(call->options.state_dir))
+		return output_error("the log of resets is in %s, which is closed to this user",
+				    call->options.state_dir);
 	if (call->operand && !naming_find(snapshot, call->operand, &target))
 		return false;
 

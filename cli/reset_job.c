@@ -91,7 +91,8 @@ static bool wait_for_end(struct source *source)
 					    source->client ? "the subagent goes on with the reset"
 							   : "history shows what was reset");
 		if (!source_take(source))
-			return false;
+			return output_error("the reset was left at %s; history shows which",
+					    progress);
 		if (source->snapshot->job.started_at != started_at)
 			return output_error(
 				"the reset has ended and another has begun; history shows "

@@ -79,8 +79,7 @@ static void add_problem(struct comparison *comparison, struct ibc_problem *probl
 	ibc_text_append(problem->text, sizeof(problem->text), "%s", evidence);
 	if (!listed)
 		verdict_add(verdict, problem);
-	else if (listed->severity < problem->severity ||
-		 (listed->acknowledged && comparison->is_strict))
+	else if (listed->severity < problem->severity)
 		*listed = *problem;
 }
 
@@ -282,9 +281,13 @@ void since_judge(struct verdict *verdict, struct rises *rises, const struct sour
 					 .is_strict = is_strict };
 
 	verdict_add_doubts(verdict, source);
-	for (size_t i = 0; i < snapshot->problem_count; i++)
-		if (concerns_this_time(&snapshot->problems[i], saved))
-			verdict_add(verdict, &snapshot->problems[i]);
+	for (size_t i = 0; i < snapshot->problem_count; i++) {
+		struct ibc_problem problem = snapshot->problems[i];
+
+		problem.acknowledged &= !is_strict;
+		if (concerns_this_time(&problem, saved))
+			verdict_add(verdict, &problem);
+	}
 	if (!has_same_keeper(verdict, source, saved))
 		return;
 	for (size_t i = 0; i < snapshot->port_count; i++)
@@ -294,6 +297,11 @@ void since_judge(struct verdict *verdict, struct rises *rises, const struct sour
 	for (int doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++)
 		verdict_remark_on(&verdict->unjudged, &comparison.doubts[doubt],
 				  doubt_texts[doubt]);
+	if (source->keeper == KEEPER_NONE)
+		verdict_remark(
+			&verdict->notes,
+			"Without the subagent's or collectd's totals, a clear by another tool "
+			"is seen only if a counter is lower than in the snapshot.");
 	verdict_remark_on(&verdict->notes, &comparison.cleared_outside,
 			  "cleared by another tool; errors between the sweep before that and the "
 			  "clear can't be seen");

@@ -80,6 +80,8 @@ void verdict_add_doubts(struct verdict *verdict, const struct source *source)
 	}
 	if (snapshot->health.unjudged[0])
 		verdict_remark(&verdict->unjudged, "%s", snapshot->health.unjudged);
+	else if (!verdict->links && !snapshot->health.count)
+		verdict_remark(&verdict->unjudged, "no link is up");
 	doubt_age(verdict, source);
 	for (size_t i = 0; i < snapshot->node_count; i++)
 		has_remote |= !snapshot->nodes[i].is_local;

@@ -53,7 +53,7 @@ def test_a_host_that_has_left_is_shown_by_its_switch_port_and_can_be_forgotten(
     assert cli.text("problems", "--acknowledged") == "5 links, and none needs attention\n"
 
 
-def test_an_adapter_that_has_gone_can_still_be_named(lab, snmpd):
+def test_an_adapter_that_has_gone_can_be_named_and_only_a_strict_check_ignores_an_ack(lab, snmpd):
     host, tree = sysfs_host(lab, "mlx5_0", "mlx5_1")
     cli = Cli(lab, host, Agent(lab, host, snmpd, Source="sysfs", **MAY_WRITE))
     tree.remove_device("mlx5_1")
@@ -61,6 +61,12 @@ def test_an_adapter_that_has_gone_can_still_be_named(lab, snmpd):
 
     cli.text("ack", "mlx5_1")
     assert cli.text("problems") == "1 link, and it needs no attention\n"
+
+    tree.set_counters("mlx5_0", SymbolErrors=65535)
+    before = cli.snapshot()
+    cli.text("ack", "mlx5_0")
+    cli.text("check", "--since", before)
+    assert "stuck" in cli.text("check", "--since", before, "--strict", status=1)
 
 
 @needs_root

@@ -143,7 +143,8 @@ def test_with_nobody_keeping_totals_a_counter_that_fell_is_never_fine(lab, sim, 
     assert json.loads(before.read_text())["ports"][0]["total"] == sim.hardware("host1", 1)
     sim.clear("host1", 1, 0xFFFF)
 
-    assert "a counter fell" in cli.text("check", "--since", before, status=UNKNOWN)
+    result = cli.json("check", "--since", before, status=UNKNOWN)
+    assert "a counter fell" in result["unjudged"][0] and "is seen only if" in result["notes"][0]
 
 
 def test_a_restart_of_the_subagent_during_the_job_loses_nothing(lab, tree, snmpd):
@@ -185,6 +186,15 @@ def test_no_adapter_is_never_fine(lab, snmpd):
         assert cli.text("check", *QUICK, status=UNKNOWN).startswith("IB UNKNOWN - no adapter")
         assert "no adapter" in cli.text("problems", *QUICK, status=UNKNOWN)
         assert "no adapter" in cli.error("snapshot")
+
+
+def test_nor_is_a_host_none_of_whose_links_came_up(lab, tree):
+    cli = Cli(lab, Host(tree), Source="sysfs")
+    tree.set_state("mlx5_0", up=False)
+    cli.text("check", *QUICK)
+    tree.set_state("mlx5_1", up=False)
+
+    assert cli.text("check", *QUICK, status=UNKNOWN).startswith("IB UNKNOWN - no link is up")
 
 
 def test_a_subagent_that_is_stopped_or_killed_is_never_fine_even_in_mid_check(

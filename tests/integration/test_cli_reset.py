@@ -101,6 +101,16 @@ def test_a_long_reset_shows_its_progress_and_the_subagent_finishes_it_after_ctrl
     wait_equal(lambda: errors(sim, "leaf2", 8), CLEAN, "the last port's errors")
 
 
+def test_a_long_reset_says_how_far_it_got_if_the_subagent_dies(lab, sim, host, snmpd):
+    agent = Agent(lab, host, snmpd, MadTimeout=5, **FABRIC)
+    with sim.hook.rule(Action.SILENCE, method=Method.SET):
+        terminal = Cli(lab, host, agent).in_tmux("reset", "leaf2", "--yes")
+        terminal.wait_for(r"^\d of 8 ports done")
+        agent.process.kill()
+
+    terminal.wait_for(r"left at \d of 8 ports done.*\nended with 1$")
+
+
 def test_all_goes_on_past_a_switch_that_ignores_it_and_then_fails(sim, cli):
     with sim.hook.rule(Action.IGNORE, method=Method.SET, lid=sim.lid("spine")):
         result = cli.json("reset", "--all", "--yes", status=1)
@@ -165,6 +175,7 @@ def test_a_reader_may_not_reset_but_a_member_of_the_control_group_may(lab, sim, 
     assert "reading without the subagent" in looked.stderr and "leaf2" not in looked.stdout
     agent.stop()
     assert "only root may reset" in reader.error("reset", "mlx5_0:1")
+    assert "closed to this user" in reader.error("history")
     assert sim.hook.sets() == []
 
     agent = Agent(lab, host, snmpd, ControlGroup=group, **options)
