@@ -110,6 +110,7 @@ def test_it_cannot_reset_and_holds_only_its_own_two_sockets(lab):
     assert not re.search("umad|sqlite", lab.run(["readelf", "--dynamic", PROGRAM]).stdout)
 
 
+@pytest.mark.threaded
 def test_switches_and_cables_come_and_go(lab):
     fabric = Fabric(lab)
     fabric.sim.unlink("spine", 2)
