@@ -35,6 +35,8 @@ static void acknowledge(struct ibc_health *health, struct ibc_health_node *node,
 	} else if (port) {
 		if (port->peer && port->peer->node->cut_off_by == port)
 			forget_with_nodes_behind(health, port->peer->node);
+		else if (port->peer && node->cut_off_by == port->peer)
+			forget_with_nodes_behind(health, node);
 		ibc_link_forget(health, port);
 	} else {
 		forget_with_nodes_behind(health, node);

@@ -82,6 +82,29 @@ static void add_port(const struct ibc_health *health, const struct ibc_health_po
 		*first_unjudged = port;
 }
 
+static bool grace_has_passed(const struct ibc_health *health, ibc_usec since)
+{
+	return health->now - since >= health->options->down_grace;
+}
+
+/*
+ * A node that is absent or has a link down, and has been given time to return; else NULL. Only
+ * DownGrace lets that pass for healthy.
+ */
+static const struct ibc_health_node *find_awaited(const struct ibc_health *health)
+{
+	for_each_node(node, health) {
+		if (node->presence == IBC_ABSENT && node->cause == node &&
+		    grace_has_passed(health, node->silent_since))
+			return node;
+		for_each_port_of(port, node)
+			if (ibc_port_is_down(port) && port->history.was_up &&
+			    grace_has_passed(health, port->down_since))
+				return node;
+	}
+	return NULL;
+}
+
 static void say_what_is_unjudged(const struct ibc_health *health,
 				 const struct ibc_health_port *first)
 {
@@ -89,14 +112,18 @@ static void say_what_is_unjudged(const struct ibc_health *health,
 	struct ibc_health_view *summary = &health->snapshot->health;
 	const size_t size = sizeof(summary->unjudged);
 	const char *error = health->setup.discovery->error;
-	const struct ibc_health_node *awaited = NULL;
+	const struct ibc_health_node *unfound = NULL;
+	bool has_outage = summary->of_kind[IBC_PROBLEM_DOWN] ||
+			  summary->of_kind[IBC_PROBLEM_UNREACHABLE] ||
+			  summary->of_kind[IBC_PROBLEM_MISSING];
+	const struct ibc_health_node *awaited = has_outage ? NULL : find_awaited(health);
 	bool any_is_mute = false;
 
 	for_each_node(node, health) {
 		any_is_mute |= node->view && is_accounted_for(node);
 		if (node->is_read && !node->view && node->cause == node && !node->problems &&
 		    !node->cut_off_by && !health->options->down_grace)
-			awaited = node;
+			unfound = node;
 	}
 	if (!ibc_snapshot_is_whole(snapshot))
 		ibc_text_copy(summary->unjudged, size, "not every port has been read yet");
@@ -110,8 +137,11 @@ static void say_what_is_unjudged(const struct ibc_health *health,
 		ibc_text_format(summary->unjudged, size,
 				"the error counters of %u ports can't be read, such as %s:%u",
 				summary->unjudged_ports, first->node->identity.name, first->number);
-	else if (awaited)
+	else if (unfound)
 		ibc_text_format(summary->unjudged, size, "%s is known, and has yet to be found",
+				unfound->identity.name);
+	else if (awaited)
+		ibc_text_format(summary->unjudged, size, "%s or a link of it has yet to come up",
 				awaited->identity.name);
 	ibc_text_printable(summary->unjudged, size, summary->unjudged, size);
 }

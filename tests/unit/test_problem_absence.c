@@ -92,6 +92,7 @@ START_TEST(a_dead_switch_is_one_problem_from_its_death_to_its_return)
 	mock_unlink(LEAF(1, 2));
 	while (cluster_problems(AGENT)[0])
 		cluster_sweeps(1);
+	ck_assert_ptr_nonnull(strstr(rig_snapshot(AGENT)->health.unjudged, "yet to come up"));
 	mock_link(LEAF(1, 8), SPINE(1, 2));
 	mock_link(LEAF(1, 3), HOST(1, 1));
 	cluster_sweeps(2 * SETTLING_SWEEPS);
@@ -252,6 +253,7 @@ START_TEST(down_grace_lets_a_reboot_pass)
 	cluster_power_off(cluster.hosts[1][0]);
 	cluster_sweeps(20);
 	expect_problems("");
+	ck_assert_str_eq(rig_snapshot(AGENT)->health.unjudged, "");
 	cluster_sweeps(10);
 	expect_problems(HOST_IS_DOWN);
 }
@@ -443,6 +445,22 @@ START_TEST(a_port_that_cannot_be_read_is_not_taken_for_missing)
 }
 END_TEST
 
+START_TEST(acknowledging_its_last_link_forgets_a_switch_under_which_the_row_stands)
+{
+	start("all");
+	mock_unlink(LEAF(1, 8));
+	cluster_sweeps(SETTLING_SWEEPS);
+	expect_problems("down leaf1:8 <-> spine1:2: the link is down");
+	mock_unlink(LEAF(1, 7));
+	mock_link(SPINE(0, 2), &cluster_add_node(IBC_NODE_SWITCH, 8, "spare")->port[7]);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	expect_problems("down leaf1:8 <-> spine1:2: the link is down");
+	ck_assert_uint_eq(cluster_acknowledge(cluster.leaves[1], 8), 1);
+	cluster_sweeps(2 * SETTLING_SWEEPS);
+	expect_problems("");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("problem_absence");
@@ -481,5 +499,7 @@ Suite *test_suite(void)
 		tcase, a_front_end_that_sees_a_fault_late_follows_its_acknowledgement_once, 0, 2);
 	tcase_add_test(tcase, no_port_is_expected_while_this_host_boots);
 	tcase_add_test(tcase, a_port_that_cannot_be_read_is_not_taken_for_missing);
+	tcase_add_test(tcase,
+		       acknowledging_its_last_link_forgets_a_switch_under_which_the_row_stands);
 	return suite;
 }

@@ -53,9 +53,10 @@ static struct {
 	size_t row_count;
 	struct mock_node *off[MOST_ACTIONS];
 	size_t off_count;
-	unsigned int outages; /* begun in this round, which the next two are about too */
+	unsigned int outages; /* begun in this round, which the next three are about too */
 	bool has_acknowledged;
 	bool has_lost_a_link;
+	bool has_silenced;
 	bool is_sharded;
 } run;
 
@@ -124,7 +125,8 @@ static bool has_reason(const struct ibc_problem *problem)
 
 	switch (problem->kind) {
 	case IBC_PROBLEM_ERRORS:
-		return !cable || cable->was_noisy;
+		/* Behind a silent switch, discovery can't tell when a link comes up. */
+		return !cable || cable->was_noisy || run.has_silenced;
 	case IBC_PROBLEM_DEGRADED:
 		return !cable || cable->was_narrow;
 	case IBC_PROBLEM_DOWN:
@@ -248,6 +250,46 @@ static void replace_host(struct cable *cable)
 	cable->ends[1] = &cluster_add_node(IBC_NODE_ADAPTER, 1, "spare")->port[1];
 }
 
+static void replace_switch(struct cable *cable)
+{
+	struct mock_node *old = cable->ends[0]->node;
+
+	/* It is known to be replaced only once each of its cables leads to the new one. */
+	if (run.has_lost_a_link || run.is_sharded)
+		return;
+	trace("replace", old->port);
+
+	struct mock_node *spare = cluster_add_node(IBC_NODE_SWITCH, old->port_count, "new leaf");
+
+	for_each_cable(each)
+	{
+		if (each->ends[0]->node != old)
+			continue;
+		set_link(each, false);
+		each->ends[0] = &spare->port[each->ends[0]->number];
+		each->ends[0]->width = each->ends[1]->width;
+	}
+	update_links();
+	sweeps(SETTLING_SWEEPS);
+}
+
+static void silence(struct cable *cable)
+{
+	struct mock_port *port = cable->ends[draw(2)];
+
+	if (port == rig.port)
+		return;
+	trace("silence", port);
+	port->node->silent = run.has_lost_a_link = run.has_silenced = true;
+}
+
+static void lose_datagrams(struct cable *cable)
+{
+	trace("lose datagrams", rig.port);
+	mock_heal(rig.wire);
+	mock_inject(rig.wire, .effect = MOCK_LOSE_REQUEST, .percent = 5);
+}
+
 static void make_noisy(struct cable *cable)
 {
 	trace("make noisy", cable->ends[0]);
@@ -303,8 +345,9 @@ static void acknowledge(struct cable *cable)
 }
 
 static void (*const actions[])(struct cable *cable) = {
-	plug_or_unplug, plug_or_unplug, power_off, power_off, power_on, swap_hosts,  replace_host,
-	make_noisy,	make_narrow,	reset,	   restart,   restart,	acknowledge,
+	plug_or_unplug, plug_or_unplug, power_off, power_off,	   power_on,   swap_hosts,
+	replace_host,	replace_switch, silence,   lose_datagrams, make_noisy, make_narrow,
+	reset,		restart,	restart,   acknowledge,
 };
 
 static unsigned int count_outages(void)
@@ -322,15 +365,58 @@ static void expect_outages_to_show(void)
 
 	if (!run.is_sharded && !run.has_acknowledged && count_outages())
 		ck_assert_msg(problems, "an outage has no problem");
-	if (!run.has_acknowledged)
+	/* A shard knows too few links to tell several outages apart. */
+	if (!run.has_acknowledged && !run.has_silenced && !(run.is_sharded && run.outages > 1))
 		ck_assert_msg(problems <= run.outages, "too many: %s", cluster_problems(AGENT));
+}
+
+static bool has_problem(const struct cable *cable, enum ibc_problem_kind kind)
+{
+	const struct ibc_snapshot *snapshot = rig_snapshot(AGENT);
+
+	for (size_t i = 0; i < snapshot->problem_count; i++)
+		if (snapshot->problems[i].kind == kind &&
+		    cable_at(snapshot->problems[i].ends) == cable)
+			return true;
+	return false;
+}
+
+static void expect_noise_to_show(void)
+{
+	for_each_cable(cable)
+	{
+		const struct ibc_port_view *view = rig_find(AGENT, cable->ends[0]);
+
+		if (cable->is_noisy && cable->ends[0]->peer && view && view->fresh)
+			ck_assert_msg(has_problem(cable, IBC_PROBLEM_ERRORS), "no errors at %s:%u",
+				      view->node->description, view->number);
+	}
+}
+
+/* As when what is broken is taken out of service. */
+static void acknowledge_everything(void)
+{
+	const struct ibc_snapshot *snapshot;
+
+	for (int left = CABLES; left && (snapshot = rig_snapshot(AGENT))->health.count; left--) {
+		const struct ibc_problem *problem = snapshot->problems;
+
+		while (problem->acknowledged)
+			problem++;
+		acknowledge_problem(problem);
+	}
+	sweeps(CALM_SWEEPS);
+	ck_assert_str_eq(cluster_problems(AGENT), "");
 }
 
 static void mend_everything(void)
 {
 	trace("mend everything", rig.port);
+	mock_heal(rig.wire);
 	while (run.off_count)
 		power_on(NULL);
+	for (size_t i = 0; i < rig.fabric->node_count; i++)
+		rig.fabric->nodes[i]->silent = false;
 	for_each_cable(cable)
 	{
 		cable->is_unplugged = cable->is_noisy = false;
@@ -348,7 +434,7 @@ static void mend_everything(void)
 	for (const struct row *row = rows; row < rows + run.row_count; row++)
 		ck_assert_msg(!row->is_raised, "never cleared: %s:%u", row->key, row->port);
 	for_each_cable(cable) cable->was_noisy = cable->was_narrow = false;
-	run.has_acknowledged = run.has_lost_a_link = false;
+	run.has_acknowledged = run.has_lost_a_link = run.has_silenced = false;
 	run.outages = 0;
 }
 
@@ -389,6 +475,9 @@ START_TEST(problems_begin_and_end_with_their_faults)
 		}
 		sweeps(CALM_SWEEPS);
 		expect_outages_to_show();
+		expect_noise_to_show();
+		if (!draw(3))
+			acknowledge_everything();
 		mend_everything();
 	}
 }
