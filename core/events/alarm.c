@@ -66,8 +66,7 @@ void ibc_alarm_raise(const struct ibc_subject *subject, struct ibc_alarm *alarm,
 		     enum ibc_event_kind kind, ibc_counter_set counters, uint64_t amount)
 {
 	struct ibc_event event = event_about(subject, kind, counters);
-	/* A receiver that still waits for the all-clear is told again only of what can grow worse.
-	 */
+	/* A receiver that still awaits the all-clear is told again only of what can grow worse. */
 	bool is_news = !alarm->owes_notification || kind == IBC_EVENT_LINK_DEGRADED ||
 		       kind == IBC_EVENT_COUNTER_SATURATED;
 

@@ -8,13 +8,13 @@
 #define LONGEST_REBOOT (600 * IBC_SECOND)
 /* Some devices count a down only once the link is back, and we may read that late. */
 #define LATE_INTERVALS 3
-#define MOST_DOWNS 64
+#define MOST_DOWNS 64 /* entries of a port */
 
 /* The two counts are of the same downs. The second serves where LinkDowned is absent or stuck. */
 struct ibc_down {
 	ibc_usec at;
-	uint64_t counted;
-	uint64_t seen;
+	uint64_t counted; /* by LinkDowned */
+	uint64_t seen;	  /* as a change of state */
 };
 
 static struct ibc_down sum_downs(const struct ibc_health_port *port)

@@ -127,6 +127,7 @@ static void judge_cable(struct ibc_health *health, struct ibc_health_port *port)
 	}
 }
 
+/* A local port stays in sight longest, then a switch's. */
 static int rank(const struct ibc_health_node *node)
 {
 	return 2 * node->identity.is_local + (node->identity.type == IBC_NODE_SWITCH);

@@ -16,7 +16,7 @@ struct ibc_open_problem {
 /* A port that is read, or the other end of one's cable. Port 0 of a switch has no cable. */
 struct ibc_health_port {
 	struct ibc_health_node *node;
-	/* Also while the link is down. A multi-plane port leads back to only one of its peers. */
+	/* Kept while the link is down. A multi-plane port leads back to only one of its peers. */
 	struct ibc_health_port *peer;
 	struct ibc_open_problem *problems;
 	/* Both are valid only while a snapshot is judged, and NULL if it lacks the port. */
@@ -35,7 +35,7 @@ struct ibc_health_port {
 	uint32_t uncorrectable; /* the low half of the total at fec_sampled_at */
 	ibc_usec fec_sampled_at;
 	ibc_usec reset_at;     /* on request */
-	ibc_usec disturbed_at; /* its link was last seen to go down or come up */
+	ibc_usec disturbed_at; /* its link was last known to be down, or to have gone down */
 	struct ibc_meter meter;
 	struct ibc_error_windows *windows; /* NULL while nothing rises; it needs only free() */
 
@@ -45,7 +45,7 @@ struct ibc_health_port {
 	ibc_usec rebooted_at;
 
 	/* congestion.c */
-	ibc_usec waiting_since;
+	ibc_usec waiting_since; /* above its limit in every sweep */
 };
 
 enum ibc_presence {
@@ -74,7 +74,7 @@ struct ibc_health_node {
 	ibc_usec answered_at;
 	ibc_usec silent_since;
 
-	/* causes.c. These describe an absent node. */
+	/* causes.c. These describe an absent node, and are worked out anew for each snapshot. */
 	struct ibc_health_node *cause;	    /* itself, or the node that it is absent with */
 	struct ibc_health_port *cut_off_by; /* the end that still answers of its only link */
 	uint32_t links_down;
@@ -83,8 +83,8 @@ struct ibc_health_node {
 	struct ibc_health_node *next_to_visit;
 
 	/* absence.c */
-	ibc_usec explained_at; /* when a problem other than a link's last explained its absence */
-	ibc_usec cut_off_at;
+	ibc_usec explained_at; /* when it was last unreachable, missing or behind another fault */
+	ibc_usec cut_off_at;   /* when its only link was last down */
 };
 
 /* The acknowledgements that other front ends have written to the ledger, by their numbers there. */

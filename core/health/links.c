@@ -42,7 +42,7 @@ static void follow_state(const struct ibc_health *health, struct ibc_health_port
 }
 
 /* A plane or a virtual function is no more than another view of a cable that is judged already. */
-static void forget_repeater(struct ibc_health *health, const char *key)
+static void forget_plane_or_function(struct ibc_health *health, const char *key)
 {
 	struct ibc_health_node *node = ibc_health_find_node(health, key);
 
@@ -60,7 +60,7 @@ static void give_views(struct ibc_health *health)
 		struct ibc_port_view *view = source->visible ? next++ : NULL;
 
 		if (view && view->repeats_errors)
-			forget_repeater(health, view->node->key);
+			forget_plane_or_function(health, view->node->key);
 		if (!view || view->repeats_errors)
 			continue;
 		if (!node || node->view != view->node) {
@@ -131,7 +131,7 @@ static void disconnect(struct ibc_health *health, struct ibc_health_port *port)
 		ibc_node_forget(health, other->node);
 }
 
-/* A plane's number may stand in place of the port's. */
+/* Our own port at the other end of @view. A multi-plane adapter may give a plane's number. */
 static struct ibc_health_port *find_local_end(const struct ibc_health *health,
 					      const struct ibc_port_view *view)
 {

@@ -120,6 +120,7 @@ static void say_what_is_unjudged(const struct ibc_health *health,
 	bool any_is_mute = false;
 
 	for_each_node(node, health) {
+		/* Then a partial discovery is no news. */
 		any_is_mute |= node->view && is_accounted_for(node);
 		if (node->is_read && !node->view && node->cause == node && !node->problems &&
 		    !node->cut_off_by && !health->options->down_grace)

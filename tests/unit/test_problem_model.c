@@ -230,7 +230,9 @@ static void swap_hosts(struct cable *cable)
 	struct cable *other = &cables[draw(CABLES)];
 	struct mock_port *host = cable->ends[1];
 
-	if (!leads_to_host(cable) || !leads_to_host(other))
+	/* A host that is left unplugged would count as replaced. */
+	if (!leads_to_host(cable) || !leads_to_host(other) || cable->is_unplugged ||
+	    other->is_unplugged)
 		return;
 	trace("swap", cable->ends[0]);
 	trace("with", other->ends[0]);
