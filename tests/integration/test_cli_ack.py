@@ -46,7 +46,8 @@ def test_a_host_that_has_left_is_shown_by_its_switch_port_and_can_be_forgotten(
     cli = Cli(lab, host, Agent(lab, host, snmpd, Fabric="all", **MAY_WRITE))
     cli.text("check")
     sim.unlink("host3")
-    wait_equal(lambda: listed(cli), [["critical", "down", "leaf2:1"]], "the problems")
+    snmpd.wait_for("ibcProblemsOfKind.down", 1)
+    assert listed(cli) == [["critical", "down", "leaf2:1"]]
     assert "leaf2:1 <-> host3:1" in cli.text("problems", status=2)
 
     cli.text("ack", "host3", "--note", "sent for repair")
@@ -57,7 +58,8 @@ def test_an_adapter_that_has_gone_can_be_named_and_only_a_strict_check_ignores_a
     host, tree = sysfs_host(lab, "mlx5_0", "mlx5_1")
     cli = Cli(lab, host, Agent(lab, host, snmpd, Source="sysfs", **MAY_WRITE))
     tree.remove_device("mlx5_1")
-    wait_equal(lambda: listed(cli), [["critical", "missing", "mlx5_1"]], "the problems")
+    snmpd.wait_for("ibcProblemCount.0", 1)
+    assert listed(cli) == [["critical", "missing", "mlx5_1"]]
 
     cli.text("ack", "mlx5_1")
     assert cli.text("problems") == "1 link, and it needs no attention\n"

@@ -15,7 +15,7 @@ NEVER = 3600
 
 @pytest.fixture
 def tree(lab):
-    return sysfs_host(lab, "mlx5_0", "mlx5_1")[1]
+    return sysfs_host(lab, "mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3")[1]
 
 
 @pytest.fixture(params=["subagent", "alone", pytest.param("nobody", marks=needs_root)])
@@ -50,24 +50,18 @@ def test_each_job_is_judged_by_what_rose_in_its_own_time(cli, tree):
     assert kinds(strict) == [("errors", "mlx5_0")]
 
 
-@pytest.mark.parametrize(
-    "files, kind, status",
-    [
-        ({"state": "1: DOWN", "phys_state": "2: Polling"}, "down", CRITICAL),
-        ({"rate": "25 Gb/sec (1X EDR)"}, "degraded", WARNING),
-        ({"counters/link_downed": 1}, "flapping", WARNING),
-        (None, "missing", CRITICAL),
-    ],
-    ids=["down", "slower", "bounced", "gone"],
-)
-def test_a_link_that_changed_during_the_job_fails_it(cli, tree, files, kind, status):
+def test_a_link_that_changed_during_the_job_fails_it(cli, tree):
     before = cli.snapshot()
-    if files:
-        tree.write(tree.port("mlx5_1"), files)
-    else:
-        tree.remove_device("mlx5_1")
+    tree.write(tree.port("mlx5_0"), {"rate": "25 Gb/sec (1X EDR)"})
+    tree.set_counters("mlx5_1", LinkDowned=1)
+    warnings = [("degraded", "mlx5_0"), ("flapping", "mlx5_1")]
+    assert kinds(cli.json("check", "--since", before, status=WARNING)) == warnings
 
-    assert kinds(cli.json("check", "--since", before, status=status)) == [(kind, "mlx5_1")]
+    tree.set_state("mlx5_2", up=False)
+    tree.remove_device("mlx5_3")
+    result = cli.json("check", "--since", before, status=CRITICAL)
+    assert kinds(result) == [("down", "mlx5_2"), ("missing", "mlx5_3"), *warnings]
+    assert [problem["severity"] for problem in result["problems"][:2]] == ["critical"] * 2
 
 
 def test_a_port_whose_errors_cannot_be_read_is_never_fine(cli, tree):
@@ -188,8 +182,9 @@ def test_no_adapter_is_never_fine(lab, snmpd):
         assert "no adapter" in cli.error("snapshot")
 
 
-def test_nor_is_a_host_none_of_whose_links_came_up(lab, tree):
-    cli = Cli(lab, Host(tree), Source="sysfs")
+def test_nor_is_a_host_none_of_whose_links_came_up(lab):
+    host, tree = sysfs_host(lab, "mlx5_0", "mlx5_1")
+    cli = Cli(lab, host, Source="sysfs")
     tree.set_state("mlx5_0", up=False)
     cli.text("check", *QUICK)
     tree.set_state("mlx5_1", up=False)

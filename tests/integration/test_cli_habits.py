@@ -27,7 +27,7 @@ def fabric():
         names = lab.path / "names"
         names.write_text(f'{nodes.nodes["spine"].key} "core switch in rack 7: top"\n')
         host = sim.host()
-        agent = Agent(lab, host, Snmpd(lab), Fabric="all", NodeNameMap=names, Interval=0.2)
+        agent = Agent(lab, host, Snmpd(lab), Fabric="all", NodeNameMap=names, Interval=3600)
         agent.snmpd.wait_for("ibcPortCount.0", 28)
         yield sim, agent, Cli(lab, host, agent)
 
@@ -81,19 +81,19 @@ def test_json_has_exact_64_bit_values(fabric):
     assert port["total"]["XmitOctets"] == sim.hardware("leaf2", 3)["XmitOctets"] == 2**64 - 4
 
 
-def test_a_name_from_the_fabric_stays_text(cli):
-    assert f"{PRINTED}:1" in cli.text("ports", *QUICK)
+def test_a_name_from_the_fabric_stays_text_and_a_pipe_gets_no_colour(cli):
+    piped = cli.text("ports", *QUICK)
+    assert f"{PRINTED}:1" in piped and "\x1b" not in piped
     assert PRINTED in {port["name"] for port in cli.json("ports", *QUICK)["ports"]}
     assert "\x1b" not in cli.error("show", "\x1b[2J") + cli.error("\x1b[2J", status=2)
 
 
-def test_columns_fit_a_terminal_and_only_a_terminal_gets_colour(cli):
+def test_columns_fit_a_terminal_which_gets_colour_unless_it_wants_none(cli):
     plain = cli.on_terminal("ports", *QUICK, columns=72, env={"NO_COLOR": "1"}).text
     assert "\x1b" not in plain and max(map(len, plain.splitlines())) <= 72
     assert len(plain.splitlines()) == 1 + 28
 
     assert "\x1b[" in cli.on_terminal("ports", *QUICK).text
-    assert "\x1b" not in cli.text("ports", *QUICK)
 
 
 def test_long_names_cost_a_narrow_terminal_no_number(lab, snmpd):

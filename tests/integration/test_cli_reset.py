@@ -30,7 +30,7 @@ def sim(lab):
 
 @pytest.fixture
 def agent(lab, host, snmpd):
-    return Agent(lab, host, snmpd, **FABRIC)
+    return Agent(lab, host, snmpd, Interval=1, **FABRIC)
 
 
 @pytest.fixture(params=["subagent", "alone"])
@@ -65,7 +65,9 @@ def test_a_link_is_cleared_at_both_ends_and_nowhere_else_and_is_on_record(sim, c
     assert re.search(r"spine:2 .* root +SymbolErrors 77, RcvErrors 5; cable", cli.text("history"))
 
 
-def test_only_the_named_counters_are_cleared_and_a_baseline_clears_none(sim, cli):
+# test_cli_tasks.py takes the resets of the next two tests through the subagent.
+def test_only_the_named_counters_are_cleared_and_a_baseline_clears_none(lab, sim, host):
+    cli = Cli(lab, host)
     cli.text("reset", "ibsim0:1", "--counters", "SymbolErrorCounter")
     assert errors(sim, "host1", 1) == ERRORS | {"SymbolErrors": 0}
 
@@ -75,7 +77,8 @@ def test_only_the_named_counters_are_cleared_and_a_baseline_clears_none(sim, cli
     assert cli.json("ports", "ibsim0", *QUICK)["ports"][0]["current"]["RcvErrors"] == 0
 
 
-def test_a_node_is_reset_only_after_a_yes(sim, cli):
+def test_a_node_is_reset_only_after_a_yes(lab, sim, host):
+    cli = Cli(lab, host, **FABRIC)
     assert "give --yes to reset 8 ports" in cli.error("reset", "leaf2")
     refused = cli.on_terminal("reset", "leaf2", typed="\n")
     assert refused.returncode == 1 and "Clear errors on 8 ports of leaf2? [y/N]" in refused.text
@@ -187,10 +190,12 @@ def test_a_reader_may_not_reset_but_a_member_of_the_control_group_may(lab, sim, 
 
 
 def test_a_note_in_an_snmp_set_and_an_outside_clear_show_in_the_history(lab, sim, host, agent):
+    cli = Cli(lab, host, agent)
+    cli.text("check")
     agent.snmpd.set('ibcReset."ibsim0".1', "errors", "ibcResetNote.0", "by snmpset")
     sim.clear("leaf2", 8, 0xFFF)
-    agent.settle(2)
-    rows = Cli(lab, host, agent).json("history")["resets"]
+    cli.text("check")
+    rows = cli.json("history")["resets"]
 
     assert [(row["name"], row["port"], row["note"]) for row in rows] == [
         ("ibsim0", 1, "by snmpset"),

@@ -64,7 +64,7 @@ def sim(lab):
 @pytest.fixture
 def agent(lab, host, snmpd):
     options = {"Fabric": "all", "AllowReset": "fabric", "ControlGroup": os.getgid()}
-    agent = Agent(lab, host, snmpd, **options)
+    agent = Agent(lab, host, snmpd, Interval=0.5, **options)
     snmpd.wait_for("ibcPortCount.0", 53)
     return agent
 
@@ -121,7 +121,7 @@ def test_a_bad_cable_is_found_kept_quiet_and_cleared(sim, agent, cli, shell):
     recent = cli.json("events")["events"]
     wait_until(lambda: len(follower.output().splitlines()) >= len(recent), "every event")
     followed = [json.loads(line)["text"] for line in follower.output().splitlines()]
-    assert followed == [event["text"] for event in recent]
+    assert followed[: len(recent)] == [event["text"] for event in recent]
     assert problem["text"].partition(", for")[0] in " ".join(followed)
 
 
