@@ -18,13 +18,13 @@ enum ibc_node_type {
 };
 
 struct ibc_node_view {
-	char key[IBC_KEY_SIZE];
-	char description[IBC_NAME_SIZE]; /* chosen by whoever runs that node */
-	char mapped_name[IBC_NAME_SIZE]; /* from NodeNameMap, or empty */
 	uint64_t guid;
 	enum ibc_node_type type;
 	bool is_local;
 	bool lost; /* a remote node none of whose ports answers */
+	char key[IBC_KEY_SIZE];
+	char description[IBC_NAME_SIZE]; /* chosen by whoever runs that node */
+	char mapped_name[IBC_NAME_SIZE]; /* from NodeNameMap, or empty */
 };
 
 /* The name to show for a node: from the map, else its description. */
