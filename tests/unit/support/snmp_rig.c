@@ -28,9 +28,9 @@ static void *copy_of(const void *rows, size_t size)
 static void add_ports(struct ibc_snapshot *snapshot)
 {
 	const struct ibc_node_view nodes[] = {
-		{ "mlx5_0", "node7 HCA-1", "", ADAPTER_GUID, IBC_NODE_ADAPTER, true, false },
-		{ "0x0002c90300a1b2c0", "Quantum", "leaf1", SWITCH_GUID, IBC_NODE_SWITCH, false,
-		  true },
+		{ ADAPTER_GUID, IBC_NODE_ADAPTER, true, false, "mlx5_0", "node7 HCA-1", "" },
+		{ SWITCH_GUID, IBC_NODE_SWITCH, false, true, "0x0002c90300a1b2c0", "Quantum",
+		  "leaf1" },
 	};
 	static const uint64_t currents[] = { 65535, 1ULL << 32, 0 };
 	const struct ibc_local_view local = { "mlx5_core", "no access to umad0" };
