@@ -87,7 +87,7 @@ def test_a_late_or_lost_datagram_fails_no_check_but_a_mute_switch_does(lab, snmp
         sweeps = agent.sweeps()
         agent.process.wait_until(lambda: agent.sweeps() > sweeps, "the sweep's deadline")
     assert check.wait() == OK, check.output()
-    with sim.hook.rule(Action.SILENCE, 0.01, count=1, **queries) as lost:
+    with sim.hook.rule(Action.SILENCE, count=1, **queries) as lost:
         cli.text("check")
         assert lost.hits() == 1
     with sim.hook.rule(Action.REFUSE, **queries):
