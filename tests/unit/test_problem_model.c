@@ -60,6 +60,7 @@ static struct {
 	bool is_sharded;
 } run;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): @each is declared here. */
 #define for_each_cable(each) for (struct cable *each = cables; (each) < cables + CABLES; (each)++)
 
 static unsigned int draw(size_t limit)
