@@ -22,6 +22,8 @@ on = $(if $(strip $(2)),@$(call say,$(1)) && \
 
 # The analyzer spends its time on a large graph in memory, and huge pages make that faster.
 TIDY := env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 clang-tidy
+# Of the states that it explores in one function. The default would take half of the time of CI.
+ANALYZER_LIMIT := -Xclang -analyzer-config -Xclang max-nodes=40000
 
 ## lint: clang-format, clang-tidy, shellcheck, black, flake8, mypy and smilint
 .SECONDEXPANSION:
@@ -40,7 +42,7 @@ lint-tidy: $(TIDY_RUNS)
 $(TIDY_RUNS): tidy/%: tools-lint tools-unit headers
 	@$(call say,clang-tidy $*)
 	@$(call part,clang-tidy/$*) $(TIDY) --quiet $* -- $(ALL_CPPFLAGS) -U_FORTIFY_SOURCE \
-		$(COLLECTD_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics
+		$(COLLECTD_CPPFLAGS) -std=c11 $(WARNINGS) -fno-caret-diagnostics $(ANALYZER_LIMIT)
 
 lint-shell: tools-lint
 	$(call on,shellcheck --external-sources,$(SHELL_FILES))

@@ -142,7 +142,7 @@ ibc_usec ibc_schedule_start_due(struct ibc_schedule *schedule)
 		return next;
 	next = follow_timers(schedule, now);
 	/* Discovery walks at any time, but what it finds is taken in between the remote parts. */
-	if (!(schedule->running & IBC_SWEEP_REMOTE)) {
+	if (!(schedule->running & IBC_SWEEP_REMOTE) && schedule->knows_local_ports) {
 		ibc_usec for_discovery = ibc_fabric_step(schedule->fabric);
 
 		next = IBC_MIN(next, for_discovery);
@@ -168,6 +168,7 @@ ibc_usec ibc_schedule_step(struct ibc_schedule *schedule, unsigned int *parts)
 
 	schedule->running = running;
 	schedule->ended |= ended;
+	schedule->knows_local_ports |= (ended & IBC_SWEEP_LOCAL) != 0;
 	*parts |= ended;
 	if (ended & IBC_SWEEP_REMOTE) {
 		schedule->discoveries_swept = schedule->discoveries_at_start;

@@ -14,6 +14,7 @@ struct ibc_schedule {
 	struct ibc_fabric *fabric;
 	struct ibc_local_sweep local;
 	struct ibc_fabric_sweep *remote;
+	bool knows_local_ports; /* until then, a discovery would find no port to start from */
 	bool self_timed;
 	bool has_deadlines;
 	bool local_is_awaited; /* so it does not make way for the remote part */

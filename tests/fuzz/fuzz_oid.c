@@ -134,6 +134,7 @@ static void check_reset(const struct ibc_reset *reset)
 		[IBC_RESET_EXT_SELECT] = EVERY_EXT_SELECT_BIT,
 		[IBC_RESET_BASELINE] = IBC_ALL_COUNTERS,
 		[IBC_RESET_IPOIB_BASELINE] = IBC_ALL_COUNTERS,
+		[IBC_RESET_DETAILS] = IBC_ALL_DETAILS,
 	};
 
 	require(reset->mask && !(reset->mask & ~defined_bits[reset->kind]));
@@ -162,6 +163,7 @@ static void check_set(netsnmp_variable_list *list)
 	}
 	for (size_t i = 0; i < snmp_rig.reset_count; i++)
 		check_reset(&snmp_rig.resets[i]);
+	require(!snmp_rig.acknowledged.kind || strncmp(snmp_rig.acknowledged.key, "mlx5_", 5) == 0);
 	if (snmp_rig.jobs) {
 		require(snmp_rig.job.counters && snmp_rig.options.allow_reset != IBC_SCOPE_NONE);
 		require(*snmp_rig.job.key ? is_allowed(snmp_rig.job.key) : names_everything);

@@ -18,7 +18,7 @@ LEAVES, HOSTS_PER_LEAF, SPINES, SPARE_PORTS = 20, 16, 8, 2
 SEEDS = [int(seed) for seed in os.environ.get("IBC_SEEDS", "1").split()]
 BLAMELESS = ["RcvSwitchRelayErrors", "RcvRemotePhysErrors", "Vl15Dropped"]
 OLD_COUNTS = [*BLAMELESS, "SymbolErrors", "RcvErrors", "XmitDiscards", "LinkDowned"]
-MOST_ROUNDS = 200
+MOST_ROUNDS = 200  # in each of four stages, and no rising counter fills in all of them
 
 
 def two_levels():
@@ -93,13 +93,13 @@ class Scene:
 
     def begin_faults(self, fabric):
         for kind, counter, step in (
-            ("errors", "SymbolErrors", 100),
+            ("errors", "SymbolErrors", 50),
             ("errors", "SymbolErrors", 5),
             ("errors", "RcvErrors", 20),
-            ("drops", "XmitDiscards", 200),
             ("drops", "XmitDiscards", 50),
-            ("congested", "XmitWait", 10_000_000),
-            ("congested", "XmitWait", 20_000_000),
+            ("drops", "XmitDiscards", 20),
+            ("congested", "XmitWait", 3_000_000),
+            ("congested", "XmitWait", 5_000_000),
         ):
             self.rising.append((self.random.choice(self.plant(kind)), counter, step))
         for counter in BLAMELESS:

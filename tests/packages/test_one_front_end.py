@@ -8,7 +8,7 @@ from packages.built import CLONE, DEBS, files_under, make
 
 PLUGIN = "ibcounters.so"
 AGENT = "ibcounters-agent"
-# For each program: its file, its package, the other program, and a header that only the other needs.
+# For each program: its file, its package, the other program, and a header only the other needs.
 ALONE = [
     pytest.param("agent", AGENT, "ibcounters-agent", "plugin", "collectd.h", id="agent"),
     pytest.param(

@@ -11,6 +11,16 @@ static size_t fresh_ports(const struct front_end *front_end)
 	return count;
 }
 
+START_TEST(the_first_discovery_waits_for_a_slow_driver)
+{
+	AGENT->host.delay = 200 * IBC_MILLISECOND;
+	rig_open(AGENT);
+	rig_until(ibc_snapshot_is_whole(rig_snapshot(AGENT)));
+	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS);
+	ck_assert_uint_eq(rig_logged(AGENT, "no local InfiniBand port"), 0);
+}
+END_TEST
+
 START_TEST(every_port_appears_once_with_its_peer)
 {
 	subnet.leaves[1]->enhanced_port0 = true;
@@ -474,6 +484,7 @@ Suite *test_suite(void)
 	Suite *suite = suite_create("fabric sweeps");
 	TCase *tcase = subnet_add_case(suite, "fabric sweeps");
 
+	tcase_add_test(tcase, the_first_discovery_waits_for_a_slow_driver);
 	tcase_add_test(tcase, every_port_appears_once_with_its_peer);
 	tcase_add_test(tcase, what_is_not_chosen_is_not_asked);
 	tcase_add_test(tcase, capabilities_are_asked_once_and_a_steady_sweep_costs_a_query_a_port);

@@ -199,6 +199,13 @@ static int on_start_job(struct ibc_monitor *monitor, const struct ibc_job_reques
 	return snmp_rig.job_error;
 }
 
+static int on_acknowledge(struct ibc_monitor *monitor, struct ibc_acknowledgement *requests,
+			  size_t count)
+{
+	snmp_rig.acknowledged = requests[count - 1];
+	return 0;
+}
+
 static ibc_usec tell_time(const struct ibc_clock *clock)
 {
 	return snmp_rig.now;
@@ -229,8 +236,8 @@ static void load_mib(void)
 
 void snmp_rig_set_up(void)
 {
-	static const struct handler_core core = { on_snapshot, on_reset,
-						  .start_job = on_start_job };
+	static const struct handler_core core = { on_snapshot, on_reset, on_start_job,
+						  on_acknowledge };
 	static const struct ibc_clock clock = { .steady = tell_time };
 
 	load_mib();

@@ -26,6 +26,7 @@ struct snmp_rig {
 	/* What the core was last asked, and how often. */
 	struct ibc_reset resets[SNMP_RIG_MOST_VARBINDS];
 	size_t reset_count;
+	struct ibc_acknowledgement acknowledged; /* the last */
 	struct ibc_job_request job;
 	unsigned int batches;
 	unsigned int jobs;
