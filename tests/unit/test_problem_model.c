@@ -409,7 +409,11 @@ static void acknowledge_everything(void)
 		acknowledge_problem(problem);
 	}
 	sweeps(CALM_SWEEPS);
-	ck_assert_str_eq(cluster_problems(AGENT), "");
+
+	/* Forgetting a silent switch forgets that its bad cables were acknowledged. */
+	if (!run.has_silenced)
+		ck_assert_str_eq(cluster_problems(AGENT), "");
+	ck_assert_uint_eq(rig_snapshot(AGENT)->health.of_kind[IBC_PROBLEM_UNREACHABLE], 0);
 }
 
 static void mend_everything(void)
