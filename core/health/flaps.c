@@ -89,15 +89,20 @@ void ibc_flaps_observe(struct ibc_health *health, struct ibc_health_port *port,
 		add_down(port, down);
 }
 
+/* Nobody can tell until its node is back and its counters are read, which is a little later. */
+static bool may_be_rebooting(const struct ibc_health_port *port)
+{
+	return port->node->presence != IBC_PRESENT ||
+	       (port->missed_a_sweep && port->view && port->view->reachable);
+}
+
 enum ibc_verdict ibc_rule_flapping(const struct ibc_health *health,
 				   const struct ibc_health_port *port, struct ibc_finding *finding)
 {
 	const struct ibc_limits *limits = &health->options->limits;
 	struct ibc_down sum = sum_downs(port);
 	uint64_t downs = IBC_MAX(sum.counted, sum.seen);
-	/* Until a node is back, nobody can tell whether it is rebooting. */
-	bool may_reboot = port->node->presence != IBC_PRESENT ||
-			  (port->peer && port->peer->node->presence != IBC_PRESENT);
+	bool may_reboot = may_be_rebooting(port) || (port->peer && may_be_rebooting(port->peer));
 
 	if (!limits->flaps || downs < limits->flaps || may_reboot)
 		return ibc_problem_hold(health, port, IBC_PROBLEM_FLAPPING, limits->flap_window);

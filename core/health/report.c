@@ -105,6 +105,15 @@ static const struct ibc_health_node *find_awaited(const struct ibc_health *healt
 	return NULL;
 }
 
+static bool are_all_links_down(const struct ibc_health *health)
+{
+	for_each_node(node, health)
+		for_each_port_of(port, node)
+			if (port->view && !ibc_port_is_down(port))
+				return false;
+	return true;
+}
+
 static void say_what_is_unjudged(const struct ibc_health *health,
 				 const struct ibc_health_port *first)
 {
@@ -144,6 +153,8 @@ static void say_what_is_unjudged(const struct ibc_health *health,
 	else if (awaited)
 		ibc_text_format(summary->unjudged, size, "%s or a link of it has yet to come up",
 				awaited->identity.name);
+	else if (!has_outage && are_all_links_down(health))
+		ibc_text_copy(summary->unjudged, size, "no link is up");
 	ibc_text_printable(summary->unjudged, size, summary->unjudged, size);
 }
 

@@ -461,6 +461,16 @@ START_TEST(acknowledging_its_last_link_forgets_a_switch_under_which_the_row_stan
 }
 END_TEST
 
+START_TEST(a_host_with_no_link_up_is_not_called_healthy)
+{
+	rig_option(AGENT, "AllowReset", "none");
+	mock_unlink(rig.port);
+	start("none");
+	expect_problems("");
+	ck_assert_str_eq(rig_snapshot(AGENT)->health.unjudged, "no link is up");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("problem_absence");
@@ -501,5 +511,6 @@ Suite *test_suite(void)
 	tcase_add_test(tcase, a_port_that_cannot_be_read_is_not_taken_for_missing);
 	tcase_add_test(tcase,
 		       acknowledging_its_last_link_forgets_a_switch_under_which_the_row_stands);
+	tcase_add_test(tcase, a_host_with_no_link_up_is_not_called_healthy);
 	return suite;
 }

@@ -453,6 +453,30 @@ START_TEST(after_a_restart_exactly_the_raises_that_were_sent_get_their_clears)
 }
 END_TEST
 
+START_TEST(a_rebooted_host_that_answers_before_its_counters_are_read_has_not_flapped)
+{
+	start();
+	cluster_sweeps(25);
+	cluster_power_off(cluster.hosts[1][0]);
+	count(LEAF(1, 2), IBC_LINK_DOWNED, 1, 6);
+	rig_clear_outside(HOST(1, 0), IBC_ALL_COUNTERS);
+	cluster_power_on();
+	mock_inject(rig.wire, .effect = MOCK_DELAY, .delay = 20 * IBC_MILLISECOND,
+		    .match = { .node = cluster.leaves[2], .class = MOCK_PMA });
+	for (int sweep = 0; sweep < SETTLING_SWEEPS; sweep++) {
+		mock_count(LEAF(1, 2), IBC_RCV_PACKETS, 1000);
+		rig_run(RIG_INTERVAL);
+		ibc_collector_sweep(AGENT->collector);
+		/* Each of these publishes a snapshot, in whatever state the host then is. */
+		for (ibc_usec end = rig.clock.now + IBC_SECOND / 2; rig.clock.now < end;) {
+			ibc_collector_sweep_parts(AGENT->collector, IBC_SWEEP_LOCAL);
+			rig_run(10 * IBC_MILLISECOND);
+		}
+	}
+	expect_notifications("+down -down");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
 	Suite *suite = suite_create("problem_counters");
@@ -487,5 +511,7 @@ Suite *test_suite(void)
 	tcase_add_loop_test(tcase, the_errors_of_a_link_that_comes_up_blame_no_cable, 0, 2);
 	tcase_add_test(tcase, this_host_is_not_degraded_by_a_move_to_a_slower_switch);
 	tcase_add_test(tcase, after_a_restart_exactly_the_raises_that_were_sent_get_their_clears);
+	tcase_add_test(tcase,
+		       a_rebooted_host_that_answers_before_its_counters_are_read_has_not_flapped);
 	return suite;
 }
