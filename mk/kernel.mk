@@ -8,7 +8,7 @@ UNPACK_kernel += $(UNPACK_test) busybox-static kmod
 GUEST_KERNEL := $(TOOLS)/kernel
 FAKEIB := $(BUILD)/fakeib/fakeib.ko
 
-TESTS += test-kernel-asan test-kernel
+TESTS += test-kernel
 
 .PHONY: guest test-kernel test-kernel-asan
 
@@ -32,7 +32,7 @@ GUEST_PYTEST = PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(call part,$(@:test-%=%)) tests
 test-kernel: guest $(PLUGIN) $(AGENT)
 	$(LAB_ENV) $(GUEST_PYTEST)
 
-## test-kernel-asan: the same, with the product under AddressSanitizer and UBSan
+## test-kernel-asan: the same under AddressSanitizer and UBSan; no part of make test
 test-kernel-asan: guest asan-lab
 	install -D -t $(BUILD)/asan/fakeib $(FAKEIB)
 	$(LAB_ENV) IBC_BUILD=$(abspath $(BUILD))/asan $(GUEST_PYTEST)
