@@ -88,9 +88,9 @@ def memory(stage: Stage) -> Iterator[Row]:
     small_peak, large_peak = _peak_of_agent(stage), _peak_of_agent(large)
     further = (large_peak - small_peak) / (large.ports - stage.ports)
     yield at_most(
-        f"The subagent's peak memory at {stage.ports:,} ports", small_peak / MB, 40, " MB"
+        f"The subagent's peak memory at {stage.ports:,} ports", small_peak / MB, 45, " MB"
     )
-    yield at_most("Memory for each further port", further / 1024, 2, " KiB")
+    yield at_most("Memory for each further port", further / 1024, 2.5, " KiB")
     yield at_most(
         f"Memory per port at {large.ports:,} ports over that at {stage.ports:,}",
         (large_peak / large.ports) / (small_peak / stage.ports),

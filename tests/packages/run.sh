@@ -27,7 +27,8 @@ trap 'wait; rm -rf "$IBC_PACKAGES"' EXIT
 
 # The tests build the same sources many times, in different folders. ccache compiles them once.
 mkdir -p "$IBC_PACKAGES/.config/ccache"
-echo 'hash_dir = false' >"$IBC_PACKAGES/.config/ccache/ccache.conf"
+printf '%s\n' 'hash_dir = false' 'ignore_options = -ffile-prefix-map=*' \
+	>"$IBC_PACKAGES/.config/ccache/ccache.conf"
 
 git -c advice.detachedHead=false clone --quiet "file://$PWD" "$IBC_PACKAGES/clone"
 make_in_clone deb
