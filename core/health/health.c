@@ -148,19 +148,48 @@ static bool comes_first(const struct ibc_health_port *port)
 	return order ? order < 0 : port->number < other->number;
 }
 
+/* Most ports of a fabric: it has no problem, and no rule could find one until its next sample. */
+static bool is_quiet(const struct ibc_health *health, const struct ibc_health_port *port)
+{
+	const struct ibc_port_view *view = port->view;
+
+	if (port->problems || port->windows || port->down_count || health->has_new_discovery)
+		return false;
+	return !view || (!view->local && ibc_port_is_up(port) && view->fresh &&
+			 !(view->saturated & IBC_JUDGED_COUNTERS) &&
+			 view->requested_resets == port->meter.requested_resets &&
+			 !port->fec_is_stuck && !port->missed_a_sweep && !port->may_be_training &&
+			 port->waiting_since == IBC_NEVER && port->node->presence == IBC_PRESENT);
+}
+
+/* Visits each cable once, by its first end. */
+static void visit_cables(struct ibc_health *health, bool quiet_ones_too,
+			 void (*visit)(struct ibc_health *health, struct ibc_health_port *port))
+{
+	for_each_node(node, health)
+		for_each_port_of(port, node)
+			port->is_to_be_visited = quiet_ones_too || !is_quiet(health, port);
+	for_each_node(node, health) {
+		for_each_port_of(port, node) {
+			if (!port->is_to_be_visited)
+				continue;
+
+			struct ibc_health_port *other = ibc_other_end(port);
+
+			visit(health, comes_first(port) ? port : other);
+			if (other)
+				other->is_to_be_visited = false;
+		}
+	}
+}
+
 static void judge_all(struct ibc_health *health)
 {
 	ibc_presence_update(health);
 	ibc_causes_find(health);
 	ibc_absence_judge_nodes(health);
-	for_each_node(node, health)
-		for_each_port_of(port, node)
-			if (comes_first(port))
-				ibc_rises_observe(health, port);
-	for_each_node(node, health)
-		for_each_port_of(port, node)
-			if (comes_first(port))
-				judge_cable(health, port);
+	visit_cables(health, health->parts & IBC_SWEEP_REMOTE, ibc_rises_observe);
+	visit_cables(health, false, judge_cable);
 }
 
 static void drop_views(struct ibc_health *health)

@@ -27,9 +27,11 @@ struct ibc_health_port {
 	ibc_usec up_at; /* when it was last seen active */
 	ibc_usec down_since;
 	uint8_t number;
+	bool is_to_be_visited; /* health.c */
 
 	/* rises.c */
 	bool missed_a_sweep;
+	bool fec_is_stuck;    /* its count of uncorrectable blocks */
 	bool may_be_training; /* its link may have come up since its last sample */
 	uint32_t outside_resets;
 	uint32_t uncorrectable; /* the low half of the total at fec_sampled_at */

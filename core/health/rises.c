@@ -93,6 +93,7 @@ static struct ibc_rise read_fec(struct ibc_health *health, struct ibc_health_por
 	ibc_usec reset_at = IBC_MAX(port->reset_at, fec ? fec->reset_at : IBC_NEVER);
 	struct ibc_rise rise = { .rate_mbps = port->view->status.rate_mbps };
 
+	port->fec_is_stuck = fec && (fec->saturated & IBC_BIT(IBC_FEC_UNCORRECTABLE_BLOCKS));
 	if (open && !open->known.finding.counters && reset_at > open->known.finding.confirmed_at)
 		ibc_problem_end(health, port->node, port, IBC_PROBLEM_ERRORS);
 	if (port->windows && reset_at > port->windows->fec.ends_at)
@@ -319,23 +320,21 @@ enum ibc_verdict ibc_rule_stuck(const struct ibc_health *health, const struct ib
 				struct ibc_finding *finding)
 {
 	const struct ibc_port_view *view = port->view;
-	const struct ibc_fec_view *fec = ibc_snapshot_fec(health->snapshot, view);
 	ibc_counter_set stuck = view->saturated & IBC_JUDGED_COUNTERS;
-	bool fec_is_stuck = fec && (fec->saturated & IBC_BIT(IBC_FEC_UNCORRECTABLE_BLOCKS));
 	char names[IBC_COUNTER_NAMES_SIZE] = "";
 
 	if (!view->fresh)
 		return IBC_UNCHANGED;
-	if (!stuck && !fec_is_stuck)
+	if (!stuck && !port->fec_is_stuck)
 		return IBC_HEALTHY;
 	if (!ibc_port_is_up(port))
 		return IBC_UNCHANGED;
 	ibc_for_each_counter(counter, stuck)
 		ibc_text_append(names, sizeof(names), ", %s", ibc_counters[counter].name);
-	if (fec_is_stuck)
+	if (port->fec_is_stuck)
 		ibc_text_append(names, sizeof(names), ", uncorrectable FEC blocks");
 	finding->severity = IBC_SEVERITY_WARNING;
-	finding->level = (uint64_t)__builtin_popcount(stuck) + fec_is_stuck;
+	finding->level = (uint64_t)__builtin_popcount(stuck) + port->fec_is_stuck;
 	finding->since = health->now;
 	ibc_text_format(finding->evidence, sizeof(finding->evidence),
 			"%s stuck at the maximum at %s", names + 2, port->node->identity.name);

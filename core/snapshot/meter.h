@@ -11,9 +11,10 @@
 /* Starts zeroed. */
 struct ibc_meter {
 	ibc_usec sampled_at;
-	ibc_usec discontinuity_at; /* the port's, which is a little later than its first sample */
-	uint32_t total[IBC_METERED_COUNTERS]; /* the low halves, which is enough to see a rise */
-	ibc_counter_set seen;		      /* read at least once */
+	/* The low halves of the port's values, which is enough to see a change. */
+	uint32_t discontinuity_at;
+	uint32_t total[IBC_METERED_COUNTERS];
+	ibc_counter_set seen; /* read at least once */
 	uint8_t requested_resets;
 };
 
