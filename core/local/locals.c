@@ -156,6 +156,14 @@ struct ibc_local_port *ibc_locals_find(const struct ibc_locals *locals,
 	return NULL;
 }
 
+bool ibc_locals_reach_fabric(const struct ibc_locals *locals)
+{
+	for (size_t i = 0; i < locals->count; i++)
+		if (locals->slots[i]->local.serves_fabric && locals->slots[i]->local.can_send)
+			return true;
+	return false;
+}
+
 void ibc_locals_refresh(struct ibc_locals *locals)
 {
 	bool any_is_selected = false;

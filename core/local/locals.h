@@ -60,4 +60,7 @@ bool ibc_locals_is_placed(struct ibc_locals *locals, struct ibc_local_slot *slot
  */
 void ibc_locals_place(struct ibc_locals *locals, struct ibc_local_slot *slot);
 
+/* True if some port that serves the fabric is active and can send. */
+bool ibc_locals_reach_fabric(const struct ibc_locals *locals);
+
 #endif

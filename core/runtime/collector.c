@@ -24,6 +24,7 @@
 #define HIDDEN_LIFE (3600 * IBC_SECOND)
 /* With a short Interval, one timeout must not age out the values of every other port. */
 #define LEAST_MAX_AGE (3 * IBC_SECOND)
+#define UMAD_HELD_AFTER_TIMEOUT (60 * IBC_SECOND)
 
 struct ibc_collector {
 	struct ibc_setup setup;
@@ -57,6 +58,8 @@ struct ibc_collector {
 	uint64_t awaited_write;
 	ibc_usec publish_at;
 	ibc_usec purge_at;
+	uint64_t timeouts; /* of MADs, as last seen */
+	ibc_usec umad_held_until;
 };
 
 /* Those that are worth a snapshot between sweeps. */
@@ -355,9 +358,18 @@ static ibc_usec step_probes(struct ibc_collector *collector)
 	return ibc_prober_step(collector->prober);
 }
 
+/* A fabric that leaves queries unanswered is probed again soon, and may yet reply late. */
 static ibc_usec step_channels(struct ibc_collector *collector)
 {
-	return ibc_engine_release_unused(collector->context.engine);
+	struct ibc_engine *engine = collector->context.engine;
+	ibc_usec now = ibc_now(collector->context.clock);
+
+	if (collector->timeouts != ibc_engine_stats(engine)->timed_out)
+		collector->umad_held_until = now + UMAD_HELD_AFTER_TIMEOUT;
+	collector->timeouts = ibc_engine_stats(engine)->timed_out;
+	if (now < collector->umad_held_until && ibc_locals_reach_fabric(&collector->locals))
+		return collector->umad_held_until;
+	return ibc_engine_release_unused(engine);
 }
 
 static ibc_usec step_details(struct ibc_collector *collector)

@@ -45,6 +45,20 @@ START_TEST(a_port_that_is_not_active_holds_nothing)
 }
 END_TEST
 
+START_TEST(a_fabric_that_may_reply_late_is_waited_for_a_minute)
+{
+	rig_start(AGENT);
+	subnet.far->node->silent = true;
+	rig_sweep(AGENT);
+	subnet.far->node->silent = false;
+	rig_sweeps(AGENT, 3);
+	rig_run(IBC_SECOND);
+	ck_assert_uint_eq(held(), 1);
+	rig_run(60 * IBC_SECOND);
+	ck_assert_uint_eq(held(), 0);
+}
+END_TEST
+
 START_TEST(a_set_that_is_long_on_its_way_still_lands)
 {
 	rig_option(AGENT, "MadTimeout", "1");
@@ -121,6 +135,7 @@ Suite *test_suite(void)
 
 	tcase_add_loop_test(tcase, nothing_is_held_between_samples_and_resets, 0, 2);
 	tcase_add_test(tcase, a_port_that_is_not_active_holds_nothing);
+	tcase_add_test(tcase, a_fabric_that_may_reply_late_is_waited_for_a_minute);
 	tcase_add_test(tcase, a_set_that_is_long_on_its_way_still_lands);
 	tcase_add_test(tcase, requests_wait_for_a_device_that_is_slow_to_open);
 	tcase_add_test(tcase, a_device_that_opens_too_late_gets_no_set);
