@@ -134,8 +134,8 @@ class Stage:
 
         def has_read_all() -> bool:
             time.sleep(QUIET)
-            counts = self.snmpd.get_many("ibcPortCount.0", "ibcUnreachablePorts.0")
-            return counts == [self.ports, 0]
+            names = "ibcPortCount.0", "ibcUnreachablePorts.0", "ibcDiscovering.0"
+            return self.snmpd.get_many(*names) == [self.ports, 0, "false"]
 
         agent.process.wait_until(has_read_all, f"{self.ports} ports", LONG_TIMEOUT)
         yield agent
