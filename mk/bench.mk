@@ -12,6 +12,6 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,core/base/clock.c)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ -libumad $(SNMP_LIBS)
 
-## bench: measure speed and memory beside other readers, in under 10 minutes
+## bench: measure speed and memory beside other readers, in about half an hour
 bench: lab $(BENCH_PROGRAMS)
 	@$(LAB_ENV) $(PYTHON) -m bench $(BENCH_ARGS)
