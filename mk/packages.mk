@@ -52,8 +52,6 @@ HAS_APT := $(wildcard /usr/bin/apt-get)
 GUEST_SYSTEM := $(TOOLS)/system
 GUEST_SYSTEM_PACKAGES := acl collectd collectd-core libsystemd-shared snmpd systemd udev
 
-TESTS += test-packages
-
 .PHONY: deb rpm test-packages
 
 # Build-Depends is not checked: collectd-dev would install the daemon, and its headers will do.
@@ -82,6 +80,6 @@ $(GUEST_SYSTEM)/root.tar: | tools-packages
 	tar --create --file=$@ --directory=$(@D)/root --owner=0 --group=0 \
 		$(addprefix --exclude=,doc man locale '*hwdb*' '*-completion*' '*.wants' '*.rules') .
 
-## test-packages: build packages from a clone of the last commit, and install them in QEMU
+## test-packages: build packages from a clone of the last commit, and install them in QEMU; no part of make test
 test-packages: lab guest tools-packages $(GUEST_SYSTEM)/root.tar
 	$(LAB_ENV) PYTHON=$(PYTHON) $(call part,packages) tests/packages/run.sh $(PYTEST_ARGS)

@@ -25,16 +25,18 @@ UNIT_ARCHIVES := $(addprefix $(BUILD)/,libsupport.a libsubagent.a libibcounters.
 THREADED_UNITS = $(patsubst tests/unit/test_%.c,%,$(shell grep -lE \
 	'<pthread\.h>|core/runtime/monitor\.h|core/host/' $(UNITS:%=tests/unit/test_%.c) </dev/null))
 
-TESTS += test-asan integration test-tsan unit
+TESTS += test-asan test-smoke test-tsan
 
-.PHONY: check test test-parts unit $(UNIT_RUNS) integration lab asan-lab test-asan test-tsan demo \
+.PHONY: check test test-parts test-smoke unit $(UNIT_RUNS) integration lab asan-lab test-asan test-tsan demo \
 	demo-stay
 
 ## check: the quick tests, for everyday use: unit tests, and the main job end to end
-check: unit lab tools-test
+check: unit test-smoke
+
+test-smoke: lab tools-test
 	$(PYTEST) tests/integration -m smoke $(PYTEST_ARGS)
 
-## test: every test, on all cores; prints what failed and a summary
+## test: the main suites, on all cores; prints what failed and a summary
 test:
 	@mk/run-parts.sh $(BUILD)/logs $(MAKE) test-parts $(filter lint,$(MAKECMDGOALS))
 

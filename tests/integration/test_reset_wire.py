@@ -130,7 +130,7 @@ def test_a_steady_read_costs_two_gets(request, sim, front_end):
 
 def test_one_sweep_asks_for_each_attribute_once(lab, sim, host, snmpd):
     sim.hook.record()
-    Agent(lab, host, snmpd, Interval=SWEEP_ONCE)
+    Agent(lab, host, snmpd, Interval=SWEEP_ONCE, Details="none")
 
     asked = sorted(request.attribute for request in sim.hook.requests())
 

@@ -19,11 +19,11 @@ def refusal(snmpd, *pairs, **arguments):
 
 @pytest.fixture
 def start(lab, sim, host, snmpd):
-    """Starts an agent that sweeps once, on a port with errors, and then records its MADs."""
+    """Starts an agent that sweeps once and asks for no details, and then records its MADs."""
 
     def start_agent(**options):
         put(sim, SymbolErrors=7, RcvErrors=3, XmitOctets=4000)
-        agent = Agent(lab, host, snmpd, Interval=SWEEP_ONCE, **options)
+        agent = Agent(lab, host, snmpd, Interval=SWEEP_ONCE, Details="none", **options)
         sim.hook.record()
         return agent
 

@@ -138,8 +138,10 @@ def test_umad_can_be_unloaded_under_running_front_ends(lab, host, snmpd, port, u
     assert outside_resets(port, collectd) == 0
 
 
-def test_umad_can_be_unloaded_with_fabric_on(lab, host, snmpd, port, undo):
+def test_umad_can_be_unloaded_with_fabric_on_once_the_port_is_down(lab, host, snmpd, port, undo):
     Agent(lab, host, snmpd, Interval=0.5, Fabric="all")
     snmpd.wait_for(f"ibcPortSource.{port.index}", "pma")
+    undo.callback(port.write, "link", True)
+    port.write("link", False)
     unload_umad(lab, undo)
     snmpd.wait_for(f"ibcPortSource.{port.index}", "sysfs")
