@@ -86,8 +86,9 @@ class Process:
         self.wait()
 
     def stop(self) -> int:
-        self.signal(signal.SIGTERM)
+        # In this order: a SIGCONT that comes while LeakSanitizer stops the threads can hang it.
         self.signal(signal.SIGCONT)
+        self.signal(signal.SIGTERM)
         try:
             return self.popen.wait(TIMEOUT)
         except subprocess.TimeoutExpired:
