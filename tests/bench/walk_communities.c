@@ -47,6 +47,9 @@ int main(int argc, char **argv)
 	oid root[MAX_OID_LEN];
 	size_t length = MAX_OID_LEN;
 
+	/* Not even a numeric OID can be read until the MIB's tree exists. */
+	setenv("MIBS", "", 1);
+	netsnmp_init_mib();
 	if (argc < 4 || !read_objid(argv[2], root, &length))
 		return EXIT_FAILURE;
 	for (int i = 3; i < argc; i++) {
