@@ -23,10 +23,10 @@ def _start_exporter(lab: Lab, switches: Iterable[str]) -> str:
         {"MIBDIRS": mibs, "SNMP_PERSISTENT_DIR": folder},
         folder=folder,
     )
-    text = (folder / "snmp.yml").read_text().replace("if_mib:\n", "if_mib: &if_mib\n", 1)
-    for name in switches:
-        text += f'{name}: {{<<: *if_mib, auth: {{community: "public@{name}"}}}}\n'
-    (folder / "snmp.yml").write_text(text)
+    module = (folder / "snmp.yml").read_text().partition("if_mib:\n")[2]
+    # Whole copies, since its YAML parser refuses hundreds of aliases.
+    copies = (f'{name}:\n  auth: {{community: "public@{name}"}}\n{module}' for name in switches)
+    (folder / "snmp.yml").write_text("".join(copies))
     return start_exporter(lab, folder / "snmp.yml")
 
 
