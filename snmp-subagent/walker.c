@@ -53,18 +53,18 @@ static size_t index_of(const struct mib_rows *rows, const struct mib_view *view,
 /*
  * The position of the first row whose index is not before @index, or the number of rows. *@exact
  * is that row if @index is its own, and else NULL. @index is only ever compared, never decoded, so
- * it may be any sequence of numbers at all.
+ * it may be any sequence of numbers at all. The search begins at @guess, which may be any number.
  */
 static size_t seek(const struct mib_rows *rows, const struct mib_view *view, const oid *index,
-		   size_t length, const void **exact)
+		   size_t length, size_t guess, const void **exact)
 {
 	size_t low = 0;
 	size_t high;
 	const char *first = rows->first(view, &high);
 
 	*exact = NULL;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
+	for (size_t middle = IBC_MIN(guess, high - 1); low < high;
+	     middle = low + (high - low) / 2) {
 		const void *row = first + middle * rows->size;
 		oid own[MIB_INDEX_SIZE];
 		int order = snmp_oid_compare(own, index_of(rows, view, row, own), index, length);
@@ -100,7 +100,7 @@ struct mib_cell walker_find(const struct mib_walker *walker, const oid *name, si
 			continue;
 		cell.element = rest.name[0] - cell.column->number;
 		cell.index_at = length - rest.length + 1;
-		seek(table->rows, cell.view, rest.name + 1, rest.length - 1, &cell.row);
+		seek(table->rows, cell.view, rest.name + 1, rest.length - 1, 0, &cell.row);
 	}
 	return cell;
 }
@@ -117,11 +117,11 @@ int walker_get(const struct mib_walker *walker, netsnmp_variable_list *varbind)
 }
 
 /*
- * Reads the first instance from row @start on, and leaves in @gap the rows that had none. Within
- * one snapshot values can expire but never appear, so a gap stays empty.
+ * Reads the first instance from row @start on. Leaves its position in *@found, and in @gap the rows
+ * that had none. Within one snapshot values can expire but never appear, so a gap stays empty.
  */
 static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t start,
-		      struct walker_gap *gap)
+		      struct walker_gap *gap, size_t *found)
 {
 	size_t count;
 	const char *first = rows->first(cell->view, &count);
@@ -140,12 +140,13 @@ static bool read_from(struct mib_cell *cell, const struct mib_rows *rows, size_t
 	}
 	if (position > start)
 		*gap = (struct walker_gap){ start, position };
+	*found = position;
 	return position < count;
 }
 
 /* Reads the first instance in @table that comes after @rest, which may be incomplete or empty. */
 static bool read_next(struct mib_cell *cell, const struct mib_table *table, struct rest rest,
-		      struct walker_gap *gaps)
+		      struct walker_gap *gaps, size_t *last_row)
 {
 	oid asked = rest.length ? rest.name[0] : 0;
 
@@ -162,10 +163,10 @@ static bool read_next(struct mib_cell *cell, const struct mib_table *table, stru
 
 			if (number == asked)
 				start = seek(table->rows, cell->view, rest.name + 1,
-					     rest.length - 1, &exact);
+					     rest.length - 1, *last_row, &exact);
 			cell->column = column;
 			cell->element = number - column->number;
-			if (read_from(cell, table->rows, start + (exact != NULL), gap))
+			if (read_from(cell, table->rows, start + (exact != NULL), gap, last_row))
 				return true;
 		}
 	}
@@ -198,7 +199,7 @@ int walker_get_next(struct mib_walker *walker, netsnmp_variable_list *varbind)
 		struct rest rest = below_root;
 
 		if (descend(&rest, table->path, table->path_length) > 0 ||
-		    !read_next(&cell, table, rest, walker->gaps[i]))
+		    !read_next(&cell, table, rest, walker->gaps[i], &walker->last_row))
 			continue;
 		if (!set_name(varbind, module, table, &cell) || !value_encode(&cell, varbind))
 			return SNMP_ERR_GENERR;

@@ -23,6 +23,8 @@ struct mib_walker {
 	 * for a column that most ports lack would have us cross the gap once for each row.
 	 */
 	struct walker_gap gaps[MIB_MOST_TABLES][UINT8_MAX + 1];
+	/* The position of the last answer to a GETNEXT. A walk asks next for what follows it. */
+	size_t last_row;
 };
 
 /* Serves @snapshot from now on. The caller keeps it alive. */
