@@ -60,7 +60,9 @@ def _sweep_times(stage: Stage) -> dict[str, float]:
 
 
 def _peak(stage: Stage, choice: str) -> int:
-    with stage.agent(Details=choice, DiscoveryInterval=2 * stage.interval) as agent:
+    """The peak comes when new FEC counts are published while the last ones are still served."""
+    often = 2 * stage.interval
+    with stage.agent(Details=choice, DiscoveryInterval=often, DetailInterval=often) as agent:
         if choice == "auto":
             _wait_for_fec(stage)
         return peak_through_discoveries(stage, agent)

@@ -1,7 +1,6 @@
 """Memory and CPU, and how they and the ledger's lock hold up on a large fabric."""
 
 import contextlib
-import os
 import socket
 import sqlite3
 import threading
@@ -10,19 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator
 
-from lab import Agent, Collectd, Process, wait_until
+from lab import Agent, Collectd, wait_until
 from lab.collectd import network_config
 
 from .report import Row, at_most
-from .stage import Stage, peak_bytes
+from .stage import Stage, cpu_seconds, peak_bytes
 
 MB = 1e6
 LOCK_POLL = 0.001
-
-
-def _cpu_seconds(process: Process) -> float:
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def _series_count(path: Path) -> int:
@@ -49,10 +43,10 @@ def _collectd_with(stage: Stage, series: str, sink_port: int) -> Row:
     reads = stage.settings.brief_rounds
     for _ in range(3):
         stage.wait_for_burst()
-    before = _cpu_seconds(daemon.process)
+    before = cpu_seconds(daemon.process)
     for _ in range(reads):
         stage.wait_for_burst()
-    cpu = (_cpu_seconds(daemon.process) - before) / reads
+    cpu = (cpu_seconds(daemon.process) - before) / reads
     peak = peak_bytes(daemon.process)
     count = _series_count(control)
     daemon.stop()

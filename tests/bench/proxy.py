@@ -1,22 +1,21 @@
 """What the proxy gains over AgentX, and what it costs."""
 
 import contextlib
-import os
 import threading
 import time
-from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
-from lab import Agent, LabError, Process, Snmpd
+from lab import Agent, LabError, Snmpd
 from lab.ibsim import LONG_TIMEOUT
 from lab.proxy import Device, Proxy, v2c
 from monitoring.stock_if_mib import scrape_switches
 
 from .report import Row, at_least, at_most
 from .serving import DEFAULT_INTERVAL, numeric
-from .stage import PROGRAMS, Stage, peak_bytes
+from .stage import PROGRAMS, Stage, cpu_seconds, peak_bytes
 
 IF_MIB = [".1.3.6.1.2.1.2", ".1.3.6.1.2.1.31"]
+VACM_MIB = ".1.3.6.1.6.3.16"  # snmpd answers it from memory, as the proxy does
 SCRAPE_INTERVAL = 30
 SCRAPES_A_ROUND = 2
 
@@ -89,16 +88,23 @@ def walks(stage: Stage) -> Iterator[Row]:
 
 
 def sweep_while_walked(stage: Stage) -> Iterator[Row]:
+    """A walk takes a core from the sweep whatever it asks, so an unrelated snmpd is walked too."""
+    unrelated = Snmpd(stage.lab)
+
+    def walk_unrelated() -> None:
+        command = [str(PROGRAMS / "walk_communities"), unrelated.address, VACM_MIB]
+        stage.lab.run(command + ["public"] * len(_switches(stage)), unrelated.environment)
+
     def sweep() -> float:
         stage.next_sweep(agent)
         return stage.next_sweep(agent)
 
-    def walked() -> float:
-        done, rates = threading.Event(), []
+    def sweep_during(walk: Callable[[], object]) -> float:
+        done = threading.Event()
 
         def keep_walking() -> None:
             while not done.is_set():
-                rates.append(_walk_switches(stage, proxy))
+                walk()
 
         (walker := threading.Thread(target=keep_walking)).start()
         try:
@@ -111,15 +117,24 @@ def sweep_while_walked(stage: Stage) -> Iterator[Row]:
             walker.join()
 
     with _running(stage, stage.interval) as (agent, proxy):
-        seconds = stage.medians({"walked": walked, "idle": sweep})
-    basis = f"{seconds['walked']:.3f} and {seconds['idle']:.3f} s"
-    ratio = seconds["walked"] / seconds["idle"]
-    yield at_most("A sweep while the proxy is walked, over one while not", ratio, 1.1, "x", basis)
-
-
-def cpu_seconds(process: Process) -> float:
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        readers = {
+            "proxy": lambda: sweep_during(lambda: _walk_switches(stage, proxy)),
+            "unrelated": lambda: sweep_during(walk_unrelated),
+            "idle": sweep,
+        }
+        seconds = stage.medians(readers)
+    unrelated.stop()
+    yield at_most(
+        "A sweep while the proxy is walked, over one while an unrelated snmpd is",
+        seconds["proxy"] / seconds["unrelated"],
+        1.1,
+        "x",
+        f"{seconds['proxy']:.3f} and {seconds['unrelated']:.3f} s",
+    )
+    yield Row(
+        "The same, over a sweep while nothing is walked",
+        f"{seconds['proxy'] / seconds['idle']:.2f}x ({seconds['idle']:.3f} s)",
+    )
 
 
 def prometheus(stage: Stage) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 import signal
 import statistics
@@ -37,6 +38,11 @@ class Settings:
 def peak_bytes(process: Process) -> int:
     status = Path(f"/proc/{process.pid}/status").read_text()
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+
+
+def cpu_seconds(process: Process) -> float:
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def span(requests: Sequence[Request]) -> float:

@@ -8,8 +8,7 @@ It counts CPU seconds and not time on the clock, so that other work on the machi
 import sys
 import time
 
-from bench.proxy import cpu_seconds
-from bench.stage import peak_bytes
+from bench.stage import cpu_seconds, peak_bytes
 from lab import Collectd, Ibsim, Lab, Process, topology, wait_until
 
 from .stack import fetch, free_address, prometheus_writer
