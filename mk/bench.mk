@@ -12,6 +12,6 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,core/base/clock.c)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ -libumad $(SNMP_LIBS)
 
-## bench: measure speed and memory beside other readers, in about half an hour
+## bench: measure speed and memory beside other readers, in 20 to 30 minutes
 bench: lab $(BENCH_PROGRAMS)
 	@$(LAB_ENV) $(PYTHON) -m bench $(BENCH_ARGS)
