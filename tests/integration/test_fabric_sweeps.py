@@ -43,7 +43,10 @@ def test_the_window_is_filled_and_never_exceeded(lab, options, window, per_node)
 
 def test_a_steady_sweep_asks_each_port_twice_and_each_switch_for_its_guid(lab):
     fabric = Fabric(lab)
+    fabric.hook.record()
     agent = fabric.start_agent()
+    # Each node is asked once for a FEC mode, in the background.
+    fabric.hook.wait_for_requests(Attribute.PORT_INFO_EXTENDED, len(fabric.nodes))
     agent.settle()
     fabric.hook.record()
     agent.settle(3)

@@ -114,7 +114,10 @@ def test_a_baseline_sends_no_set(sim, snmpd, agent, collectd):
 
 @pytest.mark.parametrize("front_end", ["agent", "collectd"])
 def test_a_steady_read_costs_two_gets(request, sim, front_end):
+    sim.hook.record()
     reader = request.getfixturevalue(front_end)
+    # The FEC mode is asked for once, in the background.
+    sim.hook.wait_for_requests(Attribute.PORT_INFO_EXTENDED)
     sim.hook.record()
     reader.settle()
     reader.settle()

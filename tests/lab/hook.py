@@ -137,6 +137,13 @@ class Hook:
     def sets(self, pid: int | None = None) -> list[Request]:
         return [request for request in self.requests(pid=pid) if request.method == Method.SET]
 
+    def wait_for_requests(self, attribute: Attribute, count: int = 1) -> None:
+        """Waits until the log has that many, of any class."""
+        wait_until(
+            lambda: sum(r.attribute == attribute for r in self.requests(None)) >= count,
+            f"{count} requests for {attribute.name}",
+        )
+
     def rule(
         self,
         action: Action,
