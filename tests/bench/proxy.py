@@ -45,24 +45,30 @@ def _walk_table(stage: Stage, agent: Snmpd | Device, table: str) -> float:
     return values / (time.monotonic() - began)
 
 
+def _walk_each(
+    stage: Stage, agent: Snmpd | Proxy, oid: str, communities: list[str], least: int
+) -> int:
+    """Counts the values. One process asks, since starting a client takes longer than one switch."""
+    command = [str(PROGRAMS / "walk_communities"), agent.address, oid, *communities]
+    output = stage.lab.run(command, agent.environment, timeout=LONG_TIMEOUT).stdout
+    counts = [int(count) for count in output.split()]
+    if len(counts) != len(communities) or min(counts) < least:
+        raise LabError(f"a walk of {oid} got fewer than {least} values")
+    return sum(counts)
+
+
 def _walk_switches(stage: Stage, proxy: Proxy) -> float:
-    """Values a second. One process asks, since starting a client takes longer than one switch."""
+    """Values a second."""
     communities = [f"public@{name}" for name in _switches(stage)]
-    began, values = time.monotonic(), 0
-    for oid in IF_MIB:
-        command = [str(PROGRAMS / "walk_communities"), proxy.address, oid, *communities]
-        counts = stage.lab.run(command, proxy.environment, timeout=LONG_TIMEOUT).stdout.split()
-        if len(counts) != len(communities) or min(map(int, counts)) < 15 * stage.settings.radix:
-            raise LabError(f"a switch lacks values under {oid}")
-        values += sum(map(int, counts))
+    began, least = time.monotonic(), 15 * stage.settings.radix
+    values = sum(_walk_each(stage, proxy, oid, communities, least) for oid in IF_MIB)
     return values / (time.monotonic() - began)
 
 
 def _agentx_rate(stage: Stage, column: str) -> float:
     """Values a second for the client of _walk_switches()."""
-    command = [str(PROGRAMS / "walk_communities"), stage.snmpd.address, column, "public"]
     began = time.monotonic()
-    values = int(stage.lab.run(command, stage.snmpd.environment, timeout=LONG_TIMEOUT).stdout)
+    values = _walk_each(stage, stage.snmpd, column, ["public"], stage.ports)
     return values / (time.monotonic() - began)
 
 
@@ -92,8 +98,7 @@ def sweep_while_walked(stage: Stage) -> Iterator[Row]:
     unrelated = Snmpd(stage.lab)
 
     def walk_unrelated() -> None:
-        command = [str(PROGRAMS / "walk_communities"), unrelated.address, VACM_MIB]
-        stage.lab.run(command + ["public"] * len(_switches(stage)), unrelated.environment)
+        _walk_each(stage, unrelated, VACM_MIB, ["public"] * len(_switches(stage)), 1)
 
     def sweep() -> float:
         stage.next_sweep(agent)
