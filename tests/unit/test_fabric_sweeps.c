@@ -1,16 +1,6 @@
 /* Reading the other ports of a subnet. */
 #include "tests/unit/support/subnet.h"
 
-static size_t fresh_ports(const struct front_end *front_end)
-{
-	const struct ibc_snapshot *snapshot = rig_snapshot(front_end);
-	size_t count = 0;
-
-	for (size_t i = 0; i < snapshot->port_count; i++)
-		count += snapshot->ports[i].fresh != 0;
-	return count;
-}
-
 START_TEST(the_first_discovery_waits_for_a_slow_driver)
 {
 	AGENT->host.delay = 200 * IBC_MILLISECOND;
@@ -26,7 +16,7 @@ START_TEST(every_port_appears_once_with_its_peer)
 	subnet.leaves[1]->enhanced_port0 = true;
 	rig_start(AGENT);
 	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS + 1);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS + 1);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS + 1);
 	subnet_expect_exact(AGENT);
 
 	const struct ibc_port_view *far = rig_view(AGENT, subnet.far);
@@ -46,7 +36,7 @@ START_TEST(what_is_not_chosen_is_not_asked)
 	PLUGIN->options.fabric = IBC_FABRIC_SWITCHES;
 	rig_start(PLUGIN);
 	ck_assert_uint_eq(rig_snapshot(PLUGIN)->port_count, SUBNET_LEAVES * SUBNET_SWITCH_PORTS);
-	ck_assert_uint_eq(fresh_ports(PLUGIN), SUBNET_LEAVES * SUBNET_SWITCH_PORTS);
+	ck_assert_uint_eq(subnet_fresh_ports(PLUGIN), SUBNET_LEAVES * SUBNET_SWITCH_PORTS);
 	ck_assert_uint_eq(mock_sent(rig.wire, .node = subnet.leaves[0], .class = MOCK_PMA), 0);
 	ck_assert_uint_eq(mock_sent(rig.wire, .node = subnet.far->node, .class = MOCK_PMA), 0);
 	ck_assert_uint_eq(mock_sent(rig.wire, .node = rig.hca, .class = MOCK_PMA), 0);
@@ -90,7 +80,7 @@ START_TEST(the_window_is_used_and_kept)
 	rig_start(AGENT);
 	core->peak_in_flight = 0;
 	rig_sweep(AGENT);
-	ck_assert_uint_eq(fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
 	ck_assert_uint_eq(AGENT->transport.peak_in_flight, limits[_i].peak);
 	ck_assert_uint_eq(core->peak_in_flight, limits[_i].node_peak);
 	subnet_expect_exact(AGENT);
@@ -117,7 +107,7 @@ START_TEST(a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing)
 		rig_sweep(AGENT);
 		ck_assert_int_le(rig_snapshot(AGENT)->sweep_duration,
 				 healthy + 5 * IBC_MILLISECOND);
-		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
+		ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
 	}
 	ck_assert(rig_view(AGENT, port)->node->lost && !rig_view(AGENT, port)->reachable);
 	ck_assert_uint_eq(rig_snapshot(AGENT)->unreachable_ports, SUBNET_SWITCH_PORTS);
@@ -128,7 +118,7 @@ START_TEST(a_silent_node_is_marked_backed_off_from_and_costs_the_others_nothing)
 	port->node->silent = false;
 	rig_fill(port);
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS);
 	subnet_expect_exact(AGENT);
 	ck_assert_uint_eq(rig_logged(AGENT, key), 2);
 }
@@ -143,7 +133,7 @@ START_TEST(one_bad_port_costs_its_switch_nothing)
 	rig_start(AGENT);
 	for (int i = 0; i < 20; i++) {
 		rig_sweep(AGENT);
-		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 1);
+		ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS - 1);
 	}
 	ck_assert(!rig_view(AGENT, &node->port[1])->node->lost);
 	ck_assert_uint_eq(rig_logged(AGENT, "0x0002c90300a00040"), 1);
@@ -161,7 +151,7 @@ START_TEST(a_switch_with_a_mute_port_returns_from_a_silence)
 	rig_start(AGENT);
 	ck_assert_uint_eq(rig_logged(AGENT, "left out"), 1);
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 1);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS - 1);
 }
 END_TEST
 
@@ -175,7 +165,7 @@ START_TEST(two_mute_ports_do_not_hide_the_rest_of_their_switch)
 	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
 	for (int i = 0; i < 2 * RIG_LONGEST_BACK_OFF; i++) {
 		rig_sweep(AGENT);
-		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - 2);
+		ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS - 2);
 	}
 }
 END_TEST
@@ -197,7 +187,7 @@ START_TEST(counts_from_a_lid_that_moved_are_not_credited)
 		subnet_expect_exact(AGENT);
 	}
 	ck_assert_uint_gt(rig_snapshot(AGENT)->discoveries, discoveries);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS);
 	ck_assert_uint_eq(rig_snapshot(AGENT)->reset_log_count, 0);
 }
 END_TEST
@@ -208,7 +198,7 @@ START_TEST(a_lid_that_two_nodes_claim_is_read_for_one)
 	rig_start(AGENT);
 	rig_sweeps(AGENT, 20);
 	subnet_expect_exact(AGENT);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS - SUBNET_SWITCH_PORTS);
 	ck_assert_uint_le(rig_snapshot(AGENT)->discoveries, 10);
 }
 END_TEST
@@ -263,7 +253,7 @@ START_TEST(a_partial_discovery_drops_no_port_and_holds_up_no_sweep)
 		    .effect = MOCK_VANISH);
 	for (int i = 0; i < 5 * SUBNET_DISCOVERY_SWEEPS; i++) {
 		rig_sweep(AGENT);
-		ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+		ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS);
 		ck_assert_int_lt(rig_snapshot(AGENT)->sweep_duration, 20 * IBC_MILLISECOND);
 	}
 	ck_assert_uint_ge(rig_snapshot(AGENT)->discoveries, 5);
@@ -296,7 +286,7 @@ START_TEST(a_first_discovery_that_gets_nowhere_is_soon_tried_again)
 		    .times = 6);
 	rig_start(AGENT);
 	rig_sweeps(AGENT, 3);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT), SUBNET_PORTS);
 }
 END_TEST
 
@@ -366,7 +356,7 @@ START_TEST(shards_leave_no_gap_and_no_overlap)
 		rig_start(front_end);
 		expect_exact(front_end, rig.port);
 	}
-	ck_assert_uint_eq(fresh_ports(AGENT) + fresh_ports(PLUGIN), SUBNET_PORTS + 1);
+	ck_assert_uint_eq(subnet_fresh_ports(AGENT) + subnet_fresh_ports(PLUGIN), SUBNET_PORTS + 1);
 	for (size_t i = 1; i < rig.fabric->node_count; i++) {
 		const struct mock_node *node = rig.fabric->nodes[i];
 		const struct front_end *other = rig_find(AGENT, &node->port[2]) ? PLUGIN : AGENT;
@@ -376,106 +366,6 @@ START_TEST(shards_leave_no_gap_and_no_overlap)
 					    .class = MOCK_PMA),
 				  0);
 	}
-}
-END_TEST
-
-START_TEST(each_subnet_is_read_once_though_their_lids_are_the_same)
-{
-	struct mock_node *dual = mock_add_local(rig.fabric, "mlx5_1", 0x200, 2);
-	struct mock_node *apart = rig_add_switch(&dual->port[2], 3);
-
-	mock_link(&dual->port[1], &subnet.leaves[3]->port[2]);
-	apart->port[0].lid = subnet.spine->port[0].lid;
-	if (_i)
-		rig_option(AGENT, "FabricPort", "mlx5_1:2");
-	rig_start(AGENT);
-	rig_forget();
-	rig_sweep(AGENT);
-	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, _i ? 6 : SUBNET_PORTS + 5);
-	ck_assert_uint_eq(fresh_ports(AGENT), rig_snapshot(AGENT)->port_count);
-	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_PMA), fresh_ports(AGENT));
-	subnet_expect_exact(AGENT);
-}
-END_TEST
-
-/* Such an adapter checks GUIDs by directed route, and a route holds in one subnet only. */
-START_TEST(multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets)
-{
-	struct mock_node *second = mock_add_local(rig.fabric, "mlx5_1", 0x200, 1);
-	struct mock_node *apart = rig_add_switch(&second->port[1], 3);
-	struct mock_node *node = subnet.far->node;
-
-	mock_link(&apart->port[3], &node->port[1]);
-	rig_fill(&node->port[1]);
-	rig.hca->sysfs.multi_plane = second->sysfs.multi_plane = true;
-	rig_start(AGENT);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS + 5);
-	rig_clear(&node->port[1], SYMBOLS_BIT);
-	rig_clear(&node->port[2], SYMBOLS_BIT);
-	ck_assert_uint_eq(mock_sent(rig.wire, .class = MOCK_SMP), 0);
-
-	subnet_swap_lids(subnet.leaves[1], subnet.leaves[2]);
-	rig_forget();
-	rig_reset(AGENT, &subnet.leaves[1]->port[1], IBC_RESET_COUNTERS, SYMBOLS_BIT);
-	ck_assert_uint_eq(rig_sets(), 0);
-}
-END_TEST
-
-START_TEST(the_fabric_is_read_again_when_the_way_in_returns)
-{
-	rig_start(AGENT);
-	if (_i)
-		mock_kill_channels(&AGENT->transport);
-	else
-		mock_unlink(rig.port);
-	rig_sweeps(AGENT, 5);
-	ck_assert_uint_eq(rig_snapshot(AGENT)->port_count, SUBNET_PORTS);
-	ck_assert_uint_le(rig_logged(AGENT, "0x0002c90300a00020"), 2);
-	mock_link(rig.port, &subnet.spine->port[1]);
-	rig_fill(subnet.far);
-	rig_sweeps(AGENT, RIG_LONGEST_BACK_OFF);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
-	subnet_expect_exact(AGENT);
-}
-END_TEST
-
-START_TEST(a_protected_subnet_is_read_and_reset_with_its_key)
-{
-	for (size_t i = 0; i < rig.fabric->node_count; i++)
-		rig.fabric->nodes[i]->mkey = 123456789;
-	AGENT->options.mkey = 123456789;
-	rig_start(AGENT);
-	rig_clear(subnet.far, SYMBOLS_BIT);
-	ck_assert_uint_eq(fresh_ports(AGENT), SUBNET_PORTS);
-	ck_assert_uint_eq(rig_logged(AGENT, "123456789") + rig_logged(AGENT, "75bcd15"), 0);
-}
-END_TEST
-
-START_TEST(a_port_may_go_after_another_has_taken_over_the_fabric)
-{
-	rig_option(AGENT, "Port", "/^(mlx5_1|0x)/");
-	rig_start(AGENT);
-	mock_add_local(rig.fabric, "mlx5_1", 0x200, 1);
-	rig_sweeps(AGENT, 2);
-	rig.hca->device[0] = '\0';
-	rig_sweeps(AGENT, 2);
-	ck_assert(!rig_view(AGENT, subnet.far)->reachable);
-}
-END_TEST
-
-START_TEST(a_port_that_turns_out_to_be_local_keeps_its_own_totals)
-{
-	rig_start(AGENT);
-	ibc_text_copy(subnet.far->node->device, IBC_KEY_SIZE, "mlx5_1");
-	subnet.far->node->sysfs = rig.hca->sysfs;
-	mock_count(subnet.far, SYMBOLS, 50);
-	rig_sweeps(AGENT, 2);
-	mock_clear(subnet.far, MOCK_WIDE, SYMBOLS_BIT);
-	rig_sweep(AGENT);
-	expect_exact(AGENT, subnet.far);
-	rig_stop(AGENT);
-	rig_start(AGENT);
-	expect_exact(AGENT, subnet.far);
 }
 END_TEST
 
@@ -505,11 +395,5 @@ Suite *test_suite(void)
 			    0, 2);
 	tcase_add_loop_test(tcase, an_adapter_is_called_down_only_if_its_switch_is_seen, 0, 2);
 	tcase_add_test(tcase, shards_leave_no_gap_and_no_overlap);
-	tcase_add_loop_test(tcase, each_subnet_is_read_once_though_their_lids_are_the_same, 0, 2);
-	tcase_add_test(tcase, multi_plane_ports_read_and_reset_a_node_that_is_in_two_subnets);
-	tcase_add_loop_test(tcase, the_fabric_is_read_again_when_the_way_in_returns, 0, 2);
-	tcase_add_test(tcase, a_protected_subnet_is_read_and_reset_with_its_key);
-	tcase_add_test(tcase, a_port_may_go_after_another_has_taken_over_the_fabric);
-	tcase_add_test(tcase, a_port_that_turns_out_to_be_local_keeps_its_own_totals);
 	return suite;
 }

@@ -34,6 +34,16 @@ void subnet_swap_lids(struct mock_node *a, struct mock_node *b)
 	b->port[0].lid = lid;
 }
 
+size_t subnet_fresh_ports(const struct front_end *front_end)
+{
+	const struct ibc_snapshot *snapshot = rig_snapshot(front_end);
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->port_count; i++)
+		count += snapshot->ports[i].fresh != 0;
+	return count;
+}
+
 void subnet_expect_exact(const struct front_end *front_end)
 {
 	for (size_t i = 0; i < rig.fabric->node_count; i++) {

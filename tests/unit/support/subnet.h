@@ -28,6 +28,8 @@ extern struct subnet subnet;
 TCase *subnet_add_case(Suite *suite, const char *name);
 
 void subnet_swap_lids(struct mock_node *a, struct mock_node *b);
+/* How many ports the last sweep of @front_end has read. */
+size_t subnet_fresh_ports(const struct front_end *front_end);
 /* Fails the test unless every port that @front_end serves shows its own true totals. */
 void subnet_expect_exact(const struct front_end *front_end);
 
